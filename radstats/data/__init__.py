@@ -1,0 +1,1 @@
+"""Files, joins, formulas and the sample that steps and models learn from."""

@@ -1,0 +1,115 @@
+"""The arrays or Series given to a statistic, lined up row by row."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from radstats.data.columns import as_numbers
+from radstats.data.outcome import EventCoding
+from radstats.errors import DataError, listed
+from radstats.result import Source, is_simulated
+
+
+@dataclass(frozen=True, eq=False)
+class Aligned:
+    """Complete rows of some inputs, by argument name, and a note on the rows that were not."""
+
+    columns: Mapping[str, pd.Series]
+    notes: tuple[str, ...]
+    source: Source
+
+    def numbers(self, name: str) -> np.ndarray:
+        return as_numbers(self.columns[name])
+
+    def events(self, name: str, event: object) -> tuple[np.ndarray, EventCoding]:
+        """An outcome as 1.0 and 0.0, and its coding."""
+        coding = EventCoding.of(self.columns[name], event)
+        return coding.encode(self.columns[name]), coding
+
+    def clusters(self, name: str = "cluster") -> np.ndarray | None:
+        """Patient codes from 0, or None if that input was not given."""
+        return cluster_codes(self.columns[name]) if name in self.columns else None
+
+
+def align(inputs: Mapping[str, ArrayLike | None]) -> Aligned:
+    """Pair Series by label and plain arrays by position, then keep the complete rows.
+
+    Inputs that are None are left out.
+    """
+    given = {name: values for name, values in inputs.items() if values is not None}
+    index = _common_index(given)
+    columns = {name: _on_index(name, values, index) for name, values in given.items()}
+    missing = {str(column.name): column.isna().to_numpy() for column in columns.values()}
+    incomplete = np.any([column.isna().to_numpy() for column in columns.values()], axis=0)
+    notes = dropped_rows_note({name: int(gaps.sum()) for name, gaps in missing.items()}, incomplete)
+    return Aligned(
+        {name: column[~incomplete] for name, column in columns.items()},
+        notes,
+        Source(simulated=is_simulated(*given.values())),
+    )
+
+
+def dropped_rows_note(missing: Mapping[str, int], incomplete: np.ndarray) -> tuple[str, ...]:
+    """State the rows lost to missing values, from the count per column. Losing all is refused."""
+    if not incomplete.any():
+        return ()
+    worst = sorted((name for name in missing if missing[name]), key=lambda name: -missing[name])
+    where = ", ".join(f"{name}: {missing[name]}" for name in worst[:5])
+    if len(worst) > 5:
+        where += f", and {len(worst) - 5} more columns"
+    if incomplete.all():
+        raise DataError(
+            f"Every row has a missing value ({where}). Leave out the emptiest columns, "
+            "or give the model an rs.Impute() step."
+        )
+    dropped = int(incomplete.sum())
+    verb = "was" if dropped == 1 else "were"
+    return (f"{dropped} of {len(incomplete)} rows {verb} dropped for missing values ({where}).",)
+
+
+def cluster_codes(ids: pd.Series) -> np.ndarray:
+    """Number patients from 0 in the order of their ids, so that row order does not matter."""
+    return pd.factorize(ids, sort=True)[0]
+
+
+def _common_index(given: Mapping[str, ArrayLike]) -> pd.Index:
+    for name, values in given.items():
+        if np.ndim(values) != 1 or len(values) == 0:  # type: ignore[arg-type]
+            raise DataError(
+                f"{name} must be an array or Series with one value per row, such as data['column']."
+            )
+    labelled = {name: values for name, values in given.items() if isinstance(values, pd.Series)}
+    lengths = {name: np.shape(values)[0] for name, values in given.items()}
+    if len(labelled) < len(given) and len(set(lengths.values())) > 1:
+        sizes = ", ".join(f"{name} has {length}" for name, length in lengths.items())
+        raise DataError(f"The inputs must have one value per row, but {sizes}.")
+    if not labelled:
+        return pd.RangeIndex(next(iter(lengths.values())))
+    first, *rest = labelled
+    index = labelled[first].index
+    for name in rest:
+        other = labelled[name].index
+        if other.equals(index):
+            continue
+        unmatched = index.symmetric_difference(other, sort=False)
+        if len(unmatched):
+            raise DataError(
+                f"{first} and {name} have different row labels ({listed(unmatched)} "
+                "in only one). Take both from the same rows."
+            )
+        if index.has_duplicates or other.has_duplicates or len(labelled) < len(given):
+            raise DataError(
+                f"{first} and {name} are in different orders, and repeated labels or a plain "
+                "array among the inputs leave the pairing unclear. Take all from one frame."
+            )
+    return index
+
+
+def _on_index(name: str, values: ArrayLike, index: pd.Index) -> pd.Series:
+    if not isinstance(values, pd.Series):
+        return pd.Series(values, index=index, name=name)
+    column = values if values.index.equals(index) else values.reindex(index)
+    return column.rename(name if values.name is None else values.name)

@@ -1,0 +1,90 @@
+"""Checks on one column, made when an analysis uses it."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from radstats.errors import DataError, did_you_mean, listed
+
+
+def check_frame(data: object) -> None:
+    """Refuse anything but a data frame with rows and distinct column names."""
+    if not isinstance(data, pd.DataFrame):
+        raise DataError(
+            f"The data must be a pandas data frame, not {type(data).__name__}. "
+            "Open a file with rs.read(path)."
+        )
+    if data.columns.has_duplicates:
+        repeated = data.columns[data.columns.duplicated()].unique()
+        raise DataError(f"Several columns are named {listed(repeated)}. Rename or drop the copies.")
+    if len(data) == 0:
+        raise DataError("The data have no rows. Check the filter or join that made them.")
+
+
+def require_columns(data: pd.DataFrame, names: Iterable[str]) -> None:
+    """Refuse data that lack any of these columns."""
+    absent = [name for name in dict.fromkeys(names) if name not in data.columns]
+    if absent:
+        raise DataError(
+            f"The data have no column {listed(absent)}.{did_you_mean(absent[0], data.columns)}"
+        )
+
+
+def is_categorical(values: pd.Series) -> bool:
+    """Whether a column holds categories. Its type decides, never its number of values.
+
+    Text that is mostly numbers is not: ``as_numbers`` will name its stray words.
+    """
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return True
+    if types.is_numeric_dtype(values) or values.dtype.kind in "mM":
+        return False
+    present = values.dropna()
+    return len(present) > 0 and _parsed(present).notna().mean() < 0.5
+
+
+def as_numbers(values: pd.Series) -> np.ndarray:
+    """A column as floats, with NaN where it is missing. Words, dates and infinity are refused."""
+    name = str(values.name)
+    if values.dtype.kind in "mMc":
+        raise DataError(
+            f"The column {name!r} holds {values.dtype} values. Turn them into plain numbers, "
+            "such as days since the first scan."
+        )
+    if not types.is_numeric_dtype(values):
+        parsed = _parsed(values)
+        words = values[parsed.isna().to_numpy() & values.notna().to_numpy()]
+        if len(words):
+            raise DataError(
+                f"The column {name!r} should hold numbers, but has {listed(words)} in rows "
+                f"{listed(words.index)}. Correct those cells or make them empty. If it really "
+                "holds categories, convert it with .astype('category')."
+            )
+        values = parsed
+    numbers = values.to_numpy(dtype=float, na_value=np.nan)
+    if np.isinf(numbers).any():
+        raise DataError(
+            f"The column {name!r} is infinite in rows {listed(values.index[np.isinf(numbers)])}. "
+            "Correct those values or make them missing."
+        )
+    return numbers
+
+
+def check_levels(values: pd.Series) -> None:
+    """Refuse labels that differ only in case or spaces, which are usually one level mistyped."""
+    spellings: dict[str, list[object]] = {}
+    for level in values.dropna().unique():
+        spellings.setdefault("".join(str(level).split()).casefold(), []).append(level)
+    for variants in spellings.values():
+        if len(variants) > 1:
+            raise DataError(
+                f"The column {str(values.name)!r} has labels that differ only in case, spaces or "
+                f"type: {listed(variants)}. Spell them alike or, if they really differ, "
+                "rename them."
+            )
+
+
+def _parsed(values: pd.Series) -> pd.Series:
+    return pd.to_numeric(values.astype(object), errors="coerce")

@@ -1,0 +1,1 @@
+"""Verbs that describe data without fitting a model."""

@@ -1,0 +1,1 @@
+"""Images and masks in, a feature table out."""

@@ -1,0 +1,1 @@
+"""Models, their fits, cutoffs and saved files; clinical rules."""

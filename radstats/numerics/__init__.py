@@ -1,0 +1,1 @@
+"""Numerical kernels, resampling plans and the parallel runner."""

@@ -1,0 +1,1 @@
+"""Results ordered into a document."""

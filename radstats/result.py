@@ -1,0 +1,208 @@
+"""What every result shares: tidy numbers, tables, plots and Methods text."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from radstats.errors import OptionError, check_choice, did_you_mean, listed
+from radstats.tables.cells import Cell, Text
+from radstats.tables.table import Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FIELDS = ("estimate", "se", "lower", "upper", "p_value")
+KEYS = ("term", "time", "model", "group", "method", "threshold")
+
+# A column of this name, all true, marks simulated data. It survives joins and files.
+SIMULATED_COLUMN = "simulated"
+SIMULATED_NOTE = "The data are simulated."
+
+
+def tidy_frame(rows: Iterable[Mapping[str, Any]] | pd.DataFrame) -> pd.DataFrame:
+    """Order rows into the long frame of ``Result.tidy``; absent fields become missing."""
+    frame = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(list(rows))
+    leading = ["statistic", *(key for key in KEYS if key in frame), *FIELDS]
+    frame = frame.reindex(columns=[*leading, *(name for name in frame if name not in leading)])
+    return frame.astype(dict.fromkeys(FIELDS, float)).reset_index(drop=True)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """One row of a result. Its keys and further columns are attributes too."""
+
+    statistic: str
+    estimate: float
+    se: float
+    lower: float
+    upper: float
+    p_value: float
+    others: Mapping[str, Any]
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self.__dict__["others"][name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A captioned figure, drawn on demand. ``in_report`` ones go into a report unasked."""
+
+    caption: Cell
+    draw: Callable[[], "Figure"]
+    in_report: bool = True
+
+
+@dataclass(frozen=True)
+class Source:
+    """The data that a result was computed from."""
+
+    simulated: bool = False
+    fingerprint: str = ""
+
+    @classmethod
+    def of(cls, data: pd.DataFrame) -> "Source":
+        """Fingerprint a frame: its size and a digest of its names and values."""
+        digest = hashlib.sha256(repr(list(map(str, data.columns))).encode())
+        digest.update(pd.util.hash_pandas_object(data.select_dtypes("number")).to_numpy())
+        digest.update(data.select_dtypes(exclude="number").to_csv(index=False).encode())
+        size = f"{len(data)} rows × {data.shape[1]} columns"
+        return cls(is_simulated(data), f"{size}, SHA-256 {digest.hexdigest()[:12]}")
+
+
+def is_simulated(*inputs: object) -> bool:
+    """Whether any frame or Series comes from a simulated data set."""
+    return any(
+        bool(getattr(data, "attrs", {}).get(SIMULATED_COLUMN))
+        or (
+            isinstance(data, pd.DataFrame)
+            and SIMULATED_COLUMN in data
+            and bool(data[SIMULATED_COLUMN].eq(True).any())
+        )
+        for data in inputs
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Result(ABC):
+    """A frozen result.
+
+    A subclass gives ``_tables`` and ``_methods``, and ``_plots`` where there is something to see.
+    ``notes`` (dropped rows, the event level, caveats) stand under the first table.
+    """
+
+    estimates: pd.DataFrame
+    notes: tuple[str, ...] = ()
+    source: Source = Source()
+
+    @abstractmethod
+    def _tables(self) -> dict[str, Table]:
+        """Tables by a short name, the main one first."""
+
+    @abstractmethod
+    def _methods(self) -> str:
+        """What ran, in the past tense, with citations written as ``(DeLong et al. 1988)``."""
+
+    def _plots(self) -> dict[str, Plot]:
+        return {}
+
+    def concerns(self) -> list[str]:
+        """What a reviewer will ask about this result."""
+        return []
+
+    def tidy(self) -> pd.DataFrame:
+        """The unrounded numbers, one row per statistic and key."""
+        return self.estimates.copy()
+
+    def get(self, statistic: str, **keys: object) -> Estimate:
+        """The one row of ``statistic`` with these keys, such as ``get("auc", time=12)``.
+
+        Among several rows, the one that leaves the other keys empty is the overall one.
+        """
+        rows = self.estimates[self.estimates["statistic"] == statistic]
+        if rows.empty:
+            known = self.estimates["statistic"].unique()
+            raise OptionError(
+                f"This result has no {statistic!r}.{did_you_mean(statistic, known)} "
+                f"It has {listed(known, most=30)}."
+            )
+        for key, value in keys.items():
+            check_choice("key", key, [name for name in KEYS if name in rows])
+            check_choice(key, value, rows[key].dropna().unique().tolist())
+            rows = rows[rows[key] == value]
+        for key in (name for name in KEYS if name in rows and name not in keys):
+            if rows[key].isna().any():
+                rows = rows[rows[key].isna()]
+        if len(rows) > 1:
+            open_keys = [key for key in KEYS if key in rows and rows[key].nunique() > 1]
+            example = ", ".join(f"{key}={rows[key].tolist()[0]!r}" for key in open_keys)
+            raise OptionError(
+                f"There are {len(rows)} rows of {statistic!r}. "
+                f"Pick one, as in .get({statistic!r}, {example})."
+            )
+        row = {k: v.item() if isinstance(v, np.generic) else v for k, v in rows.iloc[0].items()}
+        return Estimate(**{name: row.pop(name) for name in ("statistic", *FIELDS)}, others=row)
+
+    def __getitem__(self, statistic: str) -> Estimate:
+        return self.get(statistic)
+
+    def tables(self) -> dict[str, Table]:
+        """Every table of this result, by name."""
+        return {
+            name: self._annotated(table, main=position == 0)
+            for position, (name, table) in enumerate(self._tables().items())
+        }
+
+    def table(self, name: str | None = None) -> Table:
+        """The main table, or a named one from ``tables()``."""
+        return _pick(self.tables(), name, "table")
+
+    def plots(self) -> dict[str, Plot]:
+        """Every figure that this result can draw, by name."""
+        plots = self._plots()
+        if not self.source.simulated:
+            return plots
+        return {name: _marked_simulated(plot) for name, plot in plots.items()}
+
+    def plot(self, name: str | None = None) -> "Figure":
+        """Draw the main figure, or a named one from ``plots()``."""
+        return _pick(self.plots(), name, "plot").draw()
+
+    def methods(self) -> str:
+        """Sentences for a Methods section that say what ran."""
+        return " ".join([self._methods(), *[SIMULATED_NOTE] * self.source.simulated])
+
+    def _annotated(self, table: Table, *, main: bool) -> Table:
+        notes = self.notes if main else ()
+        return table.with_notes(*notes, *[SIMULATED_NOTE] * self.source.simulated)
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(repr, self.tables().values()))
+
+    def _repr_html_(self) -> str:
+        return "\n".join(table._repr_html_() for table in self.tables().values())
+
+
+def _pick(available: Mapping[str, Any], name: str | None, what: str) -> Any:
+    if not available:
+        raise OptionError(f"This result has no {what}.")
+    if name is None:
+        return next(iter(available.values()))
+    check_choice("name", name, available)
+    return available[name]
+
+
+def _marked_simulated(plot: Plot) -> Plot:
+    def draw() -> "Figure":
+        figure = plot.draw()
+        figure.suptitle("Simulated data", x=0.99, ha="right", fontsize=7)
+        return figure
+
+    return replace(plot, caption=Text("{} (simulated data)", plot.caption), draw=draw)

@@ -1,0 +1,1 @@
+"""Tables: numbers, then layout, then one renderer per file format."""

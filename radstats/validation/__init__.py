@@ -1,0 +1,1 @@
+"""Verbs that measure a model on patients it did not learn from."""

@@ -1,0 +1,27 @@
+import json
+import os
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=25, database=None
+)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of public data sets that are not part of this repository."""
+    folder = os.environ.get("RADSTATS_TEST_DATA")
+    if not folder:
+        pytest.skip("RADSTATS_TEST_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """Load what tests/reference/NAME.R wrote to NAME.json."""
+    folder = Path(__file__).parent / "reference"
+    return lambda name: json.loads((folder / f"{name}.json").read_text(encoding="utf-8"))
