@@ -1,0 +1,31 @@
+"""P-values adjusted for the number of tests."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from radstats.errors import check_choice
+
+# How Methods text names each adjustment, as in "adjusted by ...".
+ADJUSTMENTS = {
+    "bonferroni": "Bonferroni's method",
+    "holm": "Holm's method (Holm 1979)",
+    "fdr": "the false discovery rate (Benjamini and Hochberg 1995)",
+    "none": "no method",
+}
+
+
+def adjust(p_values: ArrayLike, method: str) -> np.ndarray:
+    """Adjust as R's ``p.adjust`` does. A missing p-value stays missing and is not counted."""
+    check_choice("adjust", method, ADJUSTMENTS)
+    adjusted = np.array(p_values, dtype=float)
+    count = int((~np.isnan(adjusted)).sum())
+    order = np.argsort(adjusted)[:count]
+    ascending, ranks = adjusted[order], np.arange(1, count + 1)
+    if method == "bonferroni":
+        ascending = ascending * count
+    elif method == "holm":
+        ascending = np.maximum.accumulate(ascending * ranks[::-1])
+    elif method == "fdr":
+        ascending = np.minimum.accumulate((ascending * count / ranks)[::-1])[::-1]
+    adjusted[order] = np.minimum(ascending, 1)
+    return adjusted
