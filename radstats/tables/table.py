@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from radstats.tables.cells import Cell
+from radstats.tables.styles import style_named
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,10 @@ class Table:
         return replace(self, notes=(*self.notes, *notes))
 
     def __repr__(self) -> str:
-        lines = [self.columns, *(row.cells for row in self.rows), *([n] for n in self.notes)]
-        return "\n".join([str(self.caption), *(" | ".join(map(str, line)) for line in lines)])
+        from radstats.tables.formats import terminal
+        from radstats.tables.grid import Grid
+
+        return terminal.render(Grid.of(self, style_named("plain")))
 
     def _repr_html_(self) -> str:
         import html
