@@ -1,0 +1,284 @@
+"""An account of every patient and row between the source table and the analysis."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from radstats.data.columns import check_frame, require_columns
+from radstats.errors import DataError, OptionError, listed
+from radstats.result import Plot, Result, Source, tidy_frame
+from radstats.tables.cells import Count
+from radstats.tables.table import Row, Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False)
+class _Stage:
+    """The rows per patient after a step. With no ``reason``, the step excluded nothing."""
+
+    label: str
+    rows: pd.Series
+    reason: str | None = None
+
+
+class Flow(Result):
+    """Count the patients and rows that each step of an analysis loses, and why.
+
+    Give the flow to ``join``, ``delta`` and ``split`` as ``flow=``, and make exclusions through
+    it. Each step must start from the rows that the last one left, so the numbers add up.
+
+    Parameters
+    ----------
+    data
+        The table that the study starts from.
+    cluster
+        The column that identifies the patient, or None if each row is a patient.
+    label
+        The text of the first box.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> data = pd.DataFrame({"patient": ["a", "a", "b", "c"], "diameter": [12, 2, 3, 20]})
+    >>> flow = Flow(data, cluster="patient")
+    >>> data = flow.exclude(data, data.diameter < 5, "Nodule under 5 mm")
+    >>> flow["patients_remaining"].estimate, flow["rows_remaining"].estimate
+    (2.0, 2.0)
+    """
+
+    def __init__(self, data: pd.DataFrame, *, cluster: str | None, label: str = "Assessed") -> None:
+        check_frame(data)
+        self.cluster = cluster
+        # The chain under None is the trunk; a split adds one chain per part.
+        self._chains: dict[str | None, list[_Stage]] = {None: [_Stage(label, self._count(data))]}
+        super().__init__(estimates=self._tidy(), source=Source.of(data))
+
+    def exclude(self, data: pd.DataFrame, where: pd.Series, reason: str) -> pd.DataFrame:
+        """Return the rows of ``data`` where the condition is false, and record the others."""
+        kept = data[~_row_flags(data, where)]
+        self.record(data, kept, reason)
+        return kept
+
+    def record(self, before: pd.DataFrame, after: pd.DataFrame, reason: str) -> None:
+        """Record that the rows of ``before`` which ``after`` lacks were lost for ``reason``."""
+        chain = self._chain_of(before)
+        rows = self._count(after)
+        gained = rows.index[rows > chain[-1].rows.reindex(rows.index, fill_value=0)]
+        if len(gained):
+            raise DataError(
+                f"The step {reason!r} should only remove rows, but adds some ({listed(gained)}). "
+                "Record a change in what a row stands for with flow.reshape()."
+            )
+        self._add(chain, _Stage("Remaining", rows, reason))
+
+    def reshape(self, before: pd.DataFrame, after: pd.DataFrame, label: str) -> None:
+        """Record that the same patients now have other rows, as when visits become columns."""
+        chain = self._chain_of(before)
+        rows = self._count(after)
+        changed = rows.index.symmetric_difference(chain[-1].rows.index, sort=False)
+        if len(changed):
+            raise DataError(
+                f"The step {label!r} loses or adds patients ({listed(changed)}). Exclude them "
+                "with flow.exclude() first. If a patient has several rows, give the flow cluster=."
+            )
+        self._add(chain, _Stage(label, rows))
+
+    def analysed(self, data: pd.DataFrame, result: Any, reason: str = "Missing values") -> None:
+        """Record the rows of ``data`` that a fit or a validation left out, from its ``rows_used``."""
+        if not hasattr(result, "rows_used"):
+            raise OptionError(
+                f"A {type(result).__name__} does not say which rows it used. "
+                "Give a fit or a validation, as in flow.analysed(data, model.fit(data))."
+            )
+        used = data[_row_flags(data, result.rows_used)]
+        self._add(self._chain_of(data), _Stage("Analysed", self._count(used), reason))
+
+    def branch(self, data: pd.DataFrame, parts: Mapping[str, pd.DataFrame]) -> None:
+        """Record that the patients were divided, such as into development and test cohorts."""
+        if len(self._chains) > 1:
+            raise OptionError("This flow is already divided. Start another for a further split.")
+        whole = self._chain_of(data)[-1].rows
+        counts = {name: self._count(part) for name, part in parts.items()}
+        together = pd.concat(counts.values())
+        if self.cluster is None:
+            together = together.groupby(level=0).sum()
+        if not _same_rows(together, whole):
+            raise DataError(
+                f"The parts {listed(parts)} must hold every row once, and no patient may be in "
+                "two of them. Divide the data by patient, as rs.split() does."
+            )
+        for name, rows in counts.items():
+            self._add(self._chains.setdefault(name, []), _Stage(name, rows))
+
+    def note(self, text: str) -> None:
+        """Add a footnote to the table."""
+        object.__setattr__(self, "notes", (*self.notes, text))
+
+    def lost(self) -> pd.DataFrame:
+        """Each patient who lost rows: the reason, the rows lost and the rows left."""
+        if self.cluster is None:
+            raise OptionError("To list the patients, name their column: rs.Flow(data, cluster=).")
+        losses = [
+            (patient, stage.reason, rows - stage.rows.get(patient, 0), stage.rows.get(patient, 0))
+            for _, last, stage in self._steps()
+            if last is not None and stage.reason is not None
+            for patient, rows in last.rows.items()
+            if rows > stage.rows.get(patient, 0)
+        ]
+        return pd.DataFrame(losses, columns=[self.cluster, "reason", "rows_lost", "rows_left"])
+
+    def _count(self, data: pd.DataFrame) -> pd.Series:
+        if self.cluster is None:
+            return pd.Series({"rows": len(data)})
+        require_columns(data, [self.cluster])
+        ids = data[self.cluster]
+        if ids.isna().any():
+            raise DataError(
+                f"The id {self.cluster!r} is missing in rows {listed(data.index[ids.isna()])}, so "
+                "patients cannot be counted. Fill in those ids, or drop the rows first."
+            )
+        return ids.astype(object).value_counts(sort=False)
+
+    def _chain_of(self, data: pd.DataFrame) -> list[_Stage]:
+        """The chain that ends in these rows."""
+        rows = self._count(data)
+        ends = list(self._chains.values())[len(self._chains) > 1 :]
+        matching = [chain for chain in ends if _same_rows(rows, chain[-1].rows)]
+        if len(matching) > 1:
+            raise DataError("Parts of equal size cannot be told apart. Give the flow cluster=.")
+        if not matching:
+            expected = " or ".join(self._size(chain[-1].rows) for chain in ends)
+            raise DataError(
+                f"These data ({self._size(rows)}) are not the rows that the flow's last step left "
+                f"({expected}). Pass on what that step returned, or record what happened since "
+                "with flow.record(before, after, reason)."
+            )
+        return matching[0]
+
+    def _add(self, chain: list[_Stage], stage: _Stage) -> None:
+        chain.append(stage)
+        object.__setattr__(self, "estimates", self._tidy())
+
+    def _steps(self) -> Iterator[tuple[str | None, _Stage | None, _Stage]]:
+        """Every stage, with its part and the stage before it."""
+        for part, chain in self._chains.items():
+            for last, stage in zip([None, *chain], chain, strict=False):
+                yield part, last, stage
+
+    def _totals(self, rows: pd.Series) -> np.ndarray:
+        """Patients and rows."""
+        return np.array([rows.sum() if self.cluster is None else len(rows), rows.sum()])
+
+    def _size(self, rows: pd.Series) -> str:
+        return _counted(self._totals(rows), with_rows=True)
+
+    def _tidy(self) -> pd.DataFrame:
+        found: list[tuple[str, str | None, str | None, np.ndarray]] = []
+        for part, last, stage in self._steps():
+            totals = self._totals(stage.rows)
+            if last is not None and stage.reason is not None:
+                found.append(("excluded", stage.reason, part, self._totals(last.rows) - totals))
+            found.append(("remaining", stage.reason or stage.label, part, totals))
+        ends = list(self._chains.values())[len(self._chains) > 1 :]
+        final = np.sum([self._totals(chain[-1].rows) for chain in ends], axis=0)
+        found.append(("remaining", None, None, final))
+        return tidy_frame(
+            {"statistic": f"{unit}_{kind}", "term": term, "group": part, "estimate": count}
+            for kind, term, part, totals in found
+            for unit, count in zip(("patients", "rows"), totals, strict=True)
+        )
+
+    def _with_rows(self) -> bool:
+        return any(np.ptp(self._totals(stage.rows)) for _, _, stage in self._steps())
+
+    def _tables(self) -> dict[str, Table]:
+        units = ["Patients", "Rows"][: 1 + self._with_rows()]
+
+        def row(label: str, totals: np.ndarray, indent: int) -> Row:
+            return Row([label, *(Count(int(n)) for n in totals[: len(units)])], indent=indent)
+
+        rows = []
+        for part, last, stage in self._steps():
+            totals, depth = self._totals(stage.rows), int(part is not None and last is not None)
+            if last is not None and stage.reason is not None:
+                lost = self._totals(last.rows) - totals
+                rows.append(row(f"Excluded: {stage.reason}", lost, depth + 1))
+            rows.append(row(stage.label, totals, depth))
+        table = Table("Flow of patients through the study", ["Step", *units], rows)
+        if self._with_rows():
+            table = table.with_notes("A patient counts as excluded once no row of theirs is left.")
+        return {"flow": table}
+
+    def _plots(self) -> dict[str, Plot]:
+        texts: dict[str | None, tuple[list[str], list[str | None]]] = {}
+        with_rows = self._with_rows()
+        for part, last, stage in self._steps():
+            boxes, losses = texts.setdefault(part, ([], []))
+            totals = self._totals(stage.rows)
+            boxes.append(f"{stage.label}\n{_counted(totals, with_rows=with_rows)}")
+            if last is not None:
+                lost = _counted(self._totals(last.rows) - totals, with_rows=with_rows)
+                losses.append(stage.reason and f"Excluded: {lost}\n{stage.reason}")
+
+        def draw() -> "Figure":
+            from radstats.figures.flow import flow_figure
+
+            trunk, *arms = texts.values()
+            return flow_figure(*trunk, arms)
+
+        return {"flow": Plot("Flow of patients through the study", draw)}
+
+    def _methods(self) -> str:
+        with_rows, sentences = self._with_rows(), []
+        for part, chain in self._chains.items():
+            first, final = (self._totals(chain[k].rows) for k in (0, -1))
+            subject = "The study" if part is None else f"The {part} cohort"
+            text = f"{subject} began with {_counted(first, with_rows=with_rows)}"
+            losses = [
+                f"{stage.reason} ({_counted(lost, with_rows=with_rows)})"
+                for name, last, stage in self._steps()
+                if name == part and last is not None and stage.reason is not None
+                if (lost := self._totals(last.rows) - self._totals(stage.rows)).any()
+            ]
+            if losses:
+                text += f". Reasons for exclusion were: {'; '.join(losses)}"
+            if (first != final).any():
+                text += f". That left {_counted(final, with_rows=with_rows)}"
+            sentences.append(f"{text}.")
+        return " ".join(sentences)
+
+
+def _counted(totals: np.ndarray, *, with_rows: bool) -> str:
+    units = ["patient", "row"][: 1 + with_rows]
+    return ", ".join(
+        f"{n:,} {unit}{'s' * int(n != 1)}" for n, unit in zip(totals, units, strict=False)
+    )
+
+
+def _same_rows(first: pd.Series, second: pd.Series) -> bool:
+    return len(first) == len(second) and first.to_dict() == second.to_dict()
+
+
+def _row_flags(data: pd.DataFrame, flags: pd.Series) -> np.ndarray:
+    """One boolean per row of ``data``; a Series is paired by its labels."""
+    if np.shape(flags) != (len(data),):
+        raise DataError(
+            f"The data have {len(data)} rows, and need one True or False for each, such as "
+            "data.age < 18. Take the condition, or the result, from these same data."
+        )
+    values = flags if isinstance(flags, pd.Series) else pd.Series(flags, index=data.index)
+    if not values.index.equals(data.index):
+        if values.index.has_duplicates or set(values.index) != set(data.index):
+            raise DataError("The condition has other row labels than the data. Take it from them.")
+        values = values.reindex(data.index)
+    if values.isna().any() or pd.api.types.infer_dtype(values) != "boolean":
+        raise DataError(
+            "The condition must be True or False in every row, such as data.age < 18. "
+            "Exclude rows where it is unknown in a step of their own."
+        )
+    return values.to_numpy(dtype=bool)
