@@ -1,0 +1,56 @@
+"""Lung nodules from LIDC-IDRI. LIDC-IDRI.md, beside this file, holds the credit and licence."""
+
+from importlib.resources import files
+
+import pandas as pd
+
+
+def lidc() -> pd.DataFrame:
+    """One row per lung nodule of LIDC-IDRI (Armato et al. 2011; CC BY 3.0).
+
+    ``malignant`` is the radiologists' opinion, not pathology: 1 where their median rating on a
+    scale of 1 to 5 is above 3. Nodules with a median of 3 are left out, which makes the classes
+    easier to separate than in a clinic. The rating itself is in `lidc_readers` only, so that it
+    cannot become a predictor.
+
+    Returns
+    -------
+    DataFrame
+        ``patient`` and ``nodule`` (ids); the scan's ``vendor``, ``slice_thickness`` and
+        ``pixel_spacing``; ``n_readers``; ``malignant``; ``nodule_type`` (from the texture
+        rating) and ``calcified``; the median ratings ``subtlety``, ``sphericity``, ``margin``,
+        ``lobulation``, ``spiculation`` and ``texture``; and the readers' mean ``diameter`` (mm),
+        ``volume`` (mm³) and 24 ``shape_*`` features, computed from their outlines.
+
+    Examples
+    --------
+    >>> sorted(lidc()["vendor"].unique())
+    ['GE', 'Philips', 'Siemens', 'Toshiba']
+    """
+    return _packaged("lidc")
+
+
+def lidc_readers() -> pd.DataFrame:
+    """One row per radiologist's outline in LIDC-IDRI (Armato et al. 2011; CC BY 3.0).
+
+    It has every nodule, those that `lidc` leaves out too. ``reader`` counts the one to four
+    outlines of a nodule. LIDC-IDRI does not identify its readers, so reader 1 is not one person:
+    use the one-way intraclass correlation.
+
+    Returns
+    -------
+    DataFrame
+        The ids, scan details, ratings and measurements of `lidc` for each outline, with
+        ``reader`` and the ratings ``calcification`` and ``malignancy``.
+
+    Examples
+    --------
+    >>> int(lidc_readers()["reader"].max())
+    4
+    """
+    return _packaged("lidc_readers")
+
+
+def _packaged(name: str) -> pd.DataFrame:
+    with (files("radstats.datasets") / f"{name}.csv.gz").open("rb") as file:
+        return pd.read_csv(file, compression="gzip")
