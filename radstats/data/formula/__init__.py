@@ -1,0 +1,1 @@
+"""Formulas: formulaic parses them, and a fixed list of functions evaluates them."""

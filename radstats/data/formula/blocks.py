@@ -1,0 +1,103 @@
+"""Which columns ``cols()``, ``radiomics()`` and ``.`` stand for."""
+
+import ast
+import re
+from collections.abc import Collection
+from fnmatch import fnmatchcase
+
+import numpy as np
+import pandas as pd
+
+from radstats.data.columns import is_categorical
+from radstats.data.feature_names import is_export_metadata, is_radiomic_feature
+from radstats.data.formula.expressions import parse_expression
+from radstats.errors import FormulaError, did_you_mean, listed
+from radstats.result import SIMULATED_COLUMN
+
+_ID_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|uid|mrn)\d*|id[\W_].*|unnamed.*|index|accession.*"
+    r"|(patient|pat|pt|subject|participant|case|nodule|lesion|record|study|sample|row)"
+    r"[\W_]?(id|no|nr|num|number|code|name)?)|.*[a-z](ID|Id|UID)"
+)
+
+
+def is_block(text: str) -> bool:
+    return text == "." or re.match(r"(cols|radiomics)\(", text) is not None
+
+
+def block_columns(text: str, data: pd.DataFrame, side: Collection[str]) -> list[str]:
+    """The columns that one block expression matches, in the order of the data."""
+    names = [name for name in data.columns if isinstance(name, str) and name != SIMULATED_COLUMN]
+    if means_everything(text):
+        if unnamed := [name for name in data.columns if not isinstance(name, str)]:
+            raise FormulaError(
+                f"The columns {listed(unnamed)} have names that are not text. "
+                "Rename them, as with data.rename(columns=str)."
+            )
+        return [name for name in names if name not in side and not is_export_metadata(name)]
+    if text.startswith("radiomics"):
+        if parse_expression(text).arguments:
+            raise FormulaError("radiomics() takes no arguments. Pick columns with cols('glob').")
+        if features := [name for name in names if is_radiomic_feature(name)]:
+            return features
+        raise FormulaError(
+            "radiomics() found no column named like 'original_glcm_Contrast'. "
+            "Name the features with cols('glob') instead."
+        )
+    matched: set[str] = set()
+    for pattern in _patterns(text):
+        found = {name for name in names if name == pattern or fnmatchcase(name, pattern)}
+        if not found:
+            raise FormulaError(
+                f"cols({pattern!r}) matches no column.{did_you_mean(pattern.strip('*'), names)}"
+            )
+        matched |= found
+    return [name for name in names if name in matched]
+
+
+def means_everything(text: str) -> bool:
+    return text == "." or (text.startswith("cols") and "*" in _patterns(text))
+
+
+def refuse_ids(data: pd.DataFrame, names: Collection[str]) -> None:
+    """Refuse ids as predictors: they often follow the outcome, and never carry over."""
+    ids = [name for name in names if _looks_like_id(name, data[name])]
+    if ids:
+        removals = " ".join(f"- `{name}`" for name in ids[:5])
+        raise FormulaError(
+            f"'.' would make a predictor of {listed(ids)}, which looks like an id. Give the "
+            f"patient id as cluster=, and remove others: y ~ . {removals}. "
+            "To use such a column anyway, name it in the formula."
+        )
+
+
+def _patterns(text: str) -> list[str]:
+    arguments = parse_expression(text).arguments
+    patterns = [
+        node.value
+        for node in arguments
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+    ]
+    if not patterns or len(patterns) < len(arguments):
+        raise FormulaError(f"{text} needs quoted patterns, as in cols('shape_*', 'glcm_*').")
+    return patterns
+
+
+def _looks_like_id(name: str, values: pd.Series) -> bool:
+    # pyradiomics has a texture feature called Id.
+    if is_radiomic_feature(name):
+        return False
+    # Other tools' "glcm_Id" is told from an id by its fractions.
+    if values.dtype.kind == "f" and (values.dropna() % 1 != 0).any():
+        return False
+    if _ID_NAME.fullmatch(name):
+        return True
+    present = values.dropna()
+    if len(present) < 20:
+        return False
+    if is_categorical(values):
+        return present.nunique() > len(present) / 2
+    if values.dtype.kind not in "iuf" or not present.is_unique:
+        return False
+    ordered = present.is_monotonic_increasing or present.is_monotonic_decreasing
+    return bool(ordered or np.ptp(present.to_numpy(float)) < 1.25 * len(present))

@@ -1,0 +1,46 @@
+"""Restricted cubic splines (Harrell 2015, section 2.4), with the knots and scaling of rms."""
+
+import numpy as np
+
+from radstats.errors import FitError
+
+# An end value that this share of rows holds is a floor or ceiling, not part of the spread.
+_PILE_UP = 0.05
+
+
+def place_knots(x: np.ndarray, n_knots: int) -> list[float]:
+    """Knots at Harrell's quantiles. Ties may leave fewer than ``n_knots``."""
+    values, counts = np.unique(x, return_counts=True)
+    if len(values) < 5:
+        raise FitError(
+            "A spline needs at least five distinct values. Use the column as it is, or in C()."
+        )
+    if len(values) <= n_knots + 2:
+        return values[1:-1].tolist()
+    piled = counts >= _PILE_UP * len(x)
+    floor, ceiling = piled[[0, -1]] & ~piled[1:-1].any()
+    fixed = [*[values[1]] * int(floor), *[values[-2]] * int(ceiling)]
+    low, high = values[1] if floor else -np.inf, values[-2] if ceiling else np.inf
+    spread = np.sort(x[(x > low) & (x < high)])
+
+    tail = 0.1 if n_knots == 3 else 0.05 if n_knots <= 6 else 0.025
+    n_free = n_knots - len(fixed)
+    free = np.quantile(spread, np.linspace(tail if n_free > 2 else 0.5, 1 - tail, n_free))
+    if 10 <= len(spread) < 100 and n_free > 1:
+        # Small samples keep five values outside each outer knot.
+        free[0] = free[0] if floor else spread[4]
+        free[-1] = free[-1] if ceiling else spread[-5]
+    knots = np.unique([*fixed, *free])
+    if len(knots) < 3:
+        knots = np.quantile(values, np.linspace(tail, 1 - tail, n_knots))
+    return knots.tolist()
+
+
+def spline_basis(x: np.ndarray, knots: list[float]) -> np.ndarray:
+    """``x`` itself, then one cubic column for each knot but the last two."""
+    at = np.asarray(knots)
+    beyond = np.maximum(x[:, None] - at, 0)
+    cubes = beyond * beyond * beyond
+    weight = (at[-1] - at[:-2]) / (at[-1] - at[-2])
+    bends = cubes[:, :-2] - cubes[:, [-2]] * weight + cubes[:, [-1]] * (weight - 1)
+    return np.column_stack([x, bends / (at[-1] - at[0]) ** 2])

@@ -1,0 +1,88 @@
+"""The one container that every step and model learns from."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from radstats.data.formula.terms import Terms
+from radstats.data.outcome import Outcome
+
+ADDED_ROW = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Rows of a study, as arrays. ``take`` is the only way to subset them.
+
+    Attributes
+    ----------
+    block, names
+        The features that steps select from, one float column per name.
+    named
+        The raw columns that the named terms read, as floats. A category is held as its
+        ``level_codes``, and is listed in ``terms.levels``.
+    side
+        Columns that steps asked for, such as a batch or an id, with their values as given.
+    rows
+        Each row's position among the rows that the study started with, or ``ADDED_ROW``.
+    clusters
+        Each row's patient. Bootstrap copies of a patient share the code.
+    known_outcome
+        None when predicting, so that nothing can read it there.
+    """
+
+    block: np.ndarray
+    names: tuple[str, ...]
+    rows: np.ndarray
+    clusters: np.ndarray
+    known_outcome: Outcome | None = None
+    named: Mapping[str, np.ndarray] = field(default_factory=dict)
+    terms: Terms = field(default_factory=Terms)
+    side: Mapping[str, np.ndarray] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def outcome(self) -> Outcome:
+        assert self.known_outcome is not None, "outcomes are hidden while predicting"
+        return self.known_outcome
+
+    def without_outcome(self) -> "Sample":
+        return replace(self, known_outcome=None)
+
+    def take(self, rows: np.ndarray) -> "Sample":
+        """The rows at these positions (which may repeat), or under this mask."""
+        return Sample(
+            self.block[rows],
+            self.names,
+            self.rows[rows],
+            self.clusters[rows],
+            None if self.known_outcome is None else self.known_outcome.take(rows),
+            {name: values[rows] for name, values in self.named.items()},
+            self.terms,
+            {name: values[rows] for name, values in self.side.items()},
+        )
+
+    def keep(self, names: Iterable[str]) -> "Sample":
+        """Narrow the block to those of ``names`` that it holds, in their order."""
+        names = tuple(names)
+        if names == self.names:
+            return self
+        position = {name: j for j, name in enumerate(self.names)}
+        kept = tuple(name for name in names if name in position)
+        return self.with_block(self.block[:, [position[name] for name in kept]], kept)
+
+    def with_block(self, block: np.ndarray, names: tuple[str, ...] | None = None) -> "Sample":
+        return replace(self, block=block, names=self.names if names is None else names)
+
+    def view(self, names: Iterable[str], terms: Terms) -> "Sample":
+        """One model's block and terms, out of a sample that holds those of several."""
+        wanted = (*terms.variables, *terms.strata)
+        named = {name: self.named[name] for name in wanted if name in self.named}
+        return replace(self.keep(names), named=named, terms=terms)
+
+    def named_matrix(self) -> np.ndarray:
+        """The named terms' columns, with knots learnt from these rows, without an intercept."""
+        return self.terms.learn(self.named, len(self))[1]

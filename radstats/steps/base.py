@@ -1,0 +1,131 @@
+"""What every step is: it learns on training rows, applies to any rows, and reports."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from radstats.data.layout import Layout
+from radstats.data.sample import Sample
+from radstats.result import Plot
+from radstats.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Learnt(ABC):
+    """What a step learnt: plain data that JSON can hold, with no patient rows or callables.
+
+    Fields are numbers, text, arrays, tuples, dicts with text keys, or dataclasses of those.
+    """
+
+    @abstractmethod
+    def apply(self, sample: Sample) -> Sample:
+        """Transform any rows, each on its own.
+
+        When predicting there is no outcome, and the sample may hold only what ``needs`` asked for.
+        """
+
+    def apply_to_training(self, sample: Sample) -> Sample:
+        """Transform the rows that were learnt from. Only here may rows be added."""
+        return self.apply(sample)
+
+    def needs(self, wanted: frozenset[str]) -> frozenset[str]:
+        """The columns (side columns too) that ``apply`` reads to give the ``wanted`` ones."""
+        return wanted
+
+    def adapt(self, sample: Sample) -> "Learnt":
+        """Extend to a batch never seen, without outcomes. Return self if nothing is new."""
+        return self
+
+    def incidents(self) -> tuple[str, ...]:
+        """Fixed phrases, such as "a rare batch was pooled", to be counted across resamples."""
+        return ()
+
+    def estimates(self) -> list[dict[str, Any]]:
+        """Rows for the fit's ``tidy()``."""
+        return []
+
+    def notes(self) -> tuple[str, ...]:
+        """Sentences for the foot of the fit's main table."""
+        return ()
+
+    def tables(self) -> dict[str, Table]:
+        return {}
+
+    def plots(self) -> dict[str, Plot]:
+        return {}
+
+
+@dataclass(frozen=True)
+class Step(ABC):
+    """An unfitted step: a frozen dataclass that checks its options in ``__post_init__``."""
+
+    role: ClassVar[Literal["selects", "transforms", "adds rows"]] = "selects"
+    # Whether it fills in missing predictors, and whether it may come before a step that does.
+    imputes: ClassVar[bool] = False
+    tolerates_missing: ClassVar[bool] = False
+
+    @property
+    def uses_outcome(self) -> bool:
+        """Whether it reads the outcome, after which ordinary p-values no longer hold."""
+        return True
+
+    def side_columns(self) -> tuple[str, ...]:
+        """Columns that every row must have, such as a batch."""
+        return ()
+
+    def training_columns(self) -> tuple[str, ...]:
+        """Side columns that only learning reads, and that may have missing values."""
+        return ()
+
+    def check(self, layout: Layout) -> None:  # noqa: B027
+        """Refuse a model that this step cannot serve, before any work starts."""
+
+    @abstractmethod
+    def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> Learnt:
+        """Learn from training rows. Raise ``FitError`` if these rows will not do.
+
+        A selecting step is never called on an empty block.
+        """
+
+    @abstractmethod
+    def methods(self) -> str:
+        """Sentences for a Methods section, in the past tense."""
+
+
+@dataclass(frozen=True)
+class Selection(Learnt):
+    """The features that a step kept, and the selection frequencies of a step that has them."""
+
+    kept: tuple[str, ...]
+    frequencies: Mapping[str, float] = field(default_factory=dict, kw_only=True)
+
+    def apply(self, sample: Sample) -> Sample:
+        return sample.keep(self.kept)
+
+    def estimates(self) -> list[dict[str, Any]]:
+        return [
+            {"statistic": "selection_frequency", "term": name, "estimate": frequency}
+            for name, frequency in self.frequencies.items()
+        ]
+
+
+@dataclass(frozen=True)
+class Ranker(Step):
+    """A step that scores features one by one, so that other steps can use it as their score."""
+
+    @abstractmethod
+    def scores(self, sample: Sample, *, seed: int) -> np.ndarray:
+        """One score per feature; higher is better."""
+
+    @abstractmethod
+    def criterion(self) -> str:
+        """The score as Methods text names it, such as "univariate AUC"."""
+
+
+def best(names: tuple[str, ...], scores: np.ndarray, top: int | None) -> tuple[str, ...]:
+    """The ``top`` names, best first. A tie goes to the earlier; a missing score is left out."""
+    order = np.argsort(-scores, kind="stable")
+    return tuple(names[j] for j in order[~np.isnan(scores[order])][:top])
