@@ -1,0 +1,1 @@
+"""Penalised logistic and Cox regression, solved for many resamples at a time."""

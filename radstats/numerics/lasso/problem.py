@@ -1,0 +1,119 @@
+"""The data and the penalty of a logistic or Cox elastic net."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from radstats.errors import DataError, FitError, OptionError
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Minimise the mean negative log-likelihood plus an elastic-net penalty.
+
+    The penalty is λ Σ fⱼ (α|bⱼ| + (1 − α) bⱼ²/2), where b are the coefficients of columns
+    standardised by their weighted 1/n SD, and the factors f are scaled to average 1. λ thus means
+    what it does in glmnet (Friedman et al. 2010; Simon et al. 2011).
+
+    Parameters
+    ----------
+    x
+        Rows by columns, on their raw scale, without an intercept.
+    events
+        1.0 or 0.0 per row.
+    time
+        Follow-up times, for Cox's model with Efron's ties. Without them the model is logistic.
+    weights
+        Case weights; 1 by default.
+    penalty_factors
+        One per column; 0 leaves a column unpenalised.
+    alpha
+        1 for the LASSO, 0 for ridge regression.
+    """
+
+    x: np.ndarray
+    events: np.ndarray
+    time: np.ndarray | None = None
+    weights: np.ndarray | None = None
+    penalty_factors: np.ndarray | None = None
+    alpha: float = 1.0
+
+    def __post_init__(self) -> None:
+        n_rows, n_columns = self.x.shape
+        if not 0 <= self.alpha <= 1:
+            raise OptionError(f"alpha={self.alpha!r} must be a number from 0 to 1.")
+        # The compiled kernel checks no bounds.
+        sizes = {"events": n_rows, "time": n_rows, "weights": n_rows, "penalty_factors": n_columns}
+        for name, size in sizes.items():
+            values = getattr(self, name)
+            if values is not None and (np.shape(values) != (size,) or not np.all(values >= 0)):
+                raise DataError(f"{name} must hold {size} numbers, none missing or negative.")
+        if not np.isfinite(self.x).all():
+            raise DataError(
+                "A penalised fit needs finite values in every cell. "
+                "Put an rs.Impute() step before it."
+            )
+        if not n_columns or (self.penalty_factors is not None and not self.penalty_factors.any()):
+            raise FitError("A penalised fit needs at least one column to penalise.")
+        seen = self.events[self.case_weights > 0]
+        if not seen.any() or (self.time is None and seen.all()):
+            raise FitError("A penalised fit needs rows with the event and rows without it.")
+
+    @cached_property
+    def case_weights(self) -> np.ndarray:
+        return np.ones(len(self.x)) if self.weights is None else self.weights.astype(float)
+
+    @cached_property
+    def factors(self) -> np.ndarray:
+        """The scaled penalty factor of each of ``columns``."""
+        given = np.ones(self.x.shape[1]) if self.penalty_factors is None else self.penalty_factors
+        return np.append(0.0, given / given.mean())
+
+    @cached_property
+    def centres(self) -> np.ndarray:
+        # Medians keep a variance exact in the resamples that leave out a wild value.
+        return np.median(self.x, axis=0)
+
+    @cached_property
+    def columns(self) -> np.ndarray:
+        """A row of ones, then each centred column of ``x`` as a row."""
+        columns = np.ones((self.x.shape[1] + 1, len(self.x)))
+        columns[1:] = (self.x - self.centres).T
+        # A column that differs only by rounding is constant, not a predictor to blow up.
+        columns[1:][np.abs(columns[1:]).max(axis=1) <= 1e-13 * np.abs(self.centres)] = 0
+        return columns
+
+    @cached_property
+    def squares(self) -> np.ndarray:
+        return self.columns**2
+
+    @cached_property
+    def kernel_outcome(self) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+        """The order in which the kernel visits rows (latest first), the events and the times."""
+        events = np.array(self.events, dtype=float)
+        if self.time is None:
+            return np.arange(len(events)), events, None
+        time = np.array(self.time, dtype=float)
+        return np.lexsort((events, -time)), events, time
+
+    def collapsed(self, clusters: np.ndarray) -> tuple["Problem", np.ndarray]:
+        """Merge the identical rows of each patient, such as bootstrap copies, into weights.
+
+        Returns the smaller problem and its clusters.
+        """
+        if len(np.unique(clusters)) == len(clusters):
+            return self, clusters
+        time = self.events if self.time is None else self.time
+        first_seen: dict[bytes, int] = {}
+        rows = np.column_stack([clusters, self.events, time, self.x])
+        firsts = [first_seen.setdefault(row.tobytes(), i) for i, row in enumerate(rows)]
+        kept, merged_into = np.unique(firsts, return_inverse=True)
+        merged = replace(
+            self,
+            x=self.x[kept],
+            events=self.events[kept],
+            time=None if self.time is None else self.time[kept],
+            weights=np.bincount(merged_into, weights=self.case_weights),
+        )
+        return merged, clusters[kept]

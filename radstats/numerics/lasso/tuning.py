@@ -1,0 +1,139 @@
+"""Choose the penalty by repeated cross-validation, grouped by patient."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from radstats.errors import check_choice, check_count
+from radstats.numerics.lasso.batch import TIGHT, Batch
+from radstats.numerics.lasso.deviance import held_out_deviance
+from radstats.numerics.lasso.path import Walk, penalty_ratios
+from radstats.numerics.lasso.problem import Problem
+from radstats.numerics.parallel import one_blas_thread
+from radstats.numerics.resampling import assign_folds, fold_count
+
+RULES = ("1se", "min")
+
+# The path ends this many penalties past the lowest loss, once the loss is a standard error
+# higher; and after twice as many in any case.
+_PATIENCE = 10
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TunedFit:
+    """The fit at the chosen penalty, and the path that led to it.
+
+    Attributes
+    ----------
+    intercept, coefficients
+        On the raw scale of ``x``. The intercept of Cox's model is 0.
+    penalties, loss, loss_se
+        The penalties tried, largest first, with the held-out deviance per row and its SE.
+    path
+        Penalties by columns: the coefficients per SD of their column.
+    chosen
+        The position of ``penalty`` in ``penalties``. 0 is the LASSO's empty model.
+    n_folds
+        The folds used, which are fewer than asked for when events are few.
+    separated
+        Whether the unpenalised terms separate the outcome, and so were given a weak prior.
+    """
+
+    penalty: float
+    intercept: float
+    coefficients: np.ndarray
+    penalties: np.ndarray
+    loss: np.ndarray
+    loss_se: np.ndarray
+    path: np.ndarray
+    chosen: int
+    n_folds: int
+    separated: bool
+
+
+def tuned_fit(
+    problem: Problem,
+    clusters: np.ndarray,
+    *,
+    rule: str = "1se",
+    n_folds: int = 10,
+    n_repeats: int = 5,
+    seed: int,
+    n_jobs: int | None = 1,
+) -> TunedFit:
+    """Fit at the penalty that cross-validation prefers.
+
+    Parameters
+    ----------
+    clusters
+        The patient of each row. A patient's rows, and their copies, stay in one fold.
+    rule
+        ``"min"`` takes the lowest held-out deviance, ``"1se"`` the largest penalty within a
+        standard error of it.
+    """
+    check_choice("rule", rule, RULES)
+    check_count("n_folds", n_folds, least=2)
+    check_count("n_repeats", n_repeats)
+    problem, clusters = problem.collapsed(clusters)
+    # Where nearly every patient has the event, the censored ones need no stratum of their own.
+    strata = problem.events
+    counted = strata > 0 if problem.time is not None else np.ones(len(strata), dtype=bool)
+    n_folds = fold_count(clusters[counted], strata[counted], n_folds)
+    rng = np.random.default_rng(seed)
+    folds = np.array([assign_folds(clusters, strata, n_folds, rng) for _ in range(n_repeats)])
+    with one_blas_thread():
+        return tune_on_folds(problem, folds, rule=rule, n_jobs=n_jobs)
+
+
+def tune_on_folds(
+    problem: Problem, folds: np.ndarray, *, rule: str, n_jobs: int | None = 1
+) -> TunedFit:
+    """``tuned_fit`` on given folds: repeats by rows, numbered from 0."""
+    n_folds = int(folds.max()) + 1
+    held_out = (folds[:, None, :] == np.arange(n_folds)[:, None]).reshape(-1, folds.shape[1])
+    fold_weights = (held_out @ problem.case_weights).reshape(-1, n_folds)
+    # The first fit of the batch has all the rows.
+    batch = Batch(problem, np.vstack([np.ones(folds.shape[1]), ~held_out]), n_jobs=n_jobs)
+    penalties = batch.largest_penalties()[0] * penalty_ratios(problem)
+    walk = Walk(batch)
+    path, loss, loss_se = [], [], []
+    for position, penalty in enumerate(penalties):
+        walk.step(penalty)
+        path.append(batch.coefficients[0].copy())
+        deviances = held_out_deviance(problem, batch.scores()[1:], held_out)
+        mean, se = fold_mean_and_se(deviances.reshape(-1, n_folds) / fold_weights, fold_weights)
+        loss.append(mean)
+        loss_se.append(se)
+        best = int(np.argmin(loss))
+        if position - best >= _PATIENCE * (1 if mean > loss[best] + loss_se[best] else 2):
+            break
+
+    # The small margin keeps rounding from choosing among equal losses.
+    allowed = loss[best] + (loss_se[best] if rule == "1se" else 0) + 1e-9
+    chosen = int(np.argmax(np.array(loss) <= allowed))
+    batch.start_from(path[chosen])
+    batch.solve(penalties[chosen] * (1 + 1e-9), TIGHT, np.zeros(1, dtype=np.int64))
+    intercept, coefficients = batch.raw_coefficients(0)
+    return TunedFit(
+        penalty=float(penalties[chosen]),
+        intercept=intercept,
+        coefficients=coefficients,
+        penalties=penalties[: len(loss)],
+        loss=np.array(loss),
+        loss_se=np.array(loss_se),
+        path=np.array(path)[:, 1:],
+        chosen=chosen,
+        n_folds=n_folds,
+        separated=bool(batch.separated[0]),
+    )
+
+
+def fold_mean_and_se(losses: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """The weighted mean of losses (repeats by folds), and the standard error of one repeat.
+
+    Repeats reuse the same patients, so they steady the standard error without shrinking it.
+    """
+    shares = weights / weights.sum(axis=1, keepdims=True)
+    means = (shares * losses).sum(axis=1, keepdims=True)
+    variance = (shares * (losses - means) ** 2).sum() / len(losses)
+    return float(means.mean()), float(np.sqrt(variance / (losses.shape[1] - 1)))
