@@ -1,5 +1,6 @@
 """Example data."""
 
 from radstats.datasets.lidc_idri import lidc, lidc_readers
+from radstats.datasets.screening import ScreeningCohort, simulate_screening
 
-__all__ = ["lidc", "lidc_readers"]
+__all__ = ["ScreeningCohort", "lidc", "lidc_readers", "simulate_screening"]
