@@ -1,0 +1,1 @@
+"""Statistics for a censored time to an event, on plain arrays."""

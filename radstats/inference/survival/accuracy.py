@@ -1,0 +1,125 @@
+"""How well a risk or a cutoff foretells the status at a horizon, from clean float arrays.
+
+Each function weighs rows by a ``Horizon`` and returns a ``Linearised``, whose ``value`` is NaN
+where the rows leave the statistic undefined.
+"""
+
+import numpy as np
+from scipy import special
+
+from radstats.inference.survival.censoring import Horizon
+from radstats.inference.survival.discrimination import Linearised
+
+RATES = ("sensitivity", "specificity", "ppv", "npv")
+_NEWTON_STEPS = 100
+
+
+def rate_weights(
+    rate: str, cases: np.ndarray, controls: np.ndarray, positive: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's part in the numerator and in the denominator of one of ``RATES``."""
+    if rate == "sensitivity":
+        return cases * positive, cases
+    if rate == "specificity":
+        return controls * ~positive, controls
+    if rate == "ppv":
+        return cases * positive, (cases + controls) * positive
+    return controls * ~positive, (cases + controls) * ~positive
+
+
+def rate_at(at: Horizon, rate: str, positive: np.ndarray) -> Linearised:
+    """One of ``RATES``, for the boolean ``positive``, such as ``score >= cutoff``."""
+    return _ratio(at, *rate_weights(rate, at.cases, at.controls, positive))
+
+
+def observed_risk(at: Horizon) -> Linearised:
+    """The share with the event by the horizon, which is 1 minus the Kaplan–Meier estimate."""
+    return _ratio(at, at.cases, at.weights)
+
+
+def brier(at: Horizon, risk: np.ndarray) -> Linearised:
+    """The mean squared error of the risk (Graf et al. 1999)."""
+    return _ratio(at, at.cases * (1 - risk) ** 2 + at.controls * risk**2, at.weights)
+
+
+def net_benefit(at: Horizon, positive: np.ndarray, threshold: float) -> Linearised:
+    """True positives per row, less the false ones at the odds of the threshold."""
+    odds = threshold / (1 - threshold)
+    return _ratio(at, positive * (at.cases - odds * at.controls), at.weights)
+
+
+def observed_expected(at: Horizon, risk: np.ndarray) -> Linearised:
+    """The observed risk over the mean predicted risk of all rows, censored or not."""
+    observed, expected = observed_risk(at), risk.mean()
+    if expected == 0:
+        return Linearised.undefined(len(risk))
+    ratio = float(observed.value / expected)
+    through_expected = ratio * (risk - expected) / len(risk)
+    return Linearised(ratio, (observed.influence - through_expected) / expected)
+
+
+def calibration_intercept(at: Horizon, risk: np.ndarray) -> Linearised:
+    """The intercept of a weighted logistic regression, with the logit of the risk as offset."""
+    logits = _usable_logits(at, risk)
+    if logits is None:
+        return Linearised.undefined(len(risk))
+    start = special.logit(at.cases.sum() / at.weights.sum()) - logits.mean()
+    return _last_coefficient(at, np.ones((len(risk), 1)), logits, np.array([start]))
+
+
+def calibration_slope(at: Horizon, risk: np.ndarray) -> Linearised:
+    """The slope of a weighted logistic regression on the logit of the risk.
+
+    It is undefined for a constant risk, and for one that separates cases from controls.
+    """
+    logits = _usable_logits(at, risk)
+    if logits is None:
+        return Linearised.undefined(len(risk))
+    cases, controls = logits[at.cases > 0], logits[at.controls > 0]
+    if cases.min() >= controls.max() or cases.max() <= controls.min():
+        return Linearised.undefined(len(risk))
+    spread = logits.std()
+    design = np.column_stack([np.ones(len(risk)), (logits - logits.mean()) / spread])
+    slope = _last_coefficient(at, design, np.zeros(len(risk)), np.zeros(2))
+    return Linearised(float(slope.value / spread), slope.influence / spread)
+
+
+def _ratio(at: Horizon, numerator: np.ndarray, denominator: np.ndarray) -> Linearised:
+    total = denominator.sum()
+    if total == 0:
+        return Linearised.undefined(len(numerator))
+    value = float(numerator.sum() / total)
+    return Linearised(value, at.influence((numerator - value * denominator) / total))
+
+
+def _usable_logits(at: Horizon, risk: np.ndarray) -> np.ndarray | None:
+    if not (at.cases.any() and at.controls.any()) or risk.min() <= 0 or risk.max() >= 1:
+        return None
+    return special.logit(risk)
+
+
+def _last_coefficient(
+    at: Horizon, design: np.ndarray, offset: np.ndarray, coefficients: np.ndarray
+) -> Linearised:
+    """Fit a weighted logistic regression by Newton's method, halving steps that overshoot."""
+
+    def loss(trial: np.ndarray) -> float:
+        linear = offset + design @ trial
+        return float(at.weights @ np.logaddexp(0, linear) - at.cases @ linear)
+
+    for _ in range(_NEWTON_STEPS):
+        fitted = special.expit(offset + design @ coefficients)
+        residuals = at.cases - at.weights * fitted
+        information = design.T * (at.weights * fitted * (1 - fitted)) @ design
+        if not np.linalg.det(information) > 0:
+            break
+        inverse = np.linalg.inv(information)
+        step = inverse @ (residuals @ design)
+        if np.abs(step).max() < 1e-9:
+            gradient = residuals * (design @ inverse[-1])
+            return Linearised(float(coefficients[-1] + step[-1]), at.influence(gradient))
+        ceiling = loss(coefficients) + 1e-9 * len(offset)
+        while loss(coefficients + step) > ceiling:
+            step /= 2
+        coefficients = coefficients + step
+    return Linearised.undefined(len(offset))

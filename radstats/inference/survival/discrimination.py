@@ -1,0 +1,161 @@
+"""AUC(t), ROC points, cutoffs and the C index, from clean float arrays.
+
+A higher score means an earlier event, and positive means score ≥ cutoff. A statistic that the
+rows leave undefined is NaN. ``cases`` and ``controls`` are each row's weights, as in ``Horizon``.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from radstats.inference.survival.censoring import Horizon
+from radstats.numerics.risk_table import RiskTable
+
+# Sums of weights are rounded, so a rate this close to its target has reached it.
+_ROUNDING = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Linearised:
+    """An estimate, and its derivative by the number of copies of each row.
+
+    Subtracting two from the same rows gives their paired difference.
+    """
+
+    value: float
+    influence: np.ndarray
+
+    @classmethod
+    def undefined(cls, n: int) -> "Linearised":
+        return cls(np.nan, np.full(n, np.nan))
+
+    def __sub__(self, other: "Linearised") -> "Linearised":
+        return Linearised(self.value - other.value, self.influence - other.influence)
+
+
+@dataclass(frozen=True, eq=False)
+class RocPoints:
+    """Rates at each cutoff, from infinity (nobody positive) down to the lowest score."""
+
+    cutoffs: np.ndarray
+    sensitivity: np.ndarray
+    specificity: np.ndarray
+
+
+def auc_at(time: np.ndarray, events: np.ndarray, score: np.ndarray, horizon: float) -> float:
+    """The cumulative/dynamic AUC at one horizon, weighted for censoring."""
+    at = Horizon.at(time, events, horizon)
+    return weighted_auc(at.cases, at.controls, score)
+
+
+def auc_matrix(
+    time: np.ndarray, events: np.ndarray, features: np.ndarray, horizons: ArrayLike
+) -> np.ndarray:
+    """``auc_at`` for every column of a rows × features matrix, as features × horizons."""
+    from radstats.inference.survival.kernels import concordant_mass
+
+    ats = [Horizon.at(time, events, horizon) for horizon in np.atleast_1d(horizons)]
+    cases = np.column_stack([at.cases for at in ats])
+    controls = np.column_stack([at.controls for at in ats])
+    columns = np.ascontiguousarray(features.T, dtype=float)
+    mass = concordant_mass(columns, np.argsort(columns, axis=1), cases, controls)
+    mass[np.isnan(columns).any(axis=1)] = np.nan
+    pairs = cases.sum(axis=0) * controls.sum(axis=0)
+    return _without_rounding(mass / np.where(pairs > 0, pairs, np.nan))
+
+
+def weighted_auc(cases: np.ndarray, controls: np.ndarray, score: np.ndarray) -> float:
+    """The weighted share of pairs in which the case outscores the control; ties count half."""
+    if not (cases.sum() > 0 and controls.sum() > 0):
+        return np.nan
+    rank = np.unique(score, return_inverse=True)[1]
+    return float(_without_rounding(cases @ _share_below(rank, controls) / cases.sum()))
+
+
+def linearised_auc(at: Horizon, score: np.ndarray) -> Linearised:
+    """AUC(t) with its influence function (Blanche et al. 2013)."""
+    auc = weighted_auc(at.cases, at.controls, score)
+    if np.isnan(auc):
+        return Linearised.undefined(len(score))
+    rank = np.unique(score, return_inverse=True)[1]
+    as_case = at.cases / at.cases.sum() * (_share_below(rank, at.controls) - auc)
+    as_control = at.controls / at.controls.sum() * (1 - _share_below(rank, at.cases) - auc)
+    return Linearised(auc, at.influence(as_case + as_control))
+
+
+def roc_points(cases: np.ndarray, controls: np.ndarray, score: np.ndarray) -> RocPoints:
+    """The ROC curve of weighted cases against weighted controls."""
+    negated, rank = np.unique(-score, return_inverse=True)
+    true, false = (np.r_[0, np.bincount(rank, weights=w).cumsum()] for w in (cases, controls))
+    with np.errstate(invalid="ignore"):
+        return RocPoints(np.r_[np.inf, -negated], true / true[-1], 1 - false / false[-1])
+
+
+def cutoff_for_sensitivity(at: Horizon, score: np.ndarray, target: float) -> float:
+    """The highest observed score whose sensitivity is at least ``target``."""
+    roc = roc_points(at.cases, at.controls, score)
+    reaching = roc.cutoffs[roc.sensitivity >= target - _ROUNDING]
+    return float(reaching[0]) if len(reaching) else np.nan
+
+
+def cutoff_for_specificity(at: Horizon, score: np.ndarray, target: float) -> float:
+    """The lowest observed score whose specificity is at least ``target``.
+
+    If none is, the cutoff lies just above the highest score.
+    """
+    roc = roc_points(at.cases, at.controls, score)
+    reaching = roc.cutoffs[roc.specificity >= target - _ROUNDING]
+    if len(reaching) == 0:
+        return np.nan
+    return float(min(reaching[-1], np.nextafter(score.max(), np.inf)))
+
+
+def c_index(
+    time: np.ndarray,
+    events: np.ndarray,
+    score: np.ndarray,
+    *,
+    method: str = "harrell",
+    until: float = np.inf,
+) -> float:
+    """Harrell's or Uno's C, over the pairs whose earlier member had the event by ``until``."""
+    return linearised_c_index(time, events, score, method=method, until=until).value
+
+
+def linearised_c_index(
+    time: np.ndarray, events: np.ndarray, score: np.ndarray, *, method: str, until: float
+) -> Linearised:
+    """The C index with its influence function, which for Uno's includes the weights."""
+    from radstats.inference.survival.kernels import earlier_mass
+
+    table = RiskTable.of(time, events)
+    weights = events * (time <= until) * 1.0
+    if method == "uno":
+        weights /= table.uncensored()[table.slot] ** 2
+    # A row censored at an event's time outlived it; two events at one time have no order.
+    stage = 2 * table.slot + (events == 0)
+    rank = np.unique(score, return_inverse=True)[1]
+    outranked, later = earlier_mass(-stage, rank, np.ones(len(time)))
+    pairs = weights @ later
+    if pairs == 0:
+        return Linearised.undefined(len(time))
+    value = float(_without_rounding(weights @ outranked / pairs))
+    discordant, earlier = earlier_mass(stage, rank, weights)
+    as_earlier = weights * (outranked - value * later) / pairs
+    influence = as_earlier + ((1 - value) * earlier - discordant) / pairs
+    if method == "uno":
+        influence += table.censoring_influence(events, 2 * as_earlier, table.slot)
+    return Linearised(value, influence)
+
+
+def _share_below(rank: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    tied = np.bincount(rank, weights=weights)
+    through = tied.cumsum()
+    return ((through - tied / 2) / through[-1])[rank]
+
+
+def _without_rounding(auc: np.ndarray) -> np.ndarray:
+    """Make perfect, reversed and constant scores exactly 1, 0 and 0.5."""
+    nearest = np.round(2 * auc) / 2
+    return np.where(np.abs(auc - nearest) < _ROUNDING, nearest, auc)

@@ -1,0 +1,98 @@
+"""Compiled loops. Import this module inside the function that needs it, as numba loads slowly."""
+
+import numpy as np
+from numba import njit
+
+
+@njit(cache=True, nogil=True)
+def concordant_mass(
+    columns: np.ndarray, orders: np.ndarray, cases: np.ndarray, controls: np.ndarray
+) -> np.ndarray:
+    """Per feature and horizon, the weight of pairs whose case scores higher; ties count half.
+
+    ``columns`` and their sorting ``orders`` are features × rows, the weights rows × horizons.
+    """
+    n_features, n = columns.shape
+    n_horizons = cases.shape[1]
+    mass = np.zeros((n_features, n_horizons))
+    below = np.empty(n_horizons)
+    through = np.empty(n_horizons)
+    for feature in range(n_features):
+        values, order = columns[feature], orders[feature]
+        below[:] = 0.0
+        through[:] = 0.0
+        start = 0
+        for end in range(n):
+            for h in range(n_horizons):
+                through[h] += controls[order[end], h]
+            if end + 1 < n and values[order[end + 1]] == values[order[end]]:
+                continue
+            for tied in range(start, end + 1):
+                for h in range(n_horizons):
+                    mass[feature, h] += cases[order[tied], h] * (below[h] + through[h]) / 2
+            for h in range(n_horizons):
+                below[h] = through[h]
+            start = end + 1
+    return mass
+
+
+@njit(cache=True, nogil=True)
+def earlier_mass(stage: np.ndarray, rank: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Per row, the weight of rows at an earlier stage: those of lower rank, and all (2 × rows).
+
+    An equal rank counts half. A Fenwick tree over the ranks keeps this O(n log n).
+    """
+    n = len(stage)
+    order = np.argsort(stage)
+    tree = np.zeros(n + 1)
+    at_rank = np.zeros(n)
+    mass = np.zeros((2, n))
+    total = 0.0
+    entered = 0
+    for row in order:
+        while stage[order[entered]] < stage[row]:
+            earlier = order[entered]
+            total += weights[earlier]
+            at_rank[rank[earlier]] += weights[earlier]
+            node = rank[earlier] + 1
+            while node <= n:
+                tree[node] += weights[earlier]
+                node += node & -node
+            entered += 1
+        mass[0, row] = at_rank[rank[row]] / 2
+        mass[1, row] = total
+        node = rank[row]
+        while node > 0:
+            mass[0, row] += tree[node]
+            node -= node & -node
+    return mass
+
+
+@njit(cache=True, nogil=True)
+def window_survival(
+    reached: np.ndarray, events: np.ndarray, starts: np.ndarray, stops: np.ndarray
+) -> np.ndarray:
+    """The last Kaplan–Meier value in each window of rows. Windows only move forward.
+
+    ``reached`` counts the event times at which a row was at risk; an event is at the last.
+    """
+    n_times = reached.max()
+    leaving = np.zeros(n_times + 1)
+    failing = np.zeros(n_times + 1)
+    survival = np.ones(len(starts))
+    start = stop = 0
+    for window in range(len(starts)):
+        while stop < stops[window]:
+            leaving[reached[stop]] += 1
+            failing[reached[stop]] += events[stop]
+            stop += 1
+        while start < starts[window]:
+            leaving[reached[start]] -= 1
+            failing[reached[start]] -= events[start]
+            start += 1
+        at_risk = 0.0
+        for step in range(n_times, 0, -1):
+            at_risk += leaving[step]
+            if failing[step] > 0:
+                survival[window] *= 1 - failing[step] / at_risk
+    return survival
