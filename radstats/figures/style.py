@@ -1,12 +1,15 @@
 """The one look that every figure shares."""
 
 import io
+import os
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
+from pathlib import Path
 from typing import Any, ParamSpec
 
 import matplotlib
 from cycler import cycler
+from matplotlib import font_manager, ticker
 from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which stay apart under every common kind of colour blindness.
@@ -17,6 +20,7 @@ GREY = "#767676"
 # Journal column widths, in inches.
 SINGLE_COLUMN = 3.5
 DOUBLE_COLUMN = 7.0
+DPI = 300
 
 _SETTINGS: dict[Any, Any] = {
     "font.size": 8,
@@ -29,13 +33,55 @@ _SETTINGS: dict[Any, Any] = {
     "lines.linewidth": 1.3,
     # Users' labels may hold dollar signs.
     "text.parse_math": False,
+    "text.usetex": False,
+    "axes.formatter.use_mathtext": False,
+    # Journals ask for embedded TrueType fonts.
+    "pdf.fonttype": 42,
+    "ps.fonttype": 42,
+    "svg.hashsalt": "radstats",
 }
+# matplotlib's own font has no Chinese, Japanese or Korean; any of these that is installed does.
+_CJK_FONTS = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "WenQuanYi Micro Hei",
+    "Microsoft YaHei",
+    "Malgun Gothic",
+    "Hiragino Sans GB",
+    "Arial Unicode MS",
+)
 
 Arguments = ParamSpec("Arguments")
 
 
+class _PlainLogFormatter(ticker.LogFormatter):
+    """matplotlib labels a log axis in TeX, which the house style would print as it stands."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return self.fix_minus(f"{x:g}") if super().__call__(x, pos) else ""
+
+
 class JournalFigure(Figure):
-    """A matplotlib figure that shows itself in a notebook without pyplot."""
+    """A matplotlib figure that keeps the house style when it is edited, saved or shown."""
+
+    def draw(self, renderer: Any) -> None:
+        for axis in (axis for axes in self.axes for axis in (axes.xaxis, axes.yaxis)):
+            if isinstance(axis.get_major_formatter(), ticker.LogFormatterMathtext):
+                axis.set_major_formatter(_PlainLogFormatter())
+            if isinstance(axis.get_minor_formatter(), ticker.LogFormatterMathtext):
+                axis.set_minor_formatter(_PlainLogFormatter())
+        # Ticks are made while drawing, from the settings of that moment.
+        with matplotlib.rc_context(_settings()):
+            super().draw(renderer)
+
+    def savefig(self, fname: Any, **options: Any) -> None:
+        """Save as matplotlib does, at 300 dpi unless told otherwise, and compress a TIFF."""
+        suffix = Path(fname).suffix[1:] if isinstance(fname, str | os.PathLike) else ""
+        if (options.get("format") or suffix).lower() in ("tif", "tiff"):
+            options.setdefault("pil_kwargs", {"compression": "tiff_lzw"})
+        options.setdefault("dpi", DPI)
+        with matplotlib.rc_context(_settings()):
+            super().savefig(fname, **options)
 
     def _repr_png_(self) -> bytes:
         image = io.BytesIO()
@@ -45,7 +91,7 @@ class JournalFigure(Figure):
 
 def new_figure(width: float = SINGLE_COLUMN, height: float = 3.2) -> Figure:
     """An empty figure. Call it inside a function marked ``@styled``."""
-    return JournalFigure(figsize=(width, height), dpi=300, layout="constrained")
+    return JournalFigure(figsize=(width, height), dpi=DPI, layout="constrained")
 
 
 def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
@@ -53,7 +99,14 @@ def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
 
     @wraps(draw)
     def draw_in_style(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Figure:
-        with matplotlib.rc_context(_SETTINGS):
+        with matplotlib.rc_context(_settings()):
             return draw(*args, **kwargs)
 
     return draw_in_style
+
+
+@cache
+def _settings() -> dict[Any, Any]:
+    installed = set(font_manager.get_font_names())
+    fallbacks = [name for name in _CJK_FONTS if name in installed]
+    return {**_SETTINGS, "font.family": ["DejaVu Sans", *fallbacks]}

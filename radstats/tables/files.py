@@ -17,6 +17,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     Missing folders are made. A link is followed, and the earlier file's permissions are kept.
     """
     target = Path(path).expanduser().resolve()
+    if target.is_dir():
+        raise DataError(f"{str(path)!r} is a folder. Give the name of a file.")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".radstats-") as folder:

@@ -1,7 +1,7 @@
 """A table written out as text, which is all that most renderers need."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from radstats.tables.cells import Cell, Name, Text
 from radstats.tables.styles import Style
@@ -72,6 +72,32 @@ class Grid:
             ": ".join(filter(None, [above.get(column), heading]))
             for column, heading in enumerate(self.header)
         ]
+
+    def split(self, fits: Callable[[Sequence[int]], bool]) -> list["Grid"]:
+        """Parts whose columns fit, each led by the row labels. Only the last has the notes."""
+        runs = [[0]]
+        groups = [band.columns for band in self.bands] or [range(len(self.header))]
+        for group in ([column for column in columns if column] for columns in groups):
+            # A span stays together if it can.
+            for columns in [group] if fits([0, *group]) else [[column] for column in group]:
+                if len(runs[-1]) > 1 and not fits(runs[-1] + columns):
+                    runs.append([0])
+                runs[-1] += columns
+        return [self._part(run, is_last=run is runs[-1]) for run in runs]
+
+    def _part(self, columns: Sequence[int], *, is_last: bool) -> "Grid":
+        bands = []
+        for band in self.bands:
+            if kept := [place for place, column in enumerate(columns) if column in band.columns]:
+                bands.append(Band(band.label, range(kept[0], kept[-1] + 1)))
+        return replace(
+            self,
+            bands=bands if any(band.label for band in bands) else [],
+            header=[self.header[column] for column in columns],
+            lines=[replace(line, texts=[line.texts[c] for c in columns]) for line in self.lines],
+            notes=self.notes if is_last else [],
+            numeric=[self.numeric[column] for column in columns],
+        )
 
 
 def _bands(table: Table, style: Style) -> list[Band]:

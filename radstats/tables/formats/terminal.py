@@ -1,32 +1,57 @@
-"""Tables as aligned text."""
+"""Tables and documents as aligned text."""
 
 import shutil
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 from rich.cells import cell_len
 
-from radstats.tables.grid import Band, Grid, Line
+from radstats.tables.document import Bullets, Document, Exhibit, Heading, Paragraph, Picture
+from radstats.tables.grid import Grid, Line
 
+_FILE_WIDTH = 160
 _GAP = 2
 _INDENT = "  "
 _NARROWEST_NOTES = 72
 _WIDEST_TEXT = 60
 
 
-def render(grid: Grid) -> str:
-    """Three rules and aligned columns. Columns that overflow the terminal continue below."""
-    screen = shutil.get_terminal_size(fallback=(160, 24)).columns
+def render(document: Document) -> bytes:
+    return (text(document, screen=_FILE_WIDTH) + "\n").encode()
+
+
+def text(document: Document, *, screen: int | None = None) -> str:
+    """A whole document. A figure shows as its caption."""
+    parts = [_underlined(document.title, "=")] if document.title else []
+    for block in document.blocks:
+        match block:
+            case Heading(heading, level):
+                parts.append(_underlined(heading, "-" if level == 1 else "."))
+            case Paragraph(words):
+                parts.append("\n".join(_wrapped(words, _NARROWEST_NOTES)))
+            case Bullets(items):
+                parts += ["- " + "\n  ".join(_wrapped(item, _NARROWEST_NOTES)) for item in items]
+            case Exhibit():
+                parts.append(table(replace(block.grid, caption=block.title), screen=screen))
+            case Picture():
+                parts.append(f"[{block.title}]")
+    return "\n\n".join(parts)
+
+
+def table(grid: Grid, *, screen: int | None = None) -> str:
+    """Three rules and aligned columns. Columns that overflow the screen continue below."""
+    across = screen or shutil.get_terminal_size(fallback=(_FILE_WIDTH, 24)).columns
     widths = _widths(grid)
-    blocks = list(_blocks(grid, widths, screen))
-    across = max(_extent(widths, columns) for columns in blocks)
-    prose = min(max(across, _NARROWEST_NOTES), screen)
-    lines = _wrapped(grid.caption, prose)
-    for columns in blocks:
-        lines += _block(grid, widths, columns)
-    for note in grid.notes:
-        lines += _wrapped(note, prose)
-    return "\n".join(line.rstrip() for line in lines)
+    parts = grid.split(lambda columns: _extent(widths, columns) <= across)
+    body = [line for part in parts for line in _ruled(part)]
+    prose = min(max(_NARROWEST_NOTES, *map(cell_len, body)), across)
+    notes = [line for note in grid.notes for line in _wrapped(note, prose)]
+    return "\n".join(line.rstrip() for line in [*_wrapped(grid.caption, prose), *body, *notes])
+
+
+def _underlined(heading: str, mark: str) -> str:
+    return f"{heading}\n{mark * cell_len(heading)}"
 
 
 def _wrapped(text: str, width: int) -> list[str]:
@@ -52,20 +77,10 @@ def _extent(widths: Sequence[int], columns: Sequence[int]) -> int:
     return sum(widths[column] + _GAP for column in columns) - _GAP
 
 
-def _blocks(grid: Grid, widths: Sequence[int], screen: int) -> Iterator[list[int]]:
-    """Runs of columns that fit the screen, each led by the first. No span is split."""
-    bands = grid.bands or [Band("", range(column, column + 1)) for column in range(len(widths))]
-    lead = list(bands[0].columns)
-    columns = lead
-    for band in bands[1:]:
-        if columns != lead and _extent(widths, [*columns, *band.columns]) > screen:
-            yield columns
-            columns = lead
-        columns = [*columns, *band.columns]
-    yield columns
+def _ruled(grid: Grid) -> list[str]:
+    widths = _widths(grid)
+    columns = range(len(widths))
 
-
-def _block(grid: Grid, widths: Sequence[int], columns: Sequence[int]) -> list[str]:
     def joined(texts: Sequence[str]) -> str:
         return (" " * _GAP).join(
             _padded(text, widths[column], left=float(grid.numeric[column]))
@@ -74,11 +89,11 @@ def _block(grid: Grid, widths: Sequence[int], columns: Sequence[int]) -> list[st
 
     rule = "─" * _extent(widths, columns)
     lines = [rule]
-    bands = [(b.label, _extent(widths, b.columns)) for b in grid.bands if b.columns[0] in columns]
-    if any(label for label, _ in bands):
+    bands = [(b.label, _extent(widths, b.columns)) for b in grid.bands]
+    if bands:
         lines.append((" " * _GAP).join(_padded(label, size, left=0.5) for label, size in bands))
         lines.append((" " * _GAP).join(("─" if label else " ") * size for label, size in bands))
-    lines += [joined([grid.header[column] for column in columns]), rule]
+    lines += [joined(grid.header), rule]
     for line in grid.lines:
         if line.is_banner:
             lines.append(_INDENT * line.indent + line.texts[0])

@@ -1,0 +1,108 @@
+"""Fitting a table on paper: its orientation, type size and column widths, in points."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rich.cells import cell_len
+
+from radstats.tables.grid import Grid
+
+PADDING = 4.0
+INDENT = 9.0
+
+_SIZES = (9, 8)
+# In ems: text wraps willingly beyond the first, and a word is broken beyond the second.
+_COMFORTABLE_TEXT = 13.0
+_LONGEST_WORD = 18.0
+_BOLD = 1.14
+_MOST_UNBROKEN_ROWS = 20
+# A table narrower than this share of the page is widened, so that its notes have room.
+_LEAST_SHARE = 0.7
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A table, or a run of its columns, and how to set it."""
+
+    grid: Grid
+    widths: Sequence[float]
+    size: int
+    landscape: bool
+
+    @property
+    def is_short(self) -> bool:
+        """Whether it is better moved whole to the next page than broken across two."""
+        return len(self.grid.lines) <= _MOST_UNBROKEN_ROWS
+
+
+def fit(grid: Grid, *, portrait: float, landscape: float) -> list[Fitted]:
+    """Prefer an upright page and numbers on one line. What fits no page is split by columns."""
+    for is_turned, room in ((False, portrait), (True, landscape)):
+        for size in _SIZES:
+            least, wanted = _needs(grid, size)
+            if sum(least) <= room:
+                return [Fitted(grid, _shared(least, wanted, room), size, is_turned)]
+    size = _SIZES[-1]
+    least, _ = _needs(grid, size, break_numbers=True)
+    parts = grid.split(lambda columns: sum(least[column] for column in columns) <= landscape)
+    return [
+        Fitted(part, _shared(*_needs(part, size, break_numbers=True), landscape), size, True)
+        for part in parts
+    ]
+
+
+def _needs(
+    grid: Grid, size: int, *, break_numbers: bool = False
+) -> tuple[list[float], list[float]]:
+    """Each column's least width, and the width at which nothing in it wraps."""
+    least, wanted = [], []
+    lines = [line for line in grid.lines if not line.is_banner]
+    for column, heading in enumerate(grid.header):
+        narrow, wide = _longest_word(heading) * _BOLD, _ems(heading) * _BOLD
+        for line in lines:
+            text = line.texts[column]
+            if grid.numeric[column]:
+                pieces = re.split(r" (?=[(\[])", text) if break_numbers else [text]
+                tight = min(max(map(_ems, pieces)), _LONGEST_WORD)
+            else:
+                tight = max(_longest_word(text), min(_ems(text), _COMFORTABLE_TEXT))
+            weight = _BOLD if line.heading and column == 0 else 1
+            indent = line.indent * INDENT / size if column == 0 else 0
+            narrow = max(narrow, tight * weight + indent)
+            wide = max(wide, _ems(text) * weight + indent)
+        least.append(narrow * size + 2 * PADDING)
+        wanted.append(wide * size + 2 * PADDING)
+    for band in grid.bands:
+        for widths, ems in ((least, _longest_word(band.label)), (wanted, _ems(band.label))):
+            lack = ems * _BOLD * size + 2 * PADDING - sum(widths[c] for c in band.columns)
+            for column in band.columns:
+                widths[column] += max(0, lack) / len(band.columns)
+    return least, [max(pair) for pair in zip(least, wanted, strict=True)]
+
+
+def _shared(least: Sequence[float], wanted: Sequence[float], room: float) -> list[float]:
+    if sum(wanted) <= room:
+        spare = max(0, _LEAST_SHARE * room - sum(wanted))
+        return [width + spare / len(wanted) for width in wanted]
+    if sum(least) >= room:
+        return [width * room / sum(least) for width in least]
+    share = (room - sum(least)) / (sum(wanted) - sum(least))
+    return [low + share * (high - low) for low, high in zip(least, wanted, strict=True)]
+
+
+def _longest_word(text: str) -> float:
+    return min(max(map(_ems, text.split(" "))), _LONGEST_WORD)
+
+
+def _ems(text: str) -> float:
+    """A slightly generous width, since the reader's font is not known."""
+    return sum(map(_character_ems, text))
+
+
+def _character_ems(character: str) -> float:
+    if character in " .,:;'()[]-·ijlft":
+        return 0.36
+    if character.isupper() or character in "mw%<>=+−±×≥≤":
+        return 0.82
+    return 0.55 * cell_len(character)
