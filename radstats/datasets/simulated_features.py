@@ -137,9 +137,9 @@ def measure(
     scores = traits.assign(none=0.0)[_FEATURES["trait"]].to_numpy() + lasting
     scores += rng.normal(size=scores.shape) * _FEATURES["error"].to_numpy()
     # The scanners do not depend on the seed, so that every cohort is from one population.
-    shift, stretch = np.random.default_rng(0).normal(size=(2, len(SCANNERS), len(_FEATURES)))
-    shift = (0.25 * shift + [[0.0], [0.4], [-0.3]]) * ~_ON_SHAPE
-    stretch = np.exp(0.1 * stretch * ~_ON_SHAPE)
+    scanners, shape = np.random.default_rng(0), (len(SCANNERS), len(_FEATURES))
+    shift = scanners.uniform(0.4, 1.8, shape) * [[0.0], [0.4], [-0.3]] * ~_ON_SHAPE
+    stretch = scanners.lognormal(0, 0.1, shape) ** ~_ON_SHAPE
     changes = (scores * stretch[scanner] + shift[scanner]) * _FEATURES["slope"].to_numpy()
     described = zip(_FEATURES["feature"], _FEATURES["typical"], changes.T, strict=True)
     return pd.DataFrame({name: _in_units(name, typical, by) for name, typical, by in described})
