@@ -1,12 +1,12 @@
 """Receiver operating characteristic curves."""
 
-import textwrap
 from collections.abc import Mapping
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from radstats.figures.style import COLOURS, GREY, LINES, new_figure, styled
+from radstats.figures.curves import add_legend, draw_curves
+from radstats.figures.style import GREY, new_figure, styled
 
 
 @styled
@@ -19,13 +19,10 @@ def roc_plot(
     figure = new_figure(height=3.5)
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.6)
-    lines = []
-    for i, curve in enumerate(curves.values()):
-        lines += axes.plot(*curve, color=COLOURS[i % len(COLOURS)], ls=LINES[i % len(LINES)])
-    for i, point in enumerate((points or {}).values()):
-        lines += axes.plot(*point, "osD^v"[i % 5], color="black", markersize=4)
-    labels = [textwrap.fill(str(label), 40) for label in (*curves, *(points or {}))]
-    axes.legend(lines, labels, loc="lower right")
+    lines = draw_curves(axes, curves)
+    for i, (label, point) in enumerate((points or {}).items()):
+        lines += axes.plot(*point, "osD^v"[i % 5], color="black", markersize=4, label=label)
+    add_legend(axes, lines, "lower right")
     axes.set(xlabel="1 − specificity", ylabel="Sensitivity", aspect="equal")
     axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01))
     return figure

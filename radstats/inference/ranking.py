@@ -17,25 +17,22 @@ def auc_value(y: np.ndarray, score: np.ndarray) -> float:
     """The share of event and non-event pairs in the right order, ties counting half."""
     is_event = y == 1
     events, others = np.sort(score[is_event]), np.sort(score[~is_event])
-    if not len(events) or not len(others):
-        return np.nan
-    twice_wins = others.searchsorted(events).sum() + others.searchsorted(events, "right").sum()
-    return int(twice_wins) / (2 * len(events) * len(others))
+    return _sorted_auc(events, others) if len(events) and len(others) else np.nan
 
 
 def column_aucs(y: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """The AUC of every column; NaN if a class is absent."""
+    """The AUC of every column, sorted all at once; NaN if a class is absent."""
     if not _has_both_classes(y):
         return np.full(matrix.shape[1], np.nan)
-    n, n_events = len(y), y.sum()
-    columns = np.ascontiguousarray(matrix.T)
-    ordered = np.sort(columns, axis=1)
-    tied = (ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
-    rank_sums = y[columns[~tied].argsort(axis=1)] @ np.arange(n, dtype=float)
-    aucs = np.empty(len(columns))
-    aucs[~tied] = (rank_sums - n_events * (n_events - 1) / 2) / (n_events * (n - n_events))
-    aucs[tied] = [auc_value(y, column) for column in columns[tied]]
-    return aucs
+    events, others = (np.ascontiguousarray(matrix[rows].T) for rows in (y == 1, y != 1))
+    events.sort()
+    others.sort()
+    return np.array(list(map(_sorted_auc, events, others)), dtype=float)
+
+
+def _sorted_auc(events: np.ndarray, others: np.ndarray) -> float:
+    twice_wins = (others.searchsorted(events) + others.searchsorted(events, "right")).sum()
+    return int(twice_wins) / (2 * len(events) * len(others))
 
 
 def placements(y: np.ndarray, matrix: np.ndarray) -> np.ndarray:

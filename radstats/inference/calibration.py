@@ -1,0 +1,234 @@
+"""How well predicted risks agree with observed outcomes."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import expit, logit
+
+from radstats.data.formula.splines import place_knots, spline_basis
+from radstats.errors import FitError, check_choice, check_fraction
+from radstats.inference import wald
+from radstats.inference.binary_result import BinaryResult, estimate_cell
+from radstats.inference.binary_rows import BinaryRows, name_of
+from radstats.inference.logistic_regression import covariance, fit_logistic
+from radstats.inference.risk_comparison import brier_row
+from radstats.result import Plot, tidy_frame
+from radstats.tables.cells import Name, Text
+from radstats.tables.table import Row, Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Each statistic's label, the statistic whose precision it takes, and its ideal value.
+_LAYOUT = {
+    "calibration_intercept": ("Intercept (slope fixed at 1)", None, "0"),
+    "calibration_slope": ("Slope", None, "1"),
+    "observed_expected_ratio": ("Observed/expected events", None, "1"),
+    "brier": ("Brier score", None, "0"),
+    "ici": ("Mean absolute error (ICI)", "brier", "0"),
+    "e90": ("90th percentile of error (E90)", "brier", "0"),
+    "emax": ("Largest error (Emax)", "brier", "0"),
+}
+_ENOUGH_IN_A_CLASS = 100
+_CURVE_POINTS = 200
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Calibration(BinaryResult):
+    """The result of ``calibration``. ``curve`` has predicted, observed, lower and upper."""
+
+    name: str
+    risks: np.ndarray
+    curve: pd.DataFrame
+    smoother: str
+
+    def _tables(self) -> dict[str, Table]:
+        rows = [
+            Row([label, estimate_cell(self[statistic], like), ideal])
+            for statistic, (label, like, ideal) in _LAYOUT.items()
+        ]
+        note = f"Errors are distances from the calibration curve, {self.smoother}."
+        columns = ["Measure", self._with_interval("Estimate"), "Ideal"]
+        caption = Text("Calibration of {}", Name(self.name))
+        return {"calibration": Table(caption, columns, rows, notes=[note])}
+
+    def _methods(self) -> str:
+        return (
+            "Calibration was assessed by the intercept (with the slope fixed at 1) and the slope "
+            "of logistic regressions on the predicted log odds (Cox 1958), the ratio of observed "
+            "to expected events and the Brier score (Brier 1950)"
+            f"{', with cluster-robust intervals' * self.clustered}. The calibration curve, "
+            f"{self.smoother}, gave the integrated calibration index, E90 and Emax (Austin and "
+            "Steyerberg 2019)."
+        )
+
+    def _plots(self) -> dict[str, Plot]:
+        def draw() -> "Figure":
+            from radstats.figures.calibration import calibration_plot
+
+            predicted, observed, lower, upper = self.curve.to_numpy().T
+            return calibration_plot(
+                {self.name: (predicted, observed)},
+                bands={self.name: (lower, upper)},
+                risks={self.name: self.risks},
+            )
+
+        band = f", with a pointwise {self.level * 100:g}% confidence band"
+        caption = "Calibration curve" + band * bool(self.curve["lower"].notna().any())
+        return {"calibration": Plot(caption, draw)}
+
+    def concerns(self) -> list[str]:
+        few = (
+            f"The smaller class has {min(self.counts)} {'clusters' if self.clustered else 'rows'}. "
+            f"With fewer than {_ENOUGH_IN_A_CLASS}, calibration is imprecise, and chance alone "
+            "inflates the curve's errors."
+        )
+        return [few] * (min(self.counts) < _ENOUGH_IN_A_CLASS)
+
+
+def calibration(
+    y: ArrayLike,
+    risk: ArrayLike,
+    *,
+    cluster: ArrayLike | None = None,
+    event: object = None,
+    level: float = 0.95,
+    method: str = "spline",
+) -> Calibration:
+    """Calibration intercept and slope (Cox 1958), O/E, Brier score, and a smooth curve.
+
+    ICI, E90 and Emax are the mean, 90th percentile and maximum of the distance between the risks
+    and the curve (Austin and Steyerberg 2019). The p-values test an intercept of 0, a slope of 1
+    and a ratio of 1.
+
+    Parameters
+    ----------
+    y, risk
+        The outcome, and its predicted probability from a model that was not fitted to these rows.
+    cluster, event, level
+        As in ``auc``.
+    method
+        The curve: "spline", a logistic regression on a spline of the log odds, which has a band;
+        or "lowess", as in rms's ``val.prob``, which has none.
+
+    Examples
+    --------
+    >>> result = calibration([0, 0, 1, 0, 1, 1], [0.1, 0.2, 0.2, 0.3, 0.3, 0.4])
+    >>> round(result["observed_expected_ratio"].estimate, 2)
+    2.0
+    """
+    check_fraction("level", level)
+    check_choice("method", method, ("spline", "lowess"))
+    name = name_of(risk, "risk")
+    data = BinaryRows.of(y, {name: risk}, cluster, event)
+    risks = data.risks(name)
+    data.require_both_classes("Calibration")
+    log_odds, notes = _finite_log_odds(risks)
+    slope = _coefficient(data, log_odds[:, None], None, 1, level)
+    if np.isnan(slope["estimate"]):
+        notes.append("There is no slope, since the risks are constant or separate the classes.")
+    if method == "spline":
+        smooth, curve, smoother = _spline_curve(data, log_odds, level)
+    else:
+        smooth, curve, smoother = _lowess_curve(data.y, risks)
+    errors = np.abs(smooth - risks)
+    rows = [
+        {"statistic": "calibration_intercept"}
+        | _coefficient(data, np.empty((len(risks), 0)), log_odds, 0, level),
+        {"statistic": "calibration_slope"} | slope,
+        {"statistic": "observed_expected_ratio"} | _observed_to_expected(data, risks, level),
+        brier_row(data, risks, level),
+        {"statistic": "ici", "estimate": errors.mean()},
+        {"statistic": "e90", "estimate": np.quantile(errors, 0.9)},
+        {"statistic": "emax", "estimate": errors.max()},
+    ]
+    return Calibration(
+        estimates=tidy_frame(rows),
+        level=level,
+        name=name,
+        risks=risks,
+        curve=curve.reindex(columns=["predicted", "observed", "lower", "upper"]),
+        smoother=smoother,
+        **data.shared_fields(*notes),
+    )
+
+
+def _finite_log_odds(risks: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Certain predictions are kept: dropping them would hide a model's worst mistakes."""
+    log_odds = logit(risks)
+    certain = np.isinf(log_odds)
+    if not certain.any():
+        return log_odds, []
+    ends = np.append(log_odds[~certain], logit([0.5 / len(risks), 1 - 0.5 / len(risks)]))
+    note = (
+        f"Risks of exactly 0 or 1 ({certain.sum():,} rows) have no log odds. The regressions take "
+        f"them as {expit(ends.min()):.2g} and 1 − {expit(-ends.max()):.2g}."
+    )
+    return log_odds.clip(ends.min(), ends.max()), [note]
+
+
+def _coefficient(
+    data: BinaryRows, x: np.ndarray, offset: np.ndarray | None, ideal: float, level: float
+) -> dict[str, Any]:
+    """The last coefficient of a logistic regression, tested against its ideal value."""
+    fit = fit_logistic(x, data.y, offset, firth=False)
+    if fit.separated or not fit.estimable[-1]:
+        return {"estimate": np.nan}
+    estimate, se = fit.coefficients[-1], np.sqrt(covariance(x, data.y, fit, data.clusters)[-1, -1])
+    df = wald.degrees_of_freedom(data.clusters)
+    p_value = wald.wald_test(estimate - ideal, se, level, df)["p_value"]
+    return wald.limits(estimate, se, level, df) | {"p_value": p_value}
+
+
+def _observed_to_expected(data: BinaryRows, risks: np.ndarray, level: float) -> dict[str, Any]:
+    if not risks.any():
+        return {}
+    ratio = data.y.sum() / risks.sum()
+    se = wald.influence_se(data.y / data.y.sum() - risks / risks.sum(), data.clusters)
+    row = wald.wald_test(np.log(ratio), se, level, wald.degrees_of_freedom(data.clusters))
+    ends = {end: np.exp(row[end]) for end in ("lower", "upper") if end in row}
+    return row | ends | {"estimate": ratio, "se": ratio * se}
+
+
+def _spline_curve(
+    data: BinaryRows, log_odds: np.ndarray, level: float
+) -> tuple[np.ndarray, pd.DataFrame, str]:
+    """The observed risk of each row, the curve with its band, and what the curve is."""
+    low, high = log_odds.min(), log_odds.max()
+    # Even steps in risk, with the ends exact.
+    steps = logit(np.linspace(expit(low), expit(high), _CURVE_POINTS)[1:-1])
+    grid = np.unique([low, *steps.clip(low, high), high])
+    try:
+        knots = place_knots(log_odds, 4 if min(data.counts) >= _ENOUGH_IN_A_CLASS else 3)
+    except FitError:
+        x, on_grid, shape = log_odds[:, None], grid[:, None], "the log odds"
+    else:
+        x, on_grid = spline_basis(log_odds, knots), spline_basis(grid, knots)
+        shape = f"a restricted cubic spline of the log odds with {len(knots)} knots"
+    fit = fit_logistic(x, data.y)
+    design = np.column_stack([np.ones(len(grid)), on_grid])
+    spread = np.nan_to_num(covariance(x, data.y, fit, data.clusters))
+    centre, se = design @ fit.coefficients, np.sqrt(abs(((design @ spread) * design).sum(axis=1)))
+    reach = wald.quantile(level, wald.degrees_of_freedom(data.clusters)) * se
+    curve = {
+        "predicted": grid,
+        "observed": centre,
+        "lower": centre - reach,
+        "upper": centre + reach,
+    }
+    kind = "Firth's logistic regression" if fit.separated else "a logistic regression"
+    return expit(fit.linear_predictor), expit(pd.DataFrame(curve)), f"{kind} on {shape}"
+
+
+def _lowess_curve(y: np.ndarray, risks: np.ndarray) -> tuple[np.ndarray, pd.DataFrame, str]:
+    from statsmodels.nonparametric.smoothers_lowess import lowess
+
+    distinct, first, counts = np.unique(risks, return_index=True, return_counts=True)
+    if counts.max() >= 2 * len(y) // 3:
+        raise FitError("Most risks are equal, so lowess has no window. Use method='spline'.")
+    smooth = lowess(y, risks, it=0, delta=0.01 * np.ptp(risks), return_sorted=False)
+    curve = pd.DataFrame({"predicted": distinct, "observed": smooth[first]})
+    return smooth, curve, "a lowess smoother over two thirds of the rows"

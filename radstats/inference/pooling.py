@@ -1,0 +1,273 @@
+"""Random-effects pooling of one statistic across centres or studies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import special
+
+from radstats.data.arrays import Aligned, align
+from radstats.errors import DataError, FitError, OptionError, check_choice, check_fraction, listed
+from radstats.inference import wald
+from radstats.inference.binary_result import estimate_cell, with_interval
+from radstats.result import Plot, Result, tidy_frame
+from radstats.tables.cells import Number, Percent, PValue, Text
+from radstats.tables.statistics import label_for
+from radstats.tables.styles import plain
+from radstats.tables.table import Row, Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Scale(NamedTuple):
+    forward: Callable[[Any], Any]
+    back: Callable[[Any], Any]
+    slope: Callable[[Any], Any]
+
+
+SCALES = {
+    "identity": Scale(np.positive, np.positive, np.ones_like),
+    "log": Scale(np.log, np.exp, np.reciprocal),
+    "logit": Scale(special.logit, special.expit, lambda p: 1 / (p * (1 - p))),
+}
+_BOUNDED = ("auc", "c_index", "brier", "sensitivity", "specificity", "ppv", "npv", "accuracy")
+_REFERENCES = {"calibration_intercept": 0.0, "calibration_slope": 1.0}
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Pooled(Result):
+    """The result of ``pool``. The pooled row is the one without a ``group``."""
+
+    statistic: str
+    scale: str
+    method: str
+    level: float
+
+    def _groups(self) -> list[Any]:
+        return list(self.estimates[self.estimates["group"].notna()].itertuples())
+
+    def _tables(self) -> dict[str, Table]:
+        rows = [Row([str(r.group), estimate_cell(r), Percent(r.weight)]) for r in self._groups()]
+        new = estimate_cell(self["prediction"], self.statistic)
+        rows.append(Row(["Pooled", estimate_cell(self[self.statistic]), None]))
+        if not np.isnan(self["prediction"].lower):
+            rows.append(Row(["Predicted in a new group", new, None]))
+        spread = Text(
+            "Heterogeneity on the {} scale: τ² {}, I² {}; p-value of Cochran's Q {}.",
+            self._scale_name(),
+            Number(self["tau_squared"].estimate),
+            Percent(self["i_squared"].estimate, 0),
+            PValue(self["cochran_q"].p_value),
+        )
+        label = label_for(self.statistic)
+        columns = ["Group", with_interval(label, self.level), "Weight"]
+        return {
+            "pooled": Table(
+                Text("{}, pooled by random effects", label), columns, rows, notes=[spread]
+            )
+        }
+
+    def _scale_name(self) -> str:
+        return "original" if self.scale == "identity" else self.scale
+
+    def _methods(self) -> str:
+        floor = ", never narrower than the unadjusted t interval" * (self.method == "modified")
+        text = (
+            f"Estimates were pooled on the {self._scale_name()} scale in a random-effects model "
+            "fitted by restricted maximum likelihood, with a Hartung-Knapp interval (Knapp and "
+            f"Hartung 2003){floor}."
+        )
+        if len(self._groups()) > 2:
+            text += " A prediction interval gives the range for a new group (Higgins et al. 2009)."
+        return text
+
+    def _plots(self) -> dict[str, Plot]:
+        def draw() -> "Figure":
+            from radstats.figures.forest import ForestRow, forest_plot
+
+            lines = [(str(row.group), row, "estimate") for row in self._groups()]
+            lines.append(("Pooled", self[self.statistic], "pooled"))
+            if len(lines) > 3:
+                lines.append(("New group", self["prediction"], "prediction"))
+            rows = [
+                ForestRow(
+                    label,
+                    row.estimate,
+                    row.lower,
+                    row.upper,
+                    text=plain(estimate_cell(row, self.statistic)),
+                    kind=kind,
+                )
+                for label, row, kind in lines
+            ]
+            reference = 1.0 if self.scale == "log" else _REFERENCES.get(self.statistic)
+            label = with_interval(label_for(self.statistic), self.level)
+            return forest_plot(rows, label=label, reference=reference, log=self.scale == "log")
+
+        return {"forest": Plot(Text("{} by group and pooled", label_for(self.statistic)), draw)}
+
+    def concerns(self) -> list[str]:
+        count = len(self._groups())
+        return [f"The variation between only {count} groups is poorly estimated."] * (count < 5)
+
+
+def pool(
+    estimate: ArrayLike,
+    se: ArrayLike | None = None,
+    *,
+    lower: ArrayLike | None = None,
+    upper: ArrayLike | None = None,
+    group: ArrayLike | None = None,
+    statistic: str = "estimate",
+    scale: str | None = None,
+    method: str = "modified",
+    level: float = 0.95,
+) -> Pooled:
+    """The mean of a statistic over independent groups, and its range in a new group.
+
+    The model is fitted by REML, with the interval of Knapp and Hartung (2003) and the prediction
+    interval of Higgins et al. (2009), which needs three groups.
+
+    Parameters
+    ----------
+    estimate, se
+        One value per group, both on the statistic's own scale: an odds ratio, not its logarithm.
+    lower, upper
+        Confidence limits at ``level``, which stand in where ``se`` is absent or zero.
+    group
+        The groups' names; by default the index of ``estimate``.
+    statistic
+        Its name, such as "auc" or "odds_ratio".
+    scale
+        Where to pool: "identity", "log" or "logit". By default AUCs and proportions use the
+        logit, and a statistic whose name ends in "_ratio" the log.
+    method
+        "modified" never lets the adjustment shrink the standard error; "classic" does.
+    level
+        The level of both intervals.
+
+    Examples
+    --------
+    >>> result = pool([0.78, 0.85, 0.81], [0.03, 0.02, 0.04], statistic="auc")
+    >>> round(result["auc"].estimate, 2)
+    0.82
+    """
+    check_fraction("level", level)
+    check_choice("method", method, ("modified", "classic"))
+    if scale is None:
+        unbounded = "log" if statistic.endswith("_ratio") else "identity"
+        scale = "logit" if statistic in _BOUNDED else unbounded
+    check_choice("scale", scale, SCALES)
+    if (lower is None) != (upper is None) or (se is None and lower is None):
+        raise OptionError("Pooling needs se=, or both lower= and upper=.")
+    if se is not None and lower is not None and np.all(pd.isna(np.asarray(se))):
+        se = None
+    data = align({"estimate": estimate, "se": se, "lower": lower, "upper": upper, "group": group})
+    names = pd.Index(data.columns["estimate"].index if group is None else data.columns["group"])
+    if len(names) < 2:
+        raise FitError("Pooling needs estimates with a standard error from at least two groups.")
+    if names.has_duplicates:
+        raise DataError(
+            f"The group {listed(names[names.duplicated()].unique())} has several estimates. "
+            "Give one per group, named by group=."
+        )
+    values, errors, notes = _on_scale(data, names, scale, level)
+    pooled, weights = _random_effects(values, errors**2, statistic, SCALES[scale], method, level)
+    reach, back = wald.quantile(level) * errors, SCALES[scale].back
+    own = {"lower": back(values - reach), "upper": back(values + reach)}
+    own |= {name: data.numbers(name) for name in data.columns if name != "group"}
+    groups = pd.DataFrame({"statistic": statistic, "group": names.astype(object), **own})
+    return Pooled(
+        estimates=tidy_frame([*groups.assign(weight=weights).to_dict("records"), *pooled]),
+        notes=(*data.notes, *notes),
+        source=data.source,
+        statistic=statistic,
+        scale=scale,
+        method=method,
+        level=level,
+    )
+
+
+def _on_scale(
+    data: Aligned, names: pd.Index, scale: str, level: float
+) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """Estimates and standard errors on the pooling scale, and a note on any that were moved."""
+    forward, _, slope = SCALES[scale]
+    estimates, notes = data.numbers("estimate"), []
+    with np.errstate(all="ignore"):
+        values = forward(estimates)
+        errors = data.numbers("se") * slope(estimates) if "se" in data.columns else 0 * values
+        if "lower" in data.columns:
+            lower, upper = data.numbers("lower"), data.numbers("upper")
+            # Leaving out a group with a perfect result would bias the mean.
+            at_edge = np.isinf(values) & (lower <= estimates) & (estimates <= upper)
+            centres = np.where(at_edge, (lower + upper) / 2, estimates)
+            values, width = forward(centres), forward(upper) - forward(lower)
+            width = np.where(np.isinf(width), (upper - lower) * slope(centres), width)
+            errors = np.where(at_edge | (errors == 0), width / 2 / wald.quantile(level), errors)
+            if at_edge.any():
+                notes.append(
+                    f"The estimate of {listed(names[at_edge])} is at the end of its range, so "
+                    "the middle of its interval was pooled."
+                )
+    unusable = ~(np.isfinite(values) & np.isfinite(errors) & (errors > 0))
+    if unusable.any():
+        raise FitError(
+            f"The group {listed(names[unusable])} has no finite estimate and positive standard "
+            f"error on the {scale} scale. Check its values, or give lower= and upper=."
+        )
+    return values, errors, notes
+
+
+def _random_effects(
+    values: np.ndarray,
+    variances: np.ndarray,
+    statistic: str,
+    scale: Scale,
+    method: str,
+    level: float,
+) -> tuple[list[dict[str, Any]], np.ndarray]:
+    """The tidy rows of the model, and each group's share of the weight."""
+    df, between = len(values) - 1, _reml(values, variances)
+    weights = 1 / (variances + between)
+    mean = np.average(values, weights=weights)
+    dispersion = weights @ (values - mean) ** 2 / df
+    variance = (max(dispersion, 1) if method == "modified" else dispersion) / weights.sum()
+    rows = []
+    for name, spread, own_df in (
+        (statistic, variance, df),
+        ("prediction", variance + between, df - 1),
+    ):
+        ends = wald.limits(mean, np.sqrt(spread), level, own_df)
+        se = ends.pop("se") / scale.slope(scale.back(mean))
+        rows.append({"statistic": name, "se": se} | {k: scale.back(v) for k, v in ends.items()})
+    fixed = 1 / variances
+    q = fixed @ (values - np.average(values, weights=fixed)) ** 2
+    typical = df * fixed.sum() / (fixed.sum() ** 2 - fixed @ fixed)
+    rows += [
+        {"statistic": "tau_squared", "estimate": between},
+        {"statistic": "i_squared", "estimate": between / (between + typical)},
+        {"statistic": "cochran_q", "estimate": q, "p_value": special.chdtrc(df, q)},
+    ]
+    return rows, weights / weights.sum()
+
+
+def _reml(values: np.ndarray, variances: np.ndarray) -> float:
+    """The variance between groups. The likelihood can have two peaks, so a grid comes first."""
+    from scipy.optimize import minimize_scalar
+
+    def deviance(between: float) -> float:
+        weights = 1 / (variances + between)
+        residuals = values - weights @ values / weights.sum()
+        return np.log(weights.sum()) - np.log(weights).sum() + weights @ residuals**2
+
+    least, most = variances.min() * 1e-3, 2 * (np.ptp(values) ** 2 + variances.max())
+    grid = np.append(0, np.geomspace(least, most, 60))
+    best = int(np.argmin([deviance(between) for between in grid]))
+    bounds = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
+    found = minimize_scalar(deviance, bounds=bounds, options={"xatol": bounds[1] * 1e-9})
+    return float(found.x) if found.fun < deviance(0) - 1e-10 else 0.0

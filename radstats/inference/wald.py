@@ -1,0 +1,61 @@
+"""Standard errors from each row's influence, and the intervals and tests that follow from them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from radstats.inference.multiplicity import adjust
+from radstats.inference.ranking import cluster_sums
+
+
+def influence_se(influence: np.ndarray, clusters: np.ndarray | None) -> Any:
+    """The standard error of an estimate whose error is the sum of ``influence`` over the rows.
+
+    A matrix gives one per column. It is missing with a single cluster.
+    """
+    totals = influence if clusters is None else cluster_sums(influence, clusters)
+    inflation = len(totals) / (len(totals) - 1) if len(totals) > 1 else np.nan
+    return np.sqrt(inflation * (totals**2).sum(axis=0))
+
+
+def mean_se(values: np.ndarray, clusters: np.ndarray | None) -> float:
+    """The standard error of the mean over rows."""
+    return float(influence_se((values - values.mean()) / len(values), clusters))
+
+
+def degrees_of_freedom(clusters: np.ndarray | None) -> float:
+    """Infinite for independent rows, which gives the normal; otherwise the clusters less one."""
+    return np.inf if clusters is None else len(np.unique(clusters)) - 1
+
+
+def quantile(level: float, df: float = np.inf) -> float:
+    """How many standard errors a two-sided interval reaches."""
+    return float(special.stdtrit(df, (1 + level) / 2))
+
+
+def limits(estimate: float, se: float, level: float, df: float = np.inf) -> dict[str, float]:
+    """The fields of a tidy row for estimate ± quantile × se."""
+    reach = quantile(level, df) * se
+    return {"estimate": estimate, "se": se, "lower": estimate - reach, "upper": estimate + reach}
+
+
+def wald_test(estimate: float, se: float, level: float, df: float = np.inf) -> dict[str, float]:
+    """``limits`` and the p-value against zero. Without any variation, only zero gets a p-value."""
+    if se == 0:
+        return {"estimate": estimate, "se": se, "p_value": 1.0 if estimate == 0 else np.nan}
+    p_value = 2 * special.stdtr(df, -abs(estimate) / se)
+    return {**limits(estimate, se, level, df), "p_value": float(p_value)}
+
+
+def pair_keys(statistic: str, first: str, second: str, key: str = "model") -> dict[str, Any]:
+    """The keys of the tidy row for the difference ``first`` minus ``second``."""
+    label = f"{first} − {second}"
+    return {"statistic": f"{statistic}_difference", key: label, "first": first, "second": second}
+
+
+def with_adjusted(rows: Sequence[dict[str, Any]], method: str) -> list[dict[str, Any]]:
+    """One family of tests, with ``p_adjusted`` added."""
+    adjusted = adjust([row["p_value"] for row in rows], method)
+    return [{**row, "p_adjusted": p} for row, p in zip(rows, adjusted, strict=True)]
