@@ -89,7 +89,7 @@ class Flow(Result):
         self._add(chain, _Stage(label, rows))
 
     def analysed(self, data: pd.DataFrame, result: Any, reason: str = "Missing values") -> None:
-        """Record the rows of ``data`` that a fit or a validation left out, from its ``rows_used``."""
+        """Record the rows of ``data`` that a fit or a validation left out."""
         if not hasattr(result, "rows_used"):
             raise OptionError(
                 f"A {type(result).__name__} does not say which rows it used. "

@@ -1,0 +1,86 @@
+"""Excel and OpenDocument workbooks."""
+
+import re
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from radstats.data.reading import layout
+from radstats.data.reading.limits import check_bytes, check_shape
+from radstats.data.reading.options import Options
+from radstats.data.reading.values import typed_frame
+from radstats.errors import DataError, check_choice, listed
+
+
+def read_excel(file: Path, options: Options) -> pd.DataFrame:
+    """Read the one sheet that holds a table, or the sheet named in ``options``."""
+    if zipfile.is_zipfile(file):
+        with zipfile.ZipFile(file) as archive:
+            check_bytes(sum(part.file_size for part in archive.infolist()), file.stat().st_size)
+    with file.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
+        rows = _sheet(workbook, options.sheet).to_python(skip_empty_area=False)
+    head = _as_text(rows[: layout.head_rows(options)])
+    if options.header is None and layout.is_transposed(head):
+        grid = layout.transposed_grid(_as_text(rows))
+    else:
+        header = layout.find_header(head, options)
+        # An empty last row gives every column a cell, even under a header with no data.
+        body = [*rows[header + 1 :], [""] * len(rows[header])]
+        columns = [_column(cells) for cells in zip(*body, strict=True)]
+        grid = layout.Grid(head[header], columns, header + 2 + np.arange(len(body)))
+    return typed_frame(layout.tidy_grid(grid, options), options)
+
+
+def _sheet(workbook: CalamineWorkbook, name: str | None) -> CalamineSheet:
+    if name is not None:
+        check_choice("sheet", name, workbook.sheet_names)
+        return _loaded(workbook, name)
+    visible = [
+        _loaded(workbook, about.name)
+        for about in workbook.sheets_metadata
+        if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
+    ]
+    filled = [sheet for sheet in visible if sheet.height]
+    # A sheet of notes is one column, or one row.
+    tables = [sheet for sheet in filled if min(sheet.height, sheet.width) > 1] or filled
+    if not tables:
+        raise DataError("The workbook is empty. Export the table again.")
+    if len(tables) > 1:
+        names = [sheet.name for sheet in tables]
+        raise DataError(
+            f"Several sheets hold a table: {listed(names, most=20)}. "
+            f"Choose one, as in sheet={names[0]!r}."
+        )
+    return tables[0]
+
+
+def _loaded(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
+    sheet = workbook.get_sheet_by_name(name)
+    check_shape(sheet.total_height, sheet.total_width)
+    return sheet
+
+
+def _as_text(rows: Sequence[Sequence[object]]) -> list[list[str]]:
+    return [[_written(cell) for cell in row] for row in rows]
+
+
+def _column(cells: Sequence[object]) -> pa.ChunkedArray:
+    """Floats if the cells are numbers or empty, and otherwise text."""
+    values = np.array(cells, dtype=object)
+    empty = values == ""
+    if set(map(type, values[~empty])) <= {float, int}:
+        values[empty] = np.nan
+        return pa.chunked_array([pa.array(values.astype(float), mask=empty)])
+    return pa.chunked_array([[_written(cell) or None for cell in cells]], pa.string())
+
+
+def _written(cell: object) -> str:
+    if not isinstance(cell, float):
+        return str(cell)
+    # A true number among text must not pass for thousands, so 1.234 is written 1.2340.
+    return re.sub(r"^(-?[1-9]\d{0,2}\.\d{3})$", r"\g<1>0", repr(cell).removesuffix(".0"))

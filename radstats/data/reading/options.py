@@ -1,0 +1,43 @@
+"""What the caller has said about a file, where the file alone is ambiguous."""
+
+import codecs
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from radstats.errors import OptionError, check_choice, check_count
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The keyword arguments of ``read``, which documents them."""
+
+    sheet: str | None
+    header: int | None
+    skip: Collection[int]
+    data_to_end: bool
+    delimiter: str | None
+    decimal: str | None
+    dayfirst: bool | None
+    encoding: str | None
+    missing: Collection[str]
+    text: Collection[str]
+    repeated: str
+
+    def __post_init__(self) -> None:
+        if self.header is not None:
+            check_count("header", self.header)
+        for row in self.skip:
+            check_count("skip", row)
+        if self.delimiter is not None and not (
+            len(self.delimiter) == 1 and self.delimiter.isascii() and self.delimiter not in '\r\n"'
+        ):
+            raise OptionError(f"delimiter={self.delimiter!r} must be one character, such as ';'.")
+        check_choice("decimal", self.decimal, [None, ".", ","])
+        check_choice("dayfirst", self.dayfirst, [None, True, False])
+        check_choice("repeated", self.repeated, ["refuse", "number"])
+        try:
+            codecs.lookup(self.encoding or "utf-8")
+        except LookupError:
+            raise OptionError(
+                f"encoding={self.encoding!r} is not known. Use a name such as 'cp1250' or 'gbk'."
+            ) from None
