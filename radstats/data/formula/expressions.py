@@ -193,7 +193,7 @@ def _knot_request(call: ast.Call) -> int | list[float]:
     """The number of knots that ``rcs`` asks for, or the knots themselves."""
     arguments = _arguments(call)
     try:
-        request = ast.literal_eval(arguments[1]) if len(arguments) == 2 else 5
+        request: Any = ast.literal_eval(arguments[1]) if len(arguments) == 2 else 5
         if isinstance(request, int) and 3 <= request <= 20:
             return request
         if len(knots := sorted(set(map(float, request)))) >= 3:

@@ -132,7 +132,7 @@ def _split(formula: str) -> tuple[str, list[_Piece]]:
     parts: list[tuple[str, list[str]]] = [("", [])]
     depth = 0
     for token in tokens:
-        kind, text = token.kind.value, token.token  # type: ignore[union-attr]
+        kind, text = token.kind.value, token.token
         if kind == "context":
             depth += 1 if text in "([" else -1
         if kind == "operator" and depth == 0 and text in ("~", "+", "-", "~-", "+-"):

@@ -1,0 +1,91 @@
+"""The metrics of a binary outcome."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logit
+
+from radstats.data.outcome import Outcome
+from radstats.inference.logistic_regression import fit_logistic
+from radstats.inference.metrics import Key, Metrics, Prediction, Values
+from radstats.inference.proportions import wilson_interval
+from radstats.inference.ranking import (
+    auc_interval,
+    auc_value,
+    class_counts,
+    hanley_mcneil_se,
+    roc_points,
+)
+
+# Floats cannot tell a risk nearer to 1 than this from certainty, whose log odds are infinite.
+_SUREST = 1e-15
+
+
+@dataclass(frozen=True)
+class BinaryMetrics(Metrics):
+    @property
+    def primary(self) -> Key:
+        return Key("auc")
+
+    def ranking(self, outcome: Outcome, prediction: Prediction) -> Values:
+        return {Key("auc"): auc_value(outcome.events, prediction.score)}
+
+    def pooled(self, outcome: Outcome, prediction: Prediction) -> Values:
+        y, varied = outcome.events, prediction.informative
+        log_odds = logit(prediction.score.clip(_SUREST, 1 - _SUREST))
+        values = {
+            Key("brier"): _mean((prediction.score - y) ** 2),
+            Key("calibration_intercept"): _calibration_intercept(y, log_odds),
+            Key("calibration_slope"): _calibration_slope(y[varied], log_odds[varied]),
+        }
+        for cutoff, positive in zip(self.cutoffs, prediction.positive.T, strict=True):
+            values[self.cutoff_key("sensitivity", cutoff)] = _mean(positive[y == 1])
+            values[self.cutoff_key("specificity", cutoff)] = _mean(~positive[y == 0])
+        return values
+
+    def no_information(self, outcome: Outcome, prediction: Prediction) -> Values:
+        risk, prevalence = prediction.score, _mean(outcome.events)
+        values = {
+            Key("auc"): 0.5,
+            Key("brier"): _mean(prevalence * (1 - risk) ** 2 + (1 - prevalence) * risk**2),
+            Key("calibration_slope"): 0.0,
+        }
+        for cutoff, positive in zip(self.cutoffs, prediction.positive.T, strict=True):
+            values[self.cutoff_key("sensitivity", cutoff)] = _mean(positive)
+            values[self.cutoff_key("specificity", cutoff)] = _mean(~positive)
+        return values
+
+    def narrowest_interval(
+        self, key: Key, estimate: float, outcome: Outcome, level: float
+    ) -> tuple[float, float]:
+        events, others = class_counts(outcome.events)
+        if key.statistic == "auc":
+            se = hanley_mcneil_se(estimate, events, others)
+            return auc_interval(estimate, se, events, others, level=level)
+        sizes = {"sensitivity": events, "specificity": others}
+        if key.statistic in sizes:
+            return wilson_interval(estimate, sizes[key.statistic], level=level)
+        return estimate, estimate
+
+    def roc(self, outcome: Outcome, score: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+        return roc_points(outcome.events, score) if _varies(outcome.events) else None
+
+
+def _mean(values: np.ndarray) -> float:
+    return float(values.mean()) if len(values) else np.nan
+
+
+def _varies(values: np.ndarray) -> bool:
+    return len(values) > 0 and values.min() < values.max()
+
+
+def _calibration_intercept(y: np.ndarray, log_odds: np.ndarray) -> float:
+    if not _varies(y):
+        return np.nan
+    return float(fit_logistic(np.empty((len(y), 0)), y, log_odds, firth=False).coefficients[0])
+
+
+def _calibration_slope(y: np.ndarray, log_odds: np.ndarray) -> float:
+    if not (_varies(y) and _varies(log_odds)):
+        return np.nan
+    return float(fit_logistic(log_odds[:, None], y, firth=False).coefficients[1])

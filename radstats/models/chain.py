@@ -1,0 +1,186 @@
+"""Steps, then one final fit: the procedure of every model that has a formula."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from radstats.data.formula.terms import Design, Terms
+from radstats.data.sample import Sample
+from radstats.errors import FitError
+from radstats.models.procedure import Predictor, Procedure
+from radstats.numerics.resampling import child_seed
+from radstats.result import Plot
+from radstats.steps.base import Learnt, Selection, Step
+from radstats.tables.cells import Count
+from radstats.tables.table import Row, Table
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FinalFit(Predictor):
+    """The last stage, which reads the named terms' columns and then ``features``."""
+
+    design: Design
+    features: tuple[str, ...]
+
+    @property
+    def selected(self) -> tuple[str, ...]:
+        return self.features
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (*self.design.columns, *self.features)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.columns
+
+    def needs(self) -> frozenset[str]:
+        return frozenset([*self.features, *self.design.terms.variables, *self.design.terms.strata])
+
+    def matrix(self, sample: Sample) -> np.ndarray:
+        named = self.design.matrix(sample.named, len(sample))
+        return np.column_stack([named, sample.keep(self.features).block])
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """A step's name, what it learnt, and how many features it passed on."""
+
+    name: str
+    learnt: Learnt
+    n_features: int
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TrainedChain(Predictor):
+    block: tuple[str, ...]
+    stages: tuple[Stage, ...]
+    final: FinalFit
+
+    @property
+    def selected(self) -> tuple[str, ...]:
+        return self.final.selected
+
+    @property
+    def is_empty(self) -> bool:
+        return self.final.is_empty
+
+    def needs(self) -> frozenset[str]:
+        wanted = self.final.needs()
+        for stage in reversed(self.stages):
+            wanted = stage.learnt.needs(wanted)
+        return wanted
+
+    def transformed(self, sample: Sample) -> Sample:
+        """Any rows as the final fit sees them."""
+        sample = self._entering(sample)
+        for stage in self.stages:
+            sample = stage.learnt.apply(sample)
+        return sample
+
+    def transformed_training(self, sample: Sample) -> Sample:
+        """The training rows as the final fit learnt from them, with any rows that were added."""
+        sample = sample.view(self.block, self.final.design.terms)
+        for stage in self.stages:
+            sample = stage.learnt.apply_to_training(sample)
+        return sample
+
+    def score(self, sample: Sample) -> np.ndarray:
+        return self.final.score(self.transformed(sample))
+
+    def risk(self, sample: Sample, times: tuple[float, ...]) -> np.ndarray:
+        return self.final.risk(self.transformed(sample), times)
+
+    def adapt(self, sample: Sample) -> Predictor:
+        if all(type(stage.learnt).adapt is Learnt.adapt for stage in self.stages):
+            return self
+        sample, stages = self._entering(sample), []
+        for stage in self.stages:
+            stages.append(replace(stage, learnt=stage.learnt.adapt(sample)))
+            sample = stages[-1].learnt.apply(sample)
+        unchanged = all(
+            new.learnt is old.learnt for new, old in zip(stages, self.stages, strict=True)
+        )
+        return self if unchanged else replace(self, stages=tuple(stages))
+
+    def incidents(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(text for part in self._parts() for text in part.incidents()))
+
+    def estimates(self) -> list[dict[str, Any]]:
+        return [row for part in self._parts() for row in part.estimates()]
+
+    def notes(self) -> tuple[str, ...]:
+        return tuple(note for part in self._parts() for note in part.notes())
+
+    def tables(self) -> dict[str, Table]:
+        flow = {"steps": self._flow_table()} if self.stages and self.block else {}
+        return _by_unique_name([flow, *(part.tables() for part in self._parts())])
+
+    def plots(self) -> dict[str, Plot]:
+        return _by_unique_name([part.plots() for part in reversed(self._parts())])
+
+    def _entering(self, sample: Sample) -> Sample:
+        needed = self.needs()
+        return sample.view((n for n in self.block if n in needed), self.final.design.terms)
+
+    def _parts(self) -> list[Learnt | FinalFit]:
+        return [*(stage.learnt for stage in self.stages), self.final]
+
+    def _flow_table(self) -> Table:
+        rows, before = [Row(["Candidate features", None, Count(len(self.block))])], len(self.block)
+        for stage in self.stages:
+            rows.append(
+                Row([stage.name, Count(before - stage.n_features), Count(stage.n_features)])
+            )
+            before = stage.n_features
+        return Table("Features left after each step", ["Step", "Removed", "Left"], rows)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Chain(Procedure):
+    """``learn_final`` takes the sample that the steps leave, with ``seed=`` and ``n_jobs=``."""
+
+    terms: Terms
+    steps: tuple[Step, ...]
+    learn_final: Callable[..., FinalFit]
+
+    def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> TrainedChain:
+        if np.ptp(sample.outcome.events) == 0 and (
+            self.layout.response.time is None or not sample.outcome.events[0]
+        ):
+            raise FitError(
+                f"Every row has the same value of {self.layout.response.coding.column!r}. "
+                "A model needs rows with the event and rows without."
+            )
+        sample = sample.view(self.layout.block, self.terms)
+        stages = []
+        for position, step in enumerate(self.steps):
+            learnt: Learnt = Selection(())
+            if sample.names or step.role != "selects":
+                learnt = step.learn(sample, seed=child_seed(seed, position), n_jobs=n_jobs)
+            sample = learnt.apply_to_training(sample)
+            stages.append(Stage(type(step).__name__, learnt, len(sample.names)))
+        final = self.learn_final(sample, seed=child_seed(seed, "final"), n_jobs=n_jobs)
+        return TrainedChain(block=self.layout.block, stages=tuple(stages), final=final)
+
+    def variables(self, predictor: Predictor) -> tuple[str, ...]:
+        return (*self.terms.variables, *predictor.selected)
+
+    def without(self, variable: str, trained: Predictor, sample: Sample, *, seed: int) -> Predictor:
+        assert isinstance(trained, TrainedChain)
+        if variable not in self.variables(trained):
+            return trained
+        others = [name for name in trained.selected if name != variable]
+        reduced = trained.transformed_training(sample).view(others, self.terms.without(variable))
+        final = self.learn_final(reduced, seed=child_seed(seed, "final"), n_jobs=1)
+        return replace(trained, final=final)
+
+
+def _by_unique_name(groups: list[dict[str, Any]]) -> dict[str, Any]:
+    """Merge what the stages show. A step that is used twice numbers its second."""
+    merged: dict[str, Any] = {}
+    for position, group in enumerate(groups):
+        merged |= {f"{k}_{position}" if k in merged else k: item for k, item in group.items()}
+    return merged

@@ -1,0 +1,182 @@
+"""A fitted model: it predicts, and it is a result."""
+
+import warnings
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from radstats.data.columns import check_frame, require_columns
+from radstats.data.layout import Layout
+from radstats.data.sample import Sample
+from radstats.errors import OptionError, RadstatsWarning, listed
+from radstats.inference.metrics import FrozenCutoff
+from radstats.models.procedure import Predictor, Procedure
+from radstats.result import Plot, Result, Source, tidy_frame
+from radstats.tables.cells import Name, Number
+from radstats.tables.table import Row, Table
+
+if TYPE_CHECKING:
+    from radstats.models.model import Model
+
+Elaborated = TypeVar("Elaborated", bound="Fit")
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """What a fit was made from. It holds patients, so it stays in memory and is never saved."""
+
+    model: "Model"
+    procedure: Procedure
+    sample: Sample
+    data: pd.DataFrame
+    rows_used: pd.Series
+    notes: tuple[str, ...]
+    seed: int
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The size of a sample. ``patients`` is None where rows were not clustered."""
+
+    rows: int
+    events: int
+    patients: int | None
+
+    @classmethod
+    def of(cls, sample: Sample, layout: Layout) -> "Counts":
+        patients = len(np.unique(sample.clusters)) if layout.cluster else None
+        return cls(len(sample), int(sample.outcome.events.sum()), patients)
+
+    def sentence(self, layout: Layout) -> str:
+        """Such as "120 rows from 80 patients; 45 events (status = cancer)." """
+        patients = "" if self.patients is None else f" from {self.patients:,} patients"
+        return f"{self.rows:,} rows{patients}; {self.events:,} events ({layout.response.coding})."
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Fit(Result):
+    """A fitted model. It makes no claim of performance: see ``validate`` and ``evaluate``."""
+
+    title: str
+    description: str
+    methods_text: str
+    layout: Layout
+    counts: Counts
+    predictor: Predictor
+    training: Training | None = None
+
+    @property
+    def selected(self) -> list[str]:
+        """The features of the block that the model kept."""
+        return list(self.predictor.selected)
+
+    @property
+    def cutoffs(self) -> tuple[FrozenCutoff, ...]:
+        return self.predictor.cutoffs
+
+    @property
+    def needed(self) -> Layout:
+        """The columns that new data must have: a feature that was dropped is not among them."""
+        return self.layout.narrowed(self.predictor.needs())
+
+    @property
+    def rows_used(self) -> pd.Series:
+        """Which rows of the data the model was fitted to."""
+        return self.require_training("rows_used").rows_used
+
+    def predict(self, data: pd.DataFrame, *, time: float | None = None) -> pd.Series:
+        """One prediction per row, on the data's index; columns are found by name.
+
+        It is the risk of a binary outcome. For survival it is the score, or with ``time`` the risk
+        by then. A row that lacks a needed value gets a missing prediction, with a warning.
+        """
+        sample, complete = self.complete_rows(data)
+        values = np.full(len(data), np.nan)
+        if complete.any() and time is None:
+            values[complete] = self.predictor.score(sample)
+        elif complete.any() and time is not None:
+            values[complete] = self.predictor.risk(sample, (time,))[:, 0]
+        is_score = self.layout.response.time is not None and time is None
+        predictions = pd.Series(values, index=data.index, name="score" if is_score else "risk")
+        predictions.attrs = dict(data.attrs)
+        return predictions
+
+    def complete_rows(self, data: pd.DataFrame) -> tuple[Sample, np.ndarray]:
+        """The rows that can be scored, and where they are. The others are warned of."""
+        check_frame(data)
+        layout = self.needed
+        require_columns(data, layout.predictors)
+        gaps = data[list(layout.complete_predictors)].isna()
+        complete = ~gaps.to_numpy(dtype=bool).any(axis=1)
+        if not complete.all():
+            warnings.warn(
+                f"Rows {listed(data.index[~complete])} have no prediction, because they lack "
+                f"{listed(gaps.columns[gaps.any()])}.",
+                RadstatsWarning,
+                stacklevel=3,
+            )
+        return layout.read_predictors(data[complete]), complete
+
+    def require_training(self, what: str) -> Training:
+        if self.training is None:
+            raise OptionError(
+                f"{what} needs the training rows, which a saved fit does not hold. "
+                "Fit the model again."
+            )
+        return self.training
+
+    def extended(self, kind: type[Elaborated], **more: Any) -> Elaborated:
+        """This fit as a subclass, with that class's own fields."""
+        return kind(**{part.name: getattr(self, part.name) for part in fields(self)} | more)
+
+    def _main_table(self) -> Table:
+        names = [*self.needed.named, *self.selected]
+        rows = [Row([Name(name)]) for name in names] or [Row(["None"])]
+        return Table(f"{self.title}: variables in the model", ["Variable"], rows)
+
+    def _tables(self) -> dict[str, Table]:
+        tables = {"model": self._main_table(), **self.predictor.tables()}
+        if self.cutoffs:
+            tables["cutoffs"] = Table(
+                "Cutoffs of the model",
+                ["Chosen for", "Cutoff"],
+                [Row([cutoff.label, Number(cutoff.value)]) for cutoff in self.cutoffs],
+                notes=["A score at or above the cutoff is positive."],
+            )
+        return tables
+
+    def _plots(self) -> dict[str, Plot]:
+        return self.predictor.plots()
+
+    def _methods(self) -> str:
+        return self.methods_text
+
+    def __repr__(self) -> str:
+        return f"{self.title}: {self.description}\n\n{super().__repr__()}"
+
+
+def summarise(training: Training, predictor: Predictor, source: Source) -> Fit:
+    """The fit as every kind of model has it."""
+    model, layout = training.model, training.procedure.layout
+    counts = Counts.of(training.sample, layout)
+    cutoffs = [
+        {"statistic": "cutoff", "term": cutoff.label, "estimate": cutoff.value}
+        for cutoff in predictor.cutoffs
+    ]
+    empty = ["No predictor was kept, so every row gets the same prediction."] * predictor.is_empty
+    dropped = " Rows with missing values were left out." * (not training.rows_used.all())
+    return Fit(
+        estimates=tidy_frame([*predictor.estimates(), *cutoffs]),
+        notes=(counts.sentence(layout), *training.notes, *predictor.notes(), *empty),
+        source=source,
+        title=model.title,
+        description=model.describe(),
+        methods_text=f"The model {model.describe()} was developed on "
+        f"{counts.sentence(layout).replace(';', ', with', 1)}{dropped} {model.methods()}",
+        layout=layout,
+        counts=counts,
+        predictor=predictor,
+        training=training,
+    )

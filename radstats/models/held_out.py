@@ -1,0 +1,127 @@
+"""The one loop that trains on some patients and predicts others."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from radstats.data.sample import ADDED_ROW, Sample
+from radstats.errors import FitError
+from radstats.inference.metrics import Prediction
+from radstats.numerics.parallel import run
+from radstats.numerics.resampling import Split, child_seed, fold_count, fold_splits
+
+if TYPE_CHECKING:
+    from radstats.models.procedure import Procedure
+
+INNER_FOLDS = 5
+MOST_FAILURES = 0.1
+EMPTY = "the model was empty"
+ADAPTED = "a batch absent from training was harmonised without its outcomes"
+
+
+@dataclass(frozen=True, eq=False)
+class Refit:
+    """One replay of a procedure. ``index`` is the position of its split in the plan.
+
+    ``prediction`` covers the held-out rows, or every row under ``Replay.everywhere``.
+    ``without`` holds the same with one variable dropped.
+    """
+
+    index: int
+    split: Split
+    prediction: Prediction
+    selected: tuple[str, ...]
+    incidents: tuple[str, ...]
+    without: dict[str, Prediction] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Refits:
+    """The replays that worked, and the reasons why others did not."""
+
+    done: list[Refit]
+    failures: Counter[str]
+
+    def notes(self, what: str) -> list[str]:
+        """Sentences that count failures and incidents; ``what`` names the resamples."""
+        total = len(self.done) + self.failures.total()
+        incidents = Counter(phrase for refit in self.done for phrase in refit.incidents)
+        return [
+            *(f"In {n} of {total} {what}, {phrase}." for phrase, n in incidents.items()),
+            *(f"{n} of {total} {what} failed: {why}" for why, n in self.failures.items()),
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    """A procedure, its sample, and what to bring back from each refit."""
+
+    procedure: "Procedure"
+    sample: Sample
+    seed: int
+    times: tuple[float, ...] = ()
+    everywhere: bool = False
+    drop: tuple[str, ...] = ()
+
+    def over(
+        self, splits: Sequence[Split], *, n_jobs: int | None = 1, progress: str | None = None
+    ) -> Refits:
+        """Refit on every split. More than a tenth failing is an error."""
+        outputs = run(_refit, self, list(enumerate(splits)), n_jobs=n_jobs, progress=progress)
+        failures = Counter(output for output in outputs if isinstance(output, str))
+        if failures.total() > MOST_FAILURES * len(splits):
+            reasons = " ".join(f"({n}×) {why}" for why, n in failures.most_common(3))
+            raise FitError(
+                f"{failures.total()} of {len(splits)} refits failed, too many for the rest to "
+                f"speak for the model. {reasons}"
+            )
+        return Refits([output for output in outputs if isinstance(output, Refit)], failures)
+
+
+def inner_splits(sample: Sample, seed: int, n_folds: int = INNER_FOLDS) -> list[Split]:
+    """Grouped, stratified folds of training rows. Rows that a step added are in none of them."""
+    real = np.flatnonzero(sample.rows != ADDED_ROW)
+    clusters, strata = sample.clusters[real], sample.outcome.events[real]
+    n_folds = fold_count(clusters, strata, n_folds)
+    splits = fold_splits(clusters, strata, n_folds, np.random.default_rng(seed))
+    return [Split(real[split.train], real[split.test]) for split in splits]
+
+
+def held_out_scores(
+    procedure: "Procedure", sample: Sample, *, seed: int, n_jobs: int | None = 1
+) -> tuple[np.ndarray, np.ndarray]:
+    """Row positions, and each row's score from a fit that did not see its patient."""
+    refits = Replay(procedure, sample, seed).over(inner_splits(sample, seed), n_jobs=n_jobs).done
+    return (
+        np.concatenate([refit.split.test for refit in refits]),
+        np.concatenate([refit.prediction.score for refit in refits]),
+    )
+
+
+def _refit(replay: Replay, task: tuple[int, Split]) -> Refit | str:
+    index, split = task
+    seed = child_seed(replay.seed, "refit", index)
+    training = replay.sample.take(split.train)
+    held_out = replay.sample.without_outcome().take(split.test)
+    scored = replay.sample if replay.everywhere else held_out
+    try:
+        trained = replay.procedure.train(training, seed=seed)
+        predictor = trained.adapt(held_out)
+        prediction = predictor.predict(scored, replay.times)
+        without = {
+            variable: replay.procedure.without(variable, predictor, training, seed=seed).predict(
+                scored, replay.times
+            )
+            for variable in replay.drop
+        }
+    except FitError as error:
+        return str(error)
+    incidents = (
+        *predictor.incidents(),
+        *[EMPTY] * predictor.is_empty,
+        *[ADAPTED] * (predictor is not trained),
+    )
+    return Refit(index, split, prediction, predictor.selected, incidents, without)

@@ -1,0 +1,126 @@
+"""The last stage of a regression model: a weighted sum of its columns."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from radstats.data.formula.parse import ResolvedFormula
+from radstats.data.outcome import Survival
+from radstats.data.sample import Sample
+from radstats.errors import FitError, FormulaError, check_choice, listed
+from radstats.models.chain import FinalFit
+from radstats.models.model import FormulaModel
+
+if TYPE_CHECKING:
+    from radstats.numerics.lasso.tuning import TunedFit
+
+_MIXING = {"lasso": 1.0, "ridge": 0.0}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LinearFit(FinalFit):
+    """One coefficient per column; 0 for those that are ``aliased`` with earlier ones."""
+
+    intercept: float
+    coefficients: np.ndarray
+    aliased: tuple[str, ...] = ()
+    penalty: float | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.coefficients.any()
+
+    def linear_predictor(self, sample: Sample) -> np.ndarray:
+        # A matrix product would round a row differently according to the rows around it.
+        products = np.ascontiguousarray(self.matrix(sample) * self.coefficients)
+        return self.intercept + products.sum(axis=1)
+
+    def incidents(self) -> tuple[str, ...]:
+        return ("a constant or redundant column was left out",) * bool(self.aliased)
+
+    def notes(self) -> tuple[str, ...]:
+        notes = []
+        if self.aliased:
+            notes.append(
+                f"Constant, or given by earlier terms, so left out: {listed(self.aliased)}."
+            )
+        if self.penalty is not None:
+            notes.append(f"The coefficients are shrunken, with penalty λ = {self.penalty:.3g}.")
+        return tuple(notes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegressionModel(FormulaModel):
+    """A regression that may shrink its feature block."""
+
+    regression: ClassVar[str]
+
+    penalty: str | None = None
+    rule: str = "1se"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("penalty", self.penalty, [None, *_MIXING])
+        check_choice("rule", self.rule, ["1se", "min"])
+
+    @property
+    def title(self) -> str:
+        kind = {None: "", "lasso": "LASSO ", "ridge": "Ridge "}[self.penalty]
+        title = kind + self.regression
+        return title[0].upper() + title[1:]
+
+    def check(self, formula: ResolvedFormula) -> None:
+        super().check(formula)
+        if self.penalty and not formula.block:
+            raise FormulaError(
+                "penalty= shrinks the feature block, and this formula has none: named terms are "
+                "never penalised. List the terms to shrink with cols('a', 'b*') or '.'."
+            )
+
+    def penalty_methods(self) -> str:
+        rule = "the one-standard-error rule" if self.rule == "1se" else "the lowest deviance"
+        kind = "LASSO (Tibshirani 1996)" if self.penalty == "lasso" else "ridge"
+        return (
+            f"The final model was a {kind} {self.regression}, with named terms unpenalised and the "
+            f"penalty chosen by {rule} in cross-validation grouped by patient."
+        )
+
+    def shrunken(self, sample: Sample, *, seed: int, n_jobs: int | None) -> dict[str, Any]:
+        """The fields of a ``LinearFit`` with a tuned penalty on the block."""
+        design, named = sample.terms.learn(sample.named, len(sample))
+        tuned = _tuned(sample, named, _MIXING[str(self.penalty)], self.rule, seed, n_jobs)
+        of_named, of_block = np.split(tuned.coefficients, [named.shape[1]])
+        return {
+            "design": design,
+            "features": tuple(np.array(sample.names, dtype=object)[of_block != 0]),
+            "intercept": tuned.intercept,
+            "coefficients": np.append(of_named, of_block[of_block != 0]),
+            "penalty": tuned.penalty,
+        }
+
+
+def refuse_too_many_columns(x: np.ndarray, sample: Sample) -> None:
+    n_rows = len(np.unique(sample.rows))
+    if x.shape[1] >= n_rows:
+        raise FitError(
+            "There are as many predictors as rows, or more. Add a selecting step, such as "
+            "steps=[rs.StabilityLasso()], or use penalty='lasso'."
+        )
+
+
+def _tuned(
+    sample: Sample, named: np.ndarray, alpha: float, rule: str, seed: int, n_jobs: int | None
+) -> "TunedFit":
+    from radstats.numerics.lasso.problem import Problem
+    from radstats.numerics.lasso.tuning import tuned_fit
+
+    outcome = sample.outcome
+    problem = Problem(
+        np.column_stack([named, sample.block]),
+        outcome.events,
+        time=outcome.time if isinstance(outcome, Survival) else None,
+        penalty_factors=np.repeat([0.0, 1.0], [named.shape[1], len(sample.names)]),
+        alpha=alpha,
+    )
+    return tuned_fit(problem, sample.clusters, rule=rule, seed=seed, n_jobs=n_jobs)

@@ -1,0 +1,114 @@
+"""A model resolved against its data, and what it becomes once trained."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from radstats.data.layout import Layout
+from radstats.data.sample import Sample
+from radstats.errors import OptionError
+from radstats.inference.metrics import FrozenCutoff, Prediction
+from radstats.models.cutoffs import Cutoff
+from radstats.models.held_out import held_out_scores
+from radstats.numerics.resampling import child_seed
+from radstats.result import Plot
+from radstats.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Predictor(ABC):
+    """Everything that was learnt from training rows, as plain data."""
+
+    cutoffs: tuple[FrozenCutoff, ...] = ()
+
+    @property
+    @abstractmethod
+    def selected(self) -> tuple[str, ...]:
+        """The block's features that reach the final fit."""
+
+    @property
+    @abstractmethod
+    def is_empty(self) -> bool:
+        """Whether no predictor is left, so that all rows get one score."""
+
+    @abstractmethod
+    def needs(self) -> frozenset[str]:
+        """The columns that scoring reads."""
+
+    @abstractmethod
+    def score(self, sample: Sample) -> np.ndarray:
+        """The risk of a binary outcome, or a survival score. Higher means the event."""
+
+    def risk(self, sample: Sample, times: tuple[float, ...]) -> np.ndarray:
+        """The risk by each of ``times``, one column each."""
+        raise OptionError("A risk at a time needs a Surv(time, status) outcome.")
+
+    def adapt(self, sample: Sample) -> "Predictor":
+        """Extend to batches never seen, without outcomes. Return self if nothing is new."""
+        return self
+
+    def incidents(self) -> tuple[str, ...]:
+        """Fixed phrases for what went unusually, to be counted across resamples."""
+        return ()
+
+    def estimates(self) -> list[dict[str, Any]]:
+        """Rows for the fit's ``tidy()``."""
+        return []
+
+    def notes(self) -> tuple[str, ...]:
+        return ()
+
+    def tables(self) -> dict[str, Table]:
+        return {}
+
+    def plots(self) -> dict[str, Plot]:
+        return {}
+
+    def predict(self, sample: Sample, times: tuple[float, ...] = ()) -> Prediction:
+        blind = sample.without_outcome()
+        score = self.score(blind)
+        return Prediction(
+            score,
+            self.risk(blind, times) if times else np.empty((len(sample), 0)),
+            score[:, None] >= np.array([cutoff.value for cutoff in self.cutoffs]),
+            np.full(len(sample), not self.is_empty),
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Procedure(ABC):
+    """The whole of a model's learning, ready to be replayed on any rows of a sample.
+
+    The sample may hold more columns than ``layout``. ``notes`` say how names were resolved.
+    """
+
+    layout: Layout
+    cutoffs: tuple[Cutoff, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @abstractmethod
+    def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> Predictor:
+        """Learn everything but the cutoffs. Raise ``FitError`` if these rows will not do."""
+
+    def train(self, sample: Sample, *, seed: int, n_jobs: int | None = 1) -> Predictor:
+        """Learn the model, then its cutoffs from scores of rows that each fit did not see."""
+        predictor = self.learn(sample, seed=seed, n_jobs=n_jobs)
+        if not self.cutoffs:
+            return predictor
+        rows, scores = np.arange(0), np.empty(0)
+        if any(cutoff.is_learnt for cutoff in self.cutoffs):
+            rows, scores = held_out_scores(
+                replace(self, cutoffs=()), sample, seed=child_seed(seed, "cutoffs"), n_jobs=n_jobs
+            )
+        outcome = sample.outcome.take(rows)
+        return replace(predictor, cutoffs=tuple(c.freeze(outcome, scores) for c in self.cutoffs))
+
+    def variables(self, predictor: Predictor) -> tuple[str, ...]:
+        """The variables of a trained model that ``without`` can drop."""
+        raise OptionError("drop_each= needs a model with one formula and one final fit.")
+
+    def without(self, variable: str, trained: Predictor, sample: Sample, *, seed: int) -> Predictor:
+        """Keep what the steps learnt from ``sample``, drop one variable, and refit the rest."""
+        raise NotImplementedError

@@ -1,0 +1,218 @@
+"""The fit of a regression model: coefficients, ratios, and p-values only where they hold."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from radstats.data.formula.terms import term_label, variables_of
+from radstats.errors import OptionError, check_choice, listed
+from radstats.models.chain import TrainedChain
+from radstats.models.fit import Fit
+from radstats.models.linear import LinearFit
+from radstats.models.term_tests import TermTests
+from radstats.result import FIELDS, tidy_frame
+from radstats.tables.cells import Cell, Name, Number, Percent, PValue
+from radstats.tables.statistics import cell_for, label_for
+from radstats.tables.table import Row, Table
+
+INTERCEPT = "(Intercept)"
+_INFERENCE = ["se", "lower", "upper", "p_value"]
+_EVENTS_PER_COLUMN = 10
+_INFLATED_VARIANCE = 10
+_WITHHELD = (
+    "No intervals or P values are given, because ordinary ones do not hold after selection or "
+    "shrinkage on the same outcome."
+)
+_NAIVE = (
+    "Naive intervals and P values: they ignore that the features were chosen on these outcomes, "
+    "and overstate the evidence."
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RegressionFit(Fit):
+    """``coefficients`` holds the customary inference, which ``after_selection`` withholds."""
+
+    ratio: ClassVar[str]
+
+    coefficients: pd.DataFrame
+    after_selection: bool
+    level: float
+    collinear: tuple[str, ...] = ()
+    footer: tuple[str, ...] = ()
+
+    @property
+    def final(self) -> LinearFit:
+        assert isinstance(self.predictor, TrainedChain)
+        assert isinstance(self.predictor.final, LinearFit)
+        return self.predictor.final
+
+    @abstractmethod
+    def _test(self, columns: list[int]) -> dict[str, float]:
+        """The likelihood-ratio test that these columns of the model matrix add nothing."""
+
+    def with_estimates(self) -> Self:
+        """Put the coefficients and their ratios at the head of ``tidy()``."""
+        rows = self._shown(naive=False).assign(statistic="coefficient")
+        ratios = self._ratios(rows).assign(statistic=self.ratio)
+        parts = [part for part in (rows, ratios, self.estimates) if len(part)]
+        return replace(self, estimates=tidy_frame(pd.concat(parts))) if parts else self
+
+    def table(self, name: str | None = None, *, naive: bool = False) -> Table:
+        """A table of the fit. ``naive`` shows the customary intervals after selection, labelled."""
+        if naive and name in (None, "model"):
+            return self._annotated(self._main_table(naive=True), main=True)
+        return super().table(name)
+
+    def anova(self, *variables: str, naive: bool = False) -> TermTests:
+        """Likelihood-ratio tests: of each term with its interactions, or of ``variables`` jointly.
+
+        After selection they do not hold, and need ``naive=True``.
+        """
+        self.require_training("anova()")
+        if self.final.penalty is not None or (self.after_selection and not naive):
+            raise OptionError(
+                "Likelihood-ratio tests do not hold after selection or shrinkage. Use "
+                "rs.infer(model, data), or rs.compare on models with and without the terms."
+                + " anova(naive=True) gives the customary tests."
+                * (self.final.penalty is None)
+            )
+        rows = [
+            {"statistic": "likelihood_ratio", "term": label, **self._test(columns)}
+            for label, columns in self._hypotheses(variables).items()
+        ]
+        return TermTests(
+            estimates=tidy_frame(rows),
+            notes=(self.counts.sentence(self.layout), *[_NAIVE] * self.after_selection),
+            source=self.source,
+            clustered=self.layout.cluster is not None,
+        )
+
+    def concerns(self) -> list[str]:
+        concerns = super().concerns()
+        events = self.counts.events
+        rarer = events if self.layout.response.time else min(events, self.counts.rows - events)
+        n_columns = len(self.final.columns)
+        if rarer < _EVENTS_PER_COLUMN * n_columns:
+            concerns.append(
+                f"{self.description} has {n_columns} coefficients for {rarer} rows of the rarer "
+                f"outcome, under {_EVENTS_PER_COLUMN} each. Is the sample large enough?"
+            )
+        if self.collinear:
+            concerns.append(
+                f"Some terms are collinear (variance inflation above {_INFLATED_VARIANCE}: "
+                f"{listed(self.collinear)}), so their coefficients cannot be read one by one."
+            )
+        return concerns
+
+    def _hypotheses(self, variables: tuple[str, ...]) -> dict[str, list[int]]:
+        design, features = self.final.design, self.final.features
+        terms = {term_label(term): term for term in design.terms.products}
+        owners = [*(terms[owner] for owner in design.owners), *((f"`{n}`",) for n in features)]
+        if not owners:
+            raise OptionError("The model has no terms to test.")
+        for variable in variables:
+            check_choice("variable", variable, [*design.terms.variables, *features])
+        if variables:
+            reading = [j for j, term in enumerate(owners) if {*variables} & {*variables_of(term)}]
+            return {" + ".join(variables): reading}
+        hypotheses = {}
+        for term in dict.fromkeys(owners):
+            columns = [j for j, other in enumerate(owners) if set(term) <= set(other)]
+            hypotheses[term_label(term)] = columns
+            if len(term) == 1 and term[0].startswith("rcs("):
+                bends = [j for j in columns if "'" in self.final.columns[j]]
+                hypotheses[f"{term_label(term)}, nonlinear part"] = bends
+        return hypotheses
+
+    def _shown(self, *, naive: bool) -> pd.DataFrame:
+        if self.after_selection and not naive:
+            return self.coefficients.assign(**dict.fromkeys(_INFERENCE, np.nan))
+        return self.coefficients
+
+    def _ratios(self, rows: pd.DataFrame) -> pd.DataFrame:
+        # One column of a spline cannot change alone, so it has no ratio.
+        rows = rows[(rows["term"] != INTERCEPT) & ~rows["term"].str.contains("rcs(", regex=False)]
+        with np.errstate(over="ignore"):
+            limits = {name: np.exp(rows[name]) for name in ("estimate", "lower", "upper")}
+        return rows.assign(se=np.nan, **limits)
+
+    def _frequencies(self) -> dict[str, float]:
+        rows = self.estimates[self.estimates["statistic"] == "selection_frequency"]
+        return {row.term: row.estimate for row in rows.itertuples()}
+
+    def _main_table(self, *, naive: bool = False) -> Table:
+        shown, frequencies = self._shown(naive=naive), self._frequencies()
+        ratios = self._ratios(shown).set_index("term")[list(FIELDS)].reindex(shown["term"])
+        tested = bool(shown["p_value"].notna().any())
+        interval = f" ({100 * self.level:g}% CI)" * tested
+        columns: dict[str, list[Cell]] = {
+            "Term": [term if term == INTERCEPT else Name(term) for term in shown["term"]],
+            "Coefficient": [Number(value) for value in shown["estimate"]],
+            label_for(self.ratio) + interval: [
+                None if np.isnan(r.estimate) else cell_for(self.ratio, r.estimate, r.lower, r.upper)
+                for r in ratios.itertuples()
+            ],
+        }
+        if tested:
+            columns["P value"] = [PValue(p) for p in shown["p_value"]]
+        if frequencies:
+            columns["Selection frequency"] = [
+                Percent(frequencies[term]) if term in frequencies else None
+                for term in shown["term"]
+            ]
+        rows = [Row(cells) for cells in zip(*columns.values(), strict=True)]
+        notes = [f"{label_for(self.ratio)}s are per unit, or against the reference level."]
+        notes += [_NAIVE if tested else _WITHHELD] * self.after_selection
+        return Table(self.title, list(columns), rows, notes=notes)
+
+    def __repr__(self) -> str:
+        shown, frequencies = self._shown(naive=False), self._frequencies()
+        ratios = self._ratios(shown).set_index("term")["estimate"]
+        columns: dict[str, list[Cell]] = {
+            "": list(shown["term"]),
+            "Estimate": [Number(value) for value in shown["estimate"]],
+        }
+        if not self.after_selection:
+            columns["Std. error"] = [Number(se) for se in shown["se"]]
+            columns["z"] = [Number(z, 2) for z in shown["estimate"] / shown["se"]]
+            columns["P"] = [PValue(p) for p in shown["p_value"]]
+        columns[label_for(self.ratio)] = [
+            cell_for(self.ratio, ratios[term]) if term in ratios else None for term in shown["term"]
+        ]
+        if frequencies:
+            columns["Selected"] = [
+                Percent(frequencies[term]) if term in frequencies else None
+                for term in shown["term"]
+            ]
+        cutoffs = [f"Cutoff ({cutoff.label}): {cutoff.value:.4g}" for cutoff in self.cutoffs]
+        withheld = [f"{_WITHHELD} See rs.infer."] * self.after_selection
+        table = Table(
+            f"{self.title}: {self.description}",
+            list(columns),
+            [Row(cells) for cells in zip(*columns.values(), strict=True)],
+            notes=[*self.footer, *cutoffs, *withheld],
+        )
+        return repr(self._annotated(table, main=True))
+
+
+def collinear_columns(x: np.ndarray, final: LinearFit) -> tuple[str, ...]:
+    """Columns of numeric variables whose variance the other terms inflate more than tenfold."""
+    owners = [*final.design.owners, *final.features]
+    # The columns of a spline, a category or an interaction are collinear by construction.
+    compared = [
+        j
+        for j, name in enumerate(final.columns)
+        if name == owners[j] and ":" not in name and name not in final.aliased
+    ]
+    if len(compared) < 2 or final.penalty is not None:
+        return ()
+    inflation = np.diag(np.linalg.pinv(np.corrcoef(x[:, compared].T), hermitian=True))
+    return tuple(
+        final.columns[j]
+        for j, vif in zip(compared, inflation, strict=True)
+        if vif > _INFLATED_VARIANCE
+    )

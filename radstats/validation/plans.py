@@ -1,0 +1,51 @@
+"""The splits that a verb replays a model on."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from radstats.data.sample import Sample
+from radstats.errors import check_count
+from radstats.numerics.resampling import Split, bootstrap_split, child_seed, fold_count, fold_splits
+
+DEFAULT_FOLDS = 10
+DEFAULT_FOLD_REFITS = 100
+DEFAULT_BOOTSTRAPS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class FoldPlan:
+    """Repeated cross-validation: ``n_folds`` splits in a row make one repeat."""
+
+    splits: list[Split]
+    n_folds: int
+
+    @property
+    def n_repeats(self) -> int:
+        return len(self.splits) // self.n_folds
+
+    def __str__(self) -> str:
+        return f"{self.n_repeats} × {self.n_folds}-fold cross-validation"
+
+
+def fold_plan(sample: Sample, n_folds: int, n_resamples: int | None, seed: int) -> FoldPlan:
+    """Whole repeats of grouped, stratified folds, enough for ``n_resamples`` refits."""
+    check_count("n_folds", n_folds, least=2)
+    n_refits = DEFAULT_FOLD_REFITS if n_resamples is None else n_resamples
+    check_count("n_resamples", n_refits, least=2)
+    clusters, strata = sample.clusters, sample.outcome.events
+    n_folds = fold_count(clusters, strata, min(n_folds, n_refits))
+    splits = []
+    for repeat in range(math.ceil(n_refits / n_folds)):
+        rng = np.random.default_rng(child_seed(seed, "folds", repeat))
+        splits += fold_splits(clusters, strata, n_folds, rng)
+    return FoldPlan(splits, n_folds)
+
+
+def bootstrap_plan(sample: Sample, n_resamples: int | None, seed: int) -> list[Split]:
+    """Bootstraps of patients. Asking for more leaves the first ones as they were."""
+    n_resamples = DEFAULT_BOOTSTRAPS if n_resamples is None else n_resamples
+    check_count("n_resamples", n_resamples, least=2)
+    rng = np.random.default_rng(child_seed(seed, "bootstrap"))
+    return [bootstrap_split(sample.clusters, rng) for _ in range(n_resamples)]

@@ -1,0 +1,61 @@
+"""How much a model changes from one resample to the next."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from radstats.data.outcome import Outcome
+from radstats.inference.metrics import Metrics
+from radstats.models.held_out import Refit
+
+_ROC_GRID = np.linspace(0, 1, 401)
+
+
+@dataclass(frozen=True, eq=False)
+class Instability:
+    """Each row's risk, the central 95% of its risks in refits, and their mean distance from it."""
+
+    apparent: np.ndarray
+    lower: np.ndarray
+    upper: np.ndarray
+    distance: np.ndarray
+
+    @classmethod
+    def of(cls, refits: Sequence[Refit], apparent: Refit) -> "Instability":
+        """After Riley and Collins (2023)."""
+        risks = np.array([_risk(refit) for refit in refits])
+        lower, upper = np.quantile(risks, [0.025, 0.975], axis=0)
+        return cls(_risk(apparent), lower, upper, np.abs(risks - _risk(apparent)).mean(axis=0))
+
+
+def selection_rows(refits: Sequence[Refit], apparent: Refit) -> list[dict[str, Any]]:
+    """How often each feature reached the final fit, the most frequent first."""
+    counts = Counter(dict.fromkeys(apparent.selected, 0))
+    counts.update(name for refit in refits for name in refit.selected)
+    return [
+        {"statistic": "selection_frequency", "term": name, "estimate": count / len(refits)}
+        for name, count in counts.most_common()
+    ]
+
+
+def held_out_roc(
+    metrics: Metrics, outcome: Outcome, refits: Sequence[Refit]
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """The refits' ROC curves on their held-out rows, averaged vertically."""
+    curves = [
+        metrics.roc(outcome.take(refit.split.test), refit.prediction.score[refit.split.test])
+        for refit in refits
+    ]
+    heights = [np.interp(_ROC_GRID, *curve) for curve in curves if curve is not None]
+    if not heights:
+        return None
+    return np.append(0, _ROC_GRID), np.append(0, np.mean(heights, axis=0))
+
+
+def _risk(refit: Refit) -> np.ndarray:
+    """The risk, which for survival is that by the last horizon."""
+    prediction = refit.prediction
+    return prediction.risk[:, -1] if prediction.risk.shape[1] else prediction.score

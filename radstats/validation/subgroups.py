@@ -1,0 +1,31 @@
+"""The subgroups that ``by=`` names."""
+
+import numpy as np
+import pandas as pd
+
+from radstats.data.columns import check_levels, is_categorical, require_columns
+from radstats.errors import OptionError
+
+_MOST_NUMERIC_GROUPS = 50
+
+
+def subgroups(
+    data: pd.DataFrame, by: str | None, used: np.ndarray
+) -> tuple[dict[object, np.ndarray], tuple[str, ...]]:
+    """A mask over the ``used`` rows for each level of ``by``, and a note on rows that have none."""
+    if by is None:
+        return {}, ()
+    if not isinstance(by, str):
+        raise OptionError("by= takes the name of one column.")
+    require_columns(data, [by])
+    values = data.loc[used, by]
+    check_levels(values)
+    if not is_categorical(values) and values.nunique() > _MOST_NUMERIC_GROUPS:
+        raise OptionError(
+            f"by={by!r} has {values.nunique()} distinct numbers. Cut it into bands, as with pd.cut."
+        )
+    codes, levels = pd.factorize(values, sort=True)
+    labels = [level if isinstance(level, int | float) else str(level) for level in levels.tolist()]
+    unknown = int((codes < 0).sum())
+    notes = (f"{unknown} rows with no {by} count overall, but in no subgroup.",) * bool(unknown)
+    return {label: codes == code for code, label in enumerate(labels)}, notes
