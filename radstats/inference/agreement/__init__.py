@@ -1,0 +1,1 @@
+"""Agreement between readers, scans or visits."""

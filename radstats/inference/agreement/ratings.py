@@ -1,0 +1,207 @@
+"""Users' tables of repeated measurements, as subjects × raters × features."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from radstats.data.arrays import align, cluster_codes
+from radstats.data.columns import (
+    as_numbers,
+    check_frame,
+    check_levels,
+    is_categorical,
+    require_columns,
+)
+from radstats.data.feature_names import is_export_metadata
+from radstats.data.formula.blocks import _looks_like_id
+from radstats.errors import DataError, OptionError, listed
+from radstats.result import SIMULATED_COLUMN, Source, is_simulated
+
+Names = str | Sequence[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Ratings:
+    """``values`` hold NaN for a missing rating. ``raters`` is empty if they are anonymous."""
+
+    values: np.ndarray
+    features: tuple[str, ...]
+    raters: tuple[str, ...]
+    clusters: np.ndarray | None
+    notes: tuple[str, ...]
+    source: Source
+
+
+def long_ratings(
+    data: pd.DataFrame, subject: Names, rater: str | None, features: Names | None, cluster: object
+) -> Ratings:
+    """Read a table with one row per rating. Several columns may together name a subject."""
+    check_frame(data)
+    if cluster is not None and not isinstance(cluster, str):
+        raise OptionError("With subject=, cluster= must be the name of the column of patients.")
+    subject = _names(subject)
+    roles = [*subject, *(name for name in (rater, cluster) if name is not None)]
+    require_columns(data, roles)
+    for name in roles:
+        if data[name].isna().any():
+            raise DataError(
+                f"The column {name!r} is missing in rows {listed(data.index[data[name].isna()])}. "
+                "Fill it in, or leave those rows out."
+            )
+    names, notes = _feature_names(data, features, roles)
+    by_subject = data.groupby(subject, observed=True)
+    rows, raters = by_subject.ngroup().to_numpy(), []
+    clusters = None if cluster is None else _patients(data[cluster], rows)
+    if rater is None:
+        columns = by_subject.cumcount().to_numpy()
+    else:
+        check_levels(data[rater])
+        repeated = data.duplicated([*subject, rater], keep=False)
+        if repeated.any():
+            raise DataError(
+                f"Rows {listed(data.index[repeated])} repeat a subject and rater "
+                f"({listed([*subject, rater])}). Keep one rating of each, or list in subject= "
+                "every column needed to tell subjects apart."
+            )
+        columns, levels = pd.factorize(data[rater], sort=True)
+        raters = [f"{rater} {level}" for level in levels]
+    if len(data) == rows.max() + 1:
+        raise DataError(
+            f"No subject ({listed(subject)}) has two rows, so there is nothing to compare."
+        )
+    values = np.full((rows.max() + 1, columns.max() + 1, len(names)), np.nan)
+    values[rows, columns] = _matrix(data[names])
+    return Ratings(values, tuple(map(str, names)), tuple(raters), clusters, notes, Source.of(data))
+
+
+def wide_ratings(table: ArrayLike | pd.DataFrame, cluster: object) -> Ratings:
+    """Read one measurement, with a row per subject and a column per rater."""
+    if np.ndim(table) != 2:
+        raise DataError(
+            "The ratings must be a table, with a row per subject and a column per rater."
+        )
+    frame = pd.DataFrame(table)
+    check_frame(frame)
+    if isinstance(cluster, str):
+        require_columns(frame, [cluster])
+        frame, cluster = frame.drop(columns=cluster), frame[cluster]
+    frame = frame.drop(columns=SIMULATED_COLUMN, errors="ignore")
+    labelled = isinstance(table, pd.DataFrame)
+    strays = [name for name in frame if labelled and not _is_measurement(frame[name])]
+    if strays or frame.shape[1] < 2:
+        raise DataError(
+            "Without subject=, every column is one rater's ratings, and there must be two. "
+            + f"That does not fit {listed(strays)}. " * bool(strays)
+            + "Pass the raters' columns alone or, for one row per rating, give subject= and rater=."
+        )
+    rows = align({"ratings": _positions(frame, labelled), "cluster": cluster})
+    values = _matrix(frame)[rows.numbers("ratings").astype(int), :, None]
+    raters = tuple(str(name) if labelled else f"rater {name + 1}" for name in frame)
+    notes = (*rows.notes, *[f"Raters: {listed(raters, most=10)}."] * labelled)
+    source = Source(simulated=is_simulated(table))
+    return Ratings(values, ("rating",), raters, rows.clusters(), notes, source)
+
+
+def paired_ratings(
+    first: ArrayLike | pd.DataFrame,
+    second: ArrayLike | pd.DataFrame,
+    features: Names | None,
+    cluster: object,
+) -> Ratings:
+    """Read two vectors, or two tables of the same features, paired by row label."""
+    if np.ndim(first) != 2 or np.ndim(second) != 2:
+        rows = align({"first": first, "second": second, "cluster": cluster})
+        values = np.column_stack([rows.numbers("first"), rows.numbers("second")])[:, :, None]
+        a, b = (str(rows.columns[side].name) for side in ("first", "second"))
+        feature, raters = (a, ("first", "second")) if a == b else (f"{a} and {b}", (a, b))
+        return Ratings(values, (feature,), raters, rows.clusters(), rows.notes, rows.source)
+    given = {"first": first, "second": second}
+    frames = {side: pd.DataFrame(table) for side, table in given.items()}
+    for frame in frames.values():
+        check_frame(frame)
+    roles = [cluster] if isinstance(cluster, str) else []
+    require_columns(frames["first"], roles)
+    names, notes = _feature_names(frames["first"], features, roles)
+    require_columns(frames["second"], names)
+    _check_same_subjects(*frames.values())
+    rows = align(
+        {side: _positions(frames[side], isinstance(given[side], pd.DataFrame)) for side in given}
+        | {"cluster": frames["first"][cluster] if roles else cluster}
+    )
+    sides = [_matrix(frames[side][names])[rows.numbers(side).astype(int)] for side in given]
+    source = Source(simulated=is_simulated(first, second))
+    values, notes = np.stack(sides, axis=1), (*rows.notes, *notes)
+    return Ratings(values, tuple(map(str, names)), tuple(given), rows.clusters(), notes, source)
+
+
+def _check_same_subjects(first: pd.DataFrame, second: pd.DataFrame) -> None:
+    """Refuse tables whose row labels agree by default while their id columns do not."""
+    if not first.index.equals(second.index):
+        return
+    for name in first.columns.intersection(second.columns):
+        a, b = first[name], second[name]
+        if (
+            _looks_like_id(str(name), a)
+            and not a.equals(b)
+            and set(a) & set(b)
+            and not is_export_metadata(str(name))
+        ):
+            raise DataError(
+                f"The two tables differ in {name!r}, and rows are paired by their "
+                f"labels. Use .set_index({name!r}) on both, or drop it."
+            )
+
+
+def _names(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
+
+
+def _feature_names(
+    data: pd.DataFrame, features: Names | None, roles: Sequence[str]
+) -> tuple[list[str], tuple[str, ...]]:
+    """The columns named, or else the numeric ones without a role, and a note on the rest."""
+    free = [name for name in data if name not in (*roles, SIMULATED_COLUMN)]
+    if features is not None:
+        names, skipped = _names(features), []
+        require_columns(data, names)
+    else:
+        skipped = [name for name in free if not _is_measurement(data[name])]
+        names = [name for name in free if name not in skipped]
+    if not names:
+        raise DataError("There is no column of measurements. Name them in features=.")
+    return names, (f"Left out as categories, dates, ids or settings: {listed(skipped)}.",) * bool(
+        skipped
+    )
+
+
+def _is_measurement(column: pd.Series) -> bool:
+    name = str(column.name)
+    if is_categorical(column) or column.dtype.kind in "mM" or is_export_metadata(name):
+        return False
+    return not _looks_like_id(name, column)
+
+
+def _patients(ids: pd.Series, subjects: np.ndarray) -> np.ndarray:
+    codes = cluster_codes(ids)
+    patients = np.empty(subjects.max() + 1, dtype=int)
+    patients[subjects] = codes
+    if (patients[subjects] != codes).any():
+        raise DataError(
+            f"One subject has several values of {ids.name!r} (rows "
+            f"{listed(ids.index[patients[subjects] != codes])}). If subjects are numbered within "
+            "patients, list both columns in subject=."
+        )
+    return patients
+
+
+def _positions(frame: pd.DataFrame, labelled: bool) -> np.ndarray | pd.Series:
+    """Row numbers for ``align`` to pair, so that a gap in one feature drops no other's row."""
+    positions = np.arange(len(frame))
+    return pd.Series(positions, index=frame.index) if labelled else positions
+
+
+def _matrix(frame: pd.DataFrame) -> np.ndarray:
+    return np.column_stack([as_numbers(column) for _, column in frame.items()])

@@ -1,0 +1,132 @@
+"""The checked inputs of a time-to-event statistic."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from radstats.data.arrays import align
+from radstats.data.outcome import follow_up_times
+from radstats.errors import DataError, FitError, OptionError, listed
+from radstats.result import Source
+
+FEW_PATIENTS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Complete rows, with the markers by name. Lone rows are their own ``clusters``."""
+
+    time: np.ndarray
+    events: np.ndarray
+    markers: dict[str, np.ndarray]
+    clusters: np.ndarray
+    labels: pd.Index
+    notes: tuple[str, ...]
+    source: Source
+
+    @classmethod
+    def of(
+        cls,
+        time: ArrayLike,
+        status: ArrayLike,
+        markers: Mapping[str, ArrayLike],
+        cluster: ArrayLike | None,
+        event: object,
+    ) -> "Cohort":
+        """Line up a caller's arguments, and keep the rows that all of them have."""
+        # A marker may be called "time" too.
+        keys = {name: name + " " * (name in ("time", "status", "cluster")) for name in markers}
+        inputs = {keys[name]: values for name, values in markers.items()}
+        if any(values is None for values in (time, status, *inputs.values())):
+            raise DataError("The time, the status and each marker must be arrays, not None.")
+        rows = align({"time": time, "status": status, **inputs, "cluster": cluster})
+        times = follow_up_times(rows.columns["time"])
+        events, coding = rows.events("status", event)
+        if not events.any():
+            raise FitError(f"No row has the event ({coding}). Check the status and event=.")
+        clusters = rows.clusters()
+        patients = "" if clusters is None else f" in {clusters.max() + 1:,} clusters"
+        summary = f"The event is {coding}: {int(events.sum()):,} of {len(events):,} rows{patients}."
+        return cls(
+            times,
+            events,
+            {name: rows.numbers(key) for name, key in keys.items()},
+            np.arange(len(events)) if clusters is None else clusters,
+            rows.columns["time"].index,
+            (summary, *rows.notes),
+            rows.source,
+        )
+
+    def shared_fields(self, *caveats: str) -> dict[str, Any]:
+        """The fields of a ``SurvivalResult`` that come from its rows."""
+        return {
+            "notes": (*self.notes, *caveats),
+            "caveats": caveats,
+            "source": self.source,
+            "markers": tuple(self.markers),
+            "clustered": bool(self.clusters.max() + 1 < len(self.clusters)),
+        }
+
+    def horizons(self, times: ArrayLike) -> list[float]:
+        """The caller's horizons, in their order. Each must have a case and a control."""
+        given = np.atleast_1d(times)
+        if given.dtype.kind not in "iuf" or given.ndim > 1 or not given.size:
+            raise OptionError(f"times={times!r} must be a number or a list of numbers.")
+        if not np.isfinite(given).all() or len(np.unique(given)) < len(given):
+            raise OptionError(f"times={times!r} must be finite, with no horizon repeated.")
+        first, last = self.time[self.events == 1].min(), self.time.max()
+        remedy = (
+            f"Choose times from {first:g}, the first event, to below {last:g}, the end of "
+            "follow-up, in the units of the time column."
+        )
+        for outside, lack in ((given >= last, "controls beyond"), (given < first, "cases by")):
+            if outside.any():
+                raise FitError(f"There are no {lack} time {listed(given[outside])}. {remedy}")
+        return given.astype(float).tolist()
+
+    def risk_horizon(self, times: ArrayLike) -> float:
+        """The one horizon that the markers are risks for."""
+        for name, risk in self.markers.items():
+            outside = (risk < 0) | (risk > 1)
+            if outside.any():
+                raise DataError(
+                    f"{name!r} must be the probability of the event by the horizon, but is "
+                    f"outside 0 to 1 in rows {listed(self.labels[outside])}. "
+                    "For a model, use fit.predict(data, time=...)."
+                )
+        horizon, *others = self.horizons(times)
+        if others:
+            raise OptionError("A risk belongs to one horizon. Make one call for each of times.")
+        return horizon
+
+    def groups(self, horizon: float) -> tuple[np.ndarray, np.ndarray]:
+        """Which rows are cases, and which are controls."""
+        return (self.time <= horizon) & (self.events == 1), self.time > horizon
+
+    def patients(self, rows: np.ndarray) -> int:
+        return len(np.unique(self.clusters[rows]))
+
+    def patient_counts(self, horizon: float) -> tuple[int, int]:
+        """The patients with a case, and those with a control."""
+        cases, controls = self.groups(horizon)
+        return self.patients(cases), self.patients(controls)
+
+    def keys(self, horizon: float) -> dict[str, float]:
+        """The horizon and its counts of rows, as columns of a tidy frame."""
+        cases, controls = (int(rows.sum()) for rows in self.groups(horizon))
+        censored = len(self.time) - cases - controls
+        return {"time": horizon, "cases": cases, "controls": controls, "censored": censored}
+
+    def thin_notes(self, horizons: list[float]) -> tuple[str, ...]:
+        """A caveat on the horizons that rest on a handful of patients."""
+        thin = [f"{t:g}" for t in horizons if min(self.patient_counts(t)) < FEW_PATIENTS]
+        if not thin:
+            return ()
+        return (
+            f"At time {', '.join(thin)}, fewer than {FEW_PATIENTS} patients are cases, or "
+            "controls, so the intervals are rough. They need at least two of each.",
+        )

@@ -1,0 +1,118 @@
+"""Harrell's and Uno's C index."""
+
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from radstats.errors import FitError, OptionError, check_choice, check_fraction
+from radstats.inference.binary_result import estimate_cell, with_interval
+from radstats.inference.binary_rows import Predictions, named
+from radstats.inference.survival.cohort import FEW_PATIENTS, Cohort
+from radstats.inference.survival.discrimination import linearised_c_index
+from radstats.inference.survival.results import SurvivalResult, marker_cell
+from radstats.inference.survival.uncertainty import Uncertain, difference_rows
+from radstats.result import tidy_frame
+from radstats.tables.table import Row, Table
+
+_INDICES = {"harrell": ("Harrell's", "Harrell et al. 1982"), "uno": ("Uno's", "Uno et al. 2011")}
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Concordance(SurvivalResult):
+    """The ``c_index`` of each marker and each pair's ``c_index_difference``."""
+
+    method: str
+    until: float | None
+
+    @property
+    def _reach(self) -> str:
+        return "" if self.until is None else f" for events up to time {self.until:g}"
+
+    def _tables(self) -> dict[str, Table]:
+        paired = len(self.markers) > 1
+        rows = [
+            Row([marker_cell(row), estimate_cell(row), self._p_cell(row)])
+            for row in self.estimates.itertuples()
+        ]
+        caption = f"{_INDICES[self.method][0]} C index{self._reach}"
+        note = f"p tests a C index of 0.5{', or a difference of 0' * paired}.{self._adjustment}"
+        columns = ["Marker", with_interval("C", self.level), "p"]
+        return {"c_index": Table(caption, columns, rows, notes=[note])}
+
+    def _methods(self) -> str:
+        owner, citation = _INDICES[self.method]
+        weighted = ", weighted for censoring" * (self.method == "uno")
+        return (
+            f"Discrimination was measured by {owner} C index{self._reach}{weighted} ({citation}). "
+            + self._influence_sentence(weighted=self.method == "uno")
+            + self._pairs_sentence
+        )
+
+
+def concordance(
+    time: ArrayLike,
+    status: ArrayLike,
+    score: Predictions,
+    *,
+    method: str = "harrell",
+    until: float | None = None,
+    cluster: ArrayLike | None = None,
+    event: object = None,
+    level: float = 0.95,
+) -> Concordance:
+    """Estimate the chance that, of two rows, the one with the earlier event scores higher.
+
+    Tied scores count half. Other arguments are as for ``time_auc``.
+
+    Parameters
+    ----------
+    method
+        ``"harrell"`` counts the pairs whose order is known (Harrell et al. 1982). ``"uno"``
+        weighs them so that the index does not depend on the censoring (Uno et al. 2011).
+    until
+        Use only the events up to this time. Uno's weights grow large where few are still
+        followed, so give it a time that a fair share of the cohort reached.
+
+    Examples
+    --------
+    >>> concordance([1, 2, 3, 4], [1, 1, 0, 1], [4, 2, 3, 1])["c_index"].estimate
+    0.8
+    """
+    check_choice("method", method, _INDICES)
+    check_fraction("level", level)
+    if until is not None and not (isinstance(until, Real) and float(until) >= 0):
+        raise OptionError(f"until={until!r} must be a time, in the units of the time column.")
+    cohort = Cohort.of(time, status, named(score, "score"), cluster, event)
+    last = np.inf if until is None else until
+    counted = (cohort.events == 1) & (cohort.time <= last)
+    outliving = (cohort.time > cohort.time.min()) | ~counted
+    counts = cohort.patients(counted), cohort.patients(outliving)
+    indices = {
+        name: Uncertain.of(
+            linearised_c_index(cohort.time, cohort.events, marker, method=method, until=last),
+            cohort.clusters,
+            counts,
+        )
+        for name, marker in cohort.markers.items()
+    }
+    if any(np.isnan(index.value) for index in indices.values()):
+        raise FitError(
+            "No row outlived a row with the event, so no pair can be ordered. "
+            "Check the time and status, and that until= is not before the first event."
+        )
+    rows: list[dict[str, Any]] = [
+        {"statistic": "c_index", "model": name, **index.concordance(level)}
+        for name, index in indices.items()
+    ]
+    rows += difference_rows("c_index", indices, level)
+    few = f"Fewer than {FEW_PATIENTS} patients had the event, so the interval is rough."
+    return Concordance(
+        estimates=tidy_frame(rows).assign(events=int(counted.sum())),
+        level=level,
+        method=method,
+        until=until,
+        **cohort.shared_fields(*[few] * (counts[0] < FEW_PATIENTS)),
+    )

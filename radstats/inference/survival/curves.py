@@ -1,0 +1,115 @@
+"""The estimates behind ``time_auc``: AUCs, rates and ROC curves by each of its methods."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from radstats.inference.survival.accuracy import RATES, rate_at, rate_weights
+from radstats.inference.survival.censoring import Horizon
+from radstats.inference.survival.cohort import Cohort
+from radstats.inference.survival.discrimination import (
+    RocPoints,
+    linearised_auc,
+    roc_points,
+    weighted_auc,
+)
+from radstats.inference.survival.heagerty import km_case_weights, nne_case_weights
+from radstats.inference.survival.uncertainty import Uncertain
+from radstats.numerics.parallel import run
+from radstats.numerics.resampling import bootstrap_split, child_seed
+
+MOST_FAILURES = 0.1
+
+# A statistic, a marker and a horizon.
+Key = tuple[str, str, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """What to estimate. A ``cutoff`` comes with a single marker."""
+
+    cohort: Cohort
+    horizons: list[float]
+    method: str
+    span: float
+    cutoff: float | None
+
+    def keys(self) -> list[Key]:
+        first = next(iter(self.cohort.markers))
+        rates = RATES if self.cutoff is not None else ()
+        return [
+            *(("auc", name, t) for name in self.cohort.markers for t in self.horizons),
+            *((rate, first, t) for rate in rates for t in self.horizons),
+        ]
+
+    def roc(self, marker: str, horizon: float) -> RocPoints:
+        score = self.cohort.markers[marker]
+        return roc_points(*self._weights(marker, horizon, np.arange(len(score))), score)
+
+    def by_influence(self) -> dict[Key, Uncertain]:
+        cohort = self.cohort
+        ats = {t: Horizon.at(cohort.time, cohort.events, t) for t in self.horizons}
+        estimates = {}
+        for statistic, marker, t in self.keys():
+            score = cohort.markers[marker]
+            if statistic == "auc":
+                estimate = linearised_auc(ats[t], score)
+            else:
+                estimate = rate_at(ats[t], statistic, score >= self.cutoff)
+            estimates[statistic, marker, t] = Uncertain.of(
+                estimate, cohort.clusters, cohort.patient_counts(t)
+            )
+        return estimates
+
+    def by_bootstrap(
+        self, n_resamples: int, seed: int, n_jobs: int | None
+    ) -> tuple[dict[Key, Uncertain], dict[Key, int]]:
+        """The estimates, and for each the resamples that left it undefined."""
+        values = self.values(np.arange(len(self.cohort.time)))
+        seeds = [child_seed(seed, "time_auc", index) for index in range(n_resamples)]
+        draws = np.array(run(_resampled, self, seeds, n_jobs=n_jobs, progress="AUC(t)"))
+        estimates, failures = {}, {}
+        for key, value, column in zip(self.keys(), values, draws.T, strict=True):
+            usable = ~np.isnan(column)
+            failures[key] = int((~usable).sum())
+            deviations = np.full(n_resamples, np.nan)
+            if failures[key] <= MOST_FAILURES * n_resamples:
+                centred = np.where(usable, column - column[usable].mean(), 0)
+                deviations = centred / np.sqrt(usable.sum() - 1)
+            estimates[key] = Uncertain(value, deviations, *self.cohort.patient_counts(key[2]))
+        return estimates, failures
+
+    def values(self, rows: np.ndarray) -> list[float]:
+        """The estimate for each of ``keys``, on these rows."""
+        weights, values = {}, []
+        for statistic, marker, t in self.keys():
+            if (marker, t) not in weights:
+                weights[marker, t] = self._weights(marker, t, rows)
+            cases, controls = weights[marker, t]
+            score = self.cohort.markers[marker][rows]
+            if statistic == "auc":
+                values.append(weighted_auc(cases, controls, score))
+                continue
+            hits, among = rate_weights(statistic, cases, controls, score >= self.cutoff)
+            values.append(float(hits.sum() / among.sum()) if among.sum() > 0 else np.nan)
+        return values
+
+    def _weights(
+        self, marker: str, horizon: float, rows: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        time, events = self.cohort.time[rows], self.cohort.events[rows]
+        score = self.cohort.markers[marker][rows]
+        if self.method == "ipcw":
+            at = Horizon.at(time, events, horizon)
+            return at.cases, at.controls
+        if time.max() <= horizon:
+            return np.zeros(len(rows)), np.zeros(len(rows))
+        if self.method == "km":
+            cases = km_case_weights(time, events, score, horizon)
+        else:
+            cases = nne_case_weights(time, events, score, horizon, self.span)
+        return cases, 1 - cases
+
+
+def _resampled(curves: Curves, seed: int) -> list[float]:
+    return curves.values(bootstrap_split(curves.cohort.clusters, np.random.default_rng(seed)).train)

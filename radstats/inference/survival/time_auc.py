@@ -1,0 +1,188 @@
+"""The time-dependent AUC of one marker, or of several on the same patients."""
+
+from collections.abc import Callable
+from itertools import combinations
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from radstats.errors import OptionError, check_choice, check_count, check_fraction
+from radstats.inference import wald
+from radstats.inference.binary_rows import Predictions, named
+from radstats.inference.survival.accuracy import RATES, rate_weights
+from radstats.inference.survival.cohort import Cohort
+from radstats.inference.survival.curves import MOST_FAILURES, Curves, Key
+from radstats.inference.survival.heagerty import default_span
+from radstats.inference.survival.time_auc_result import ESTIMATORS, TimeAUC
+from radstats.inference.survival.uncertainty import Uncertain, simultaneous_level
+from radstats.numerics.resampling import DEFAULT_SEED
+from radstats.result import tidy_frame
+
+
+def time_auc(
+    time: ArrayLike,
+    status: ArrayLike,
+    score: Predictions,
+    *,
+    times: ArrayLike,
+    cutoff: float | None = None,
+    method: str = "ipcw",
+    span: float | None = None,
+    cluster: ArrayLike | None = None,
+    event: object = None,
+    level: float = 0.95,
+    n_resamples: int = 1000,
+    seed: int = DEFAULT_SEED,
+    n_jobs: int | None = None,
+) -> TimeAUC:
+    """Estimate the cumulative/dynamic AUC(t) of Heagerty et al. (2000).
+
+    It is the chance that a row with the event by t scores higher than one free of it at t.
+    The scores must not have been fitted to these rows; for that, use ``validate``.
+
+    Parameters
+    ----------
+    time, status
+        The follow-up, and whether it ended in the event.
+    score
+        A marker that is higher for earlier events. A dict or frame of several adds each pair's
+        ``auc_difference``.
+    times
+        The horizons, in the units of ``time``.
+    cutoff
+        Adds the sensitivity, specificity and predictive values of ``score >= cutoff``.
+    method
+        ``"ipcw"`` weighs by censoring, with influence functions (Blanche et al. 2013). ``"km"``
+        and ``"nne"`` are Heagerty's Kaplan–Meier and nearest-neighbour estimators, with
+        ``n_resamples`` bootstraps of patients. ``"nne"`` lets censoring depend on the marker.
+    span
+        For ``"nne"``, the window's half-width as a share of the rows; 0.25 n^−0.2 by default.
+    cluster
+        The patient of each row, where some have several.
+    event
+        The level of ``status`` that is the event, unless that is 1 or True.
+
+    Examples
+    --------
+    >>> result = time_auc([1, 2, 2, 4, 5, 6], [1, 1, 0, 1, 1, 0], [6, 1, 5, 4, 3, 2], times=4.5)
+    >>> round(result["auc"].estimate, 3)
+    0.7
+    """
+    _check_options(method, span, cutoff, level, n_resamples)
+    cohort = Cohort.of(time, status, named(score, "score"), cluster, event)
+    if cutoff is not None and len(cohort.markers) > 1:
+        raise OptionError("A cutoff is on the scale of one marker. Make one call for each.")
+    horizons = cohort.horizons(times)
+    curves = Curves(cohort, horizons, method, span or default_span(len(cohort.time)), cutoff)
+    if method == "ipcw":
+        estimates, failures = curves.by_influence(), dict[Key, int]()
+    else:
+        estimates, failures = curves.by_bootstrap(n_resamples, seed, n_jobs)
+    rows = [*_auc_rows(curves, estimates, level, seed), *_rate_rows(curves, estimates, level)]
+    caveats = (*cohort.thin_notes(horizons), *_failure_notes(estimates, failures, n_resamples))
+    if any(abs(estimate.value - 0.5) > 0.5 + 1e-9 for estimate in estimates.values()):
+        caveats += ("Heagerty's Kaplan–Meier estimator left the range 0 to 1; 'ipcw' cannot.",)
+    return TimeAUC(
+        estimates=tidy_frame(rows),
+        level=level,
+        method=method,
+        span=curves.span,
+        cutoff=cutoff,
+        n_resamples=n_resamples,
+        _roc=_roc_frame(curves),
+        **cohort.shared_fields(*caveats),
+    )
+
+
+def _check_options(
+    method: str, span: float | None, cutoff: float | None, level: float, n_resamples: int
+) -> None:
+    check_choice("method", method, ESTIMATORS)
+    check_fraction("level", level)
+    check_count("n_resamples", n_resamples, least=20)
+    if span is not None:
+        check_fraction("span", span)
+        if method != "nne":
+            raise OptionError("span= belongs to method='nne'. Leave it out, or choose that method.")
+    if cutoff is not None and not (isinstance(cutoff, Real) and np.isfinite(float(cutoff))):
+        raise OptionError(
+            f"cutoff={cutoff!r} must be a number, fixed beforehand. To choose one from data, "
+            "declare it in a model's cutoffs=, so that the choice is validated."
+        )
+
+
+def _auc_rows(
+    curves: Curves, estimates: dict[Key, Uncertain], level: float, seed: int
+) -> list[dict[str, Any]]:
+    markers, horizons = curves.cohort.markers, curves.horizons
+    counts = [curves.cohort.keys(t) for t in horizons]
+
+    def banded(curve: list[Uncertain], summarise: Callable) -> list[dict[str, Any]]:
+        wide = simultaneous_level(curve, level, seed)
+        bands = [summarise(point, wide) for point in curve]
+        return [
+            summarise(point, level)
+            | keys
+            | {"band_lower": band["lower"], "band_upper": band["upper"]}
+            for point, keys, band in zip(curve, counts, bands, strict=True)
+        ]
+
+    rows = [
+        {"statistic": "auc", "model": name} | row
+        for name in markers
+        for row in banded([estimates["auc", name, t] for t in horizons], Uncertain.concordance)
+    ]
+    by_pair = [
+        [
+            wald.pair_keys("auc", a, b) | row
+            for row in banded(
+                [estimates["auc", a, t] - estimates["auc", b, t] for t in horizons],
+                Uncertain.difference,
+            )
+        ]
+        for a, b in combinations(markers, 2)
+    ]
+    for same_time in zip(*by_pair, strict=True):
+        rows += wald.with_adjusted(same_time, "holm")
+    return rows
+
+
+def _rate_rows(
+    curves: Curves, estimates: dict[Key, Uncertain], level: float
+) -> list[dict[str, Any]]:
+    cohort, rows = curves.cohort, []
+    for (statistic, name, t), estimate in estimates.items():
+        if statistic in RATES:
+            positive = cohort.markers[name] >= curves.cutoff
+            _, among = rate_weights(statistic, *cohort.groups(t), positive)
+            rows.append(
+                {"statistic": statistic, "model": name}
+                | estimate.share(level, cohort.clusters[among])
+                | cohort.keys(t)
+            )
+    return rows
+
+
+def _failure_notes(
+    estimates: dict[Key, Uncertain], failures: dict[Key, int], n_resamples: int
+) -> tuple[str, ...]:
+    worst = max((n for key, n in failures.items() if not np.isnan(estimates[key].value)), default=0)
+    if not worst:
+        return ()
+    return (
+        f"Up to {worst} of {n_resamples} resamples left an estimate undefined, for lack of cases, "
+        f"controls or rows on one side of the cutoff. Above {MOST_FAILURES:.0%}, "
+        "it has no interval.",
+    )
+
+
+def _roc_frame(curves: Curves) -> pd.DataFrame:
+    frames = [
+        pd.DataFrame({"model": name, "time": t, **vars(curves.roc(name, t))})
+        for name in curves.cohort.markers
+        for t in curves.horizons
+    ]
+    return pd.concat(frames, ignore_index=True).rename(columns={"cutoffs": "cutoff"})

@@ -1,0 +1,99 @@
+"""Net benefit at a horizon, over a range of risk thresholds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from radstats.errors import OptionError, check_fraction
+from radstats.inference.binary_rows import Predictions, named, risk_thresholds
+from radstats.inference.decision_curve import DEFAULT_THRESHOLDS, DecisionCurve
+from radstats.inference.survival.accuracy import net_benefit
+from radstats.inference.survival.censoring import Horizon
+from radstats.inference.survival.cohort import Cohort
+from radstats.inference.survival.uncertainty import Uncertain, difference_rows
+from radstats.result import tidy_frame
+from radstats.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TimeDecisionCurve(DecisionCurve):
+    """A decision curve for the event by ``horizon``, with each pair's differences in ``tidy``."""
+
+    horizon: float
+
+    def _tables(self) -> dict[str, Table]:
+        caption = f"Net benefit at time {self.horizon:g}"
+        return {name: replace(table, caption=caption) for name, table in super()._tables().items()}
+
+    def _methods(self) -> str:
+        return (
+            f"{super()._methods()} The outcome was the event by time {self.horizon:g}, with "
+            "inverse probability of censoring weights, whose estimation the intervals include."
+        )
+
+
+def time_decision_curve(
+    time: ArrayLike,
+    status: ArrayLike,
+    risk: Predictions,
+    *,
+    times: float,
+    thresholds: float | Sequence[float] = DEFAULT_THRESHOLDS,
+    cluster: ArrayLike | None = None,
+    event: object = None,
+    level: float = 0.95,
+) -> TimeDecisionCurve:
+    """Estimate the net benefit (Vickers and Elkin 2006) of acting on the risk at a horizon.
+
+    Rows are weighted for censoring. The arguments are as for ``time_calibration``, and
+    ``thresholds`` run from 1% to 80% by default.
+
+    Examples
+    --------
+    >>> risk = [0.8, 0.5, 0.4, 0.2]
+    >>> curve = time_decision_curve([1, 2, 3, 4], [1, 0, 1, 0], risk, times=2.5, thresholds=0.5)
+    >>> curve["net_benefit"].estimate
+    0.25
+    """
+    check_fraction("level", level)
+    grid = risk_thresholds(thresholds)
+    if not grid:
+        raise OptionError("thresholds is empty. Give at least one, such as 0.1.")
+    cohort = Cohort.of(time, status, named(risk, "risk"), cluster, event)
+    horizon = cohort.risk_horizon(times)
+    at, counts = Horizon.at(cohort.time, cohort.events, horizon), cohort.patient_counts(horizon)
+    per_patient = np.array([at.cases.sum(), at.controls.sum()]) / counts / len(cohort.time)
+    keys, rows = cohort.keys(horizon), list[dict[str, Any]]()
+    for threshold in grid:
+        benefits = {
+            name: Uncertain.of(
+                net_benefit(at, risks >= threshold, threshold), cohort.clusters, counts
+            )
+            for name, risks in cohort.markers.items()
+        }
+        treat_all = net_benefit(at, np.ones(len(cohort.time), dtype=bool), threshold)
+        # A sample with no missed case would look precise, so, as for a binary outcome, the
+        # interval allows for two more patients of each class.
+        unseen = float(2 * ((per_patient * [1, threshold / (1 - threshold)]) ** 2).sum())
+        found = [
+            *(
+                {"statistic": "net_benefit", "model": m} | b.plain(level, unseen)
+                for m, b in benefits.items()
+            ),
+            {"statistic": "net_benefit_all"}
+            | Uncertain.of(treat_all, cohort.clusters, counts).plain(level, unseen),
+            *difference_rows("net_benefit", benefits, level, unseen),
+        ]
+        rows += [row | keys | {"threshold": threshold} for row in found]
+    shared = cohort.shared_fields(*cohort.thin_notes([horizon]))
+    return TimeDecisionCurve(
+        estimates=tidy_frame(rows),
+        level=level,
+        counts=counts,
+        prevalence=None,
+        horizon=horizon,
+        **{name: shared[name] for name in ("notes", "source", "clustered")},
+    )
