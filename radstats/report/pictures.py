@@ -10,7 +10,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import Formatter
 from PIL import Image
 
-from radstats.figures.style import DPI
+from radstats.figures.style import DOUBLE_COLUMN, DPI, JournalFigure
 from radstats.tables.document import Picture
 from radstats.tables.labels import Labels
 from radstats.tables.styles import plain
@@ -67,7 +67,18 @@ def _relabelled(figure: Figure, labels: Labels) -> Iterator[None]:
             if not is_done and any(_labelled(tick, labels) != tick for tick in ticks):
                 undo.callback(axis.set_major_formatter, formatter)
                 axis.set_major_formatter(_LabelledTicks(formatter, labels))
+        if _is_crowded(figure):
+            undo.callback(figure.set_figwidth, figure.get_figwidth())
+            figure.set_figwidth(DOUBLE_COLUMN)
         yield
+
+
+def _is_crowded(figure: Figure) -> bool:
+    """Whether the names down the side of a narrow figure leave it too little room to plot in."""
+    if not isinstance(figure, JournalFigure) or figure.get_figwidth() >= DOUBLE_COLUMN:
+        return False
+    names = (name for axes in figure.axes for name in axes.get_yticklabels())
+    return any(name.get_window_extent().width > figure.bbox.width / 2 for name in names)
 
 
 def _labelled(text: str, labels: Labels) -> str:

@@ -56,7 +56,7 @@ class Grid:
         return cls(
             caption=style.text(table.caption),
             bands=_bands(table, style),
-            header=[style.text(column) for column in table.columns],
+            header=[style.heading(column) for column in table.columns],
             lines=lines,
             notes=[note for note in dict.fromkeys(map(style.text, table.notes)) if note],
             numeric=[

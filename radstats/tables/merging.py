@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import zip_longest
 
 from radstats.errors import DataError, OptionError, listed
 from radstats.tables.cells import Cell, Text
@@ -30,7 +31,7 @@ def beside(tables: Mapping[str, Table], caption: Cell) -> Table:
             values = list(own[place].cells[1:]) if place in own else []
             cells += values or [None] * (len(table.columns) - 1)
         rows.append(replace(model, cells=cells))
-    return _merged(tables, Table(caption or first.caption, columns, rows, spans))
+    return _merged(tables, Table(caption or _captions(tables), columns, rows, spans))
 
 
 def stack(tables: Mapping[str, Table], caption: Cell) -> Table:
@@ -46,7 +47,7 @@ def stack(tables: Mapping[str, Table], caption: Cell) -> Table:
             )
         rows.append(Row([name], heading=True))
         rows += [replace(row, indent=row.indent + 1) for row in table.rows]
-    return _merged(tables, replace(first, caption=caption or first.caption, rows=rows))
+    return _merged(tables, replace(first, caption=caption or _captions(tables), rows=rows))
 
 
 def _first(tables: Mapping[str, Table]) -> Table:
@@ -57,6 +58,11 @@ def _first(tables: Mapping[str, Table]) -> Table:
             "{'Development': a.table(), 'Validation': b.table()}."
         )
     return values[0]
+
+
+def _captions(tables: Mapping[str, Table]) -> Cell:
+    captions = dict.fromkeys(table.caption for table in tables.values() if table.caption)
+    return Text("; ".join(["{}"] * len(captions)), *captions)
 
 
 def _headings(table: Table) -> list[str]:
@@ -90,10 +96,13 @@ def _spans_under(name: str, table: Table, *, offset: int) -> list[Span]:
 
 def _rows_by_place(name: str, table: Table) -> dict[_Place, Row]:
     places: list[_Place] = []
-    groups: list[Row] = []
-    for row in table.rows:
-        groups = [*(group for group in groups if group.indent < row.indent), row]
-        places.append(tuple(plain(group.cells[0]) for group in groups))
+    groups: list[tuple[float, str]] = []
+    for row, following in zip_longest(table.rows, table.rows[1:]):
+        # A heading over rows that are not indented is their group all the same.
+        is_flush = row.heading and following is not None and following.indent == row.indent
+        depth = row.indent - 0.5 * is_flush
+        groups = [*(group for group in groups if group[0] < depth), (depth, plain(row.cells[0]))]
+        places.append(tuple(label for _, label in groups))
     repeated = [place[-1] for place, count in Counter(places).items() if count > 1]
     if repeated:
         raise DataError(

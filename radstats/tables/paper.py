@@ -1,6 +1,5 @@
 """Fitting a table on paper: its orientation, type size and column widths, in points."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,7 +14,7 @@ _SIZES = (9, 8)
 # In ems: text wraps willingly beyond the first, and a word is broken beyond the second.
 _COMFORTABLE_TEXT = 13.0
 _LONGEST_WORD = 18.0
-_BOLD = 1.14
+_BOLD = 1.17
 _MOST_UNBROKEN_ROWS = 20
 # A table narrower than this share of the page is widened, so that its notes have room.
 _LEAST_SHARE = 0.7
@@ -37,24 +36,19 @@ class Fitted:
 
 
 def fit(grid: Grid, *, portrait: float, landscape: float) -> list[Fitted]:
-    """Prefer an upright page and numbers on one line. What fits no page is split by columns."""
+    """Keep numbers on one line, upright if possible. What fits no page is split by columns."""
     for is_turned, room in ((False, portrait), (True, landscape)):
         for size in _SIZES:
             least, wanted = _needs(grid, size)
             if sum(least) <= room:
                 return [Fitted(grid, _shared(least, wanted, room), size, is_turned)]
     size = _SIZES[-1]
-    least, _ = _needs(grid, size, break_numbers=True)
+    least, _ = _needs(grid, size)
     parts = grid.split(lambda columns: sum(least[column] for column in columns) <= landscape)
-    return [
-        Fitted(part, _shared(*_needs(part, size, break_numbers=True), landscape), size, True)
-        for part in parts
-    ]
+    return [Fitted(part, _shared(*_needs(part, size), landscape), size, True) for part in parts]
 
 
-def _needs(
-    grid: Grid, size: int, *, break_numbers: bool = False
-) -> tuple[list[float], list[float]]:
+def _needs(grid: Grid, size: int) -> tuple[list[float], list[float]]:
     """Each column's least width, and the width at which nothing in it wraps."""
     least, wanted = [], []
     lines = [line for line in grid.lines if not line.is_banner]
@@ -63,8 +57,7 @@ def _needs(
         for line in lines:
             text = line.texts[column]
             if grid.numeric[column]:
-                pieces = re.split(r" (?=[(\[])", text) if break_numbers else [text]
-                tight = min(max(map(_ems, pieces)), _LONGEST_WORD)
+                tight = min(_ems(text), _LONGEST_WORD)
             else:
                 tight = max(_longest_word(text), min(_ems(text), _COMFORTABLE_TEXT))
             weight = _BOLD if line.heading and column == 0 else 1
@@ -103,6 +96,8 @@ def _ems(text: str) -> float:
 def _character_ems(character: str) -> float:
     if character in " .,:;'()[]-·ijlft":
         return 0.36
-    if character.isupper() or character in "mw%<>=+−±×≥≤":
+    if character in "mwMW—":
+        return 1.05
+    if character.isupper() or character in "%<>=+−±×≥≤":
         return 0.82
     return 0.55 * cell_len(character)

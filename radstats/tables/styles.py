@@ -14,6 +14,7 @@ MINUS = "−"
 THIN_SPACE = "\u202f"
 
 _SIGNIFICANCE = Decimal("0.05")
+_P_HEADING = re.compile(r"(?<!\S)[pP](?=$|[- ]value| for )")
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 # These would break a line of a table, drive a terminal or make a Word file unreadable.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
@@ -61,6 +62,11 @@ class Style:
             case Text():
                 return self._filled(cell)
         return _CONTROLS.sub(" ", self._untyped(cell))
+
+    def heading(self, cell: Cell) -> str:
+        """Write a column's heading, with the journal's letter for a p-value."""
+        text = self.text(cell)
+        return _P_HEADING.sub(self.p_symbol, text) if isinstance(cell, str) else text
 
     def _untyped(self, value: object) -> str:
         if isinstance(value, bool) or not isinstance(value, Real):

@@ -21,7 +21,7 @@ _RULES = """
 .radstats tbody .heading th { font-weight: bold; }
 .radstats tbody:last-of-type { border-bottom: 2px solid; }
 .radstats .number { text-align: center; }
-.radstats td.number { white-space: nowrap; }
+.radstats .whole { white-space: nowrap; }
 .radstats tfoot td { font-size: 0.88em; padding: 0.3em 0 0; max-width: 0; }
 .radstats figure { margin: 1.6em 0; break-inside: avoid; }
 .radstats img { max-width: 100%; height: auto; }
@@ -34,6 +34,7 @@ p, li { max-width: 46em; overflow-wrap: break-word; }
 @media print { .radstats .scroll { overflow: visible; } tfoot { display: table-row-group; } }
 """
 _PIXELS_PER_INCH = 130
+_LONGEST_UNBROKEN = 40
 
 
 def render(document: Document) -> bytes:
@@ -127,11 +128,11 @@ def _row(line: Line, grid: Grid) -> str:
             f'{opening}<th scope="rowgroup" colspan="{len(line.texts)}"{indent}>{label}</th></tr>'
         )
     cells = "".join(
-        f"<td{_kind(numeric)}>{escape(text)}</td>"
+        f"<td{_kind(numeric, whole=len(text) <= _LONGEST_UNBROKEN)}>{escape(text)}</td>"
         for text, numeric in zip(line.texts[1:], grid.numeric[1:], strict=True)
     )
     return f'{opening}<th scope="row"{indent}>{label}</th>{cells}</tr>'
 
 
-def _kind(numeric: bool) -> str:
-    return ' class="number"' if numeric else ""
+def _kind(numeric: bool, *, whole: bool = False) -> str:
+    return f' class="number{" whole" * whole}"' if numeric else ""

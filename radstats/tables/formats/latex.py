@@ -102,7 +102,6 @@ def _table(exhibit: Exhibit, fitted: paper.Fitted, *, is_continued: bool) -> lis
     lines += [r"\bottomrule", r"\endfoot", r"\bottomrule", *notes, r"\endlastfoot", *rows]
     return [
         rf"\begingroup\fontsize{{{fitted.size}}}{{{fitted.size + 2}}}\selectfont",
-        rf"\setlength{{\LTcapwidth}}{{{sum(fitted.widths):.1f}pt}}",
         # Every long table takes a number, so a continuation gives one back.
         *([r"\addtocounter{table}{-1}"] if is_continued else []),
         *_within("longtable", lines, f"{{{columns}}}"),

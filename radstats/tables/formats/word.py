@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from docx.enum.section import WD_ORIENT
-from docx.shared import Inches
+from docx.shared import Inches, Pt
 
 from radstats.tables import paper
 from radstats.tables.document import Bullets, Document, Exhibit, Heading, Paragraph, Picture
@@ -91,8 +91,11 @@ def _add_exhibit(file: Any, exhibit: Exhibit, parts: Sequence[paper.Fitted]) -> 
         caption.paragraph_format.keep_with_next = True
         add_table(file, part)._tbl.tblPr.append(element("tblCaption", val=exhibit.title))
     notes = [file.add_paragraph(note, NOTE) for note in exhibit.grid.notes or [""]]
-    for note in notes[:-1]:
-        note.paragraph_format.keep_with_next = True
+    page = file.sections[-1]
+    spare = page.page_width - page.left_margin - page.right_margin - Pt(sum(parts[-1].widths))
+    for note in notes:
+        note.paragraph_format.right_indent = max(0, spare)
+        note.paragraph_format.keep_with_next = note is not notes[-1]
     notes[-1].paragraph_format.space_after = Inches(0.15)
 
 

@@ -1,0 +1,187 @@
+import re
+from dataclasses import dataclass
+
+import pytest
+from PIL import Image
+
+from radstats.errors import OptionError, RadstatsWarning
+from radstats.figures.style import new_figure, styled
+from radstats.inference.auc import auc
+from radstats.report.references import REFERENCES, citations_in
+from radstats.report.report import Report
+from radstats.result import Plot, Result, Source, tidy_frame
+from radstats.tables.cells import Name
+from radstats.tables.table import Table
+
+
+@styled
+def bars(name="diameter", level="vendor[GE]"):
+    figure = new_figure()
+    axes = figure.subplots()
+    axes.barh([name, level], [1, 2], label=f"{name} (AUC 0.9)")
+    axes.set(xlabel=name, ylabel="Term", xticks=[0, 1, 2])
+    axes.legend()
+    return figure
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Example(Result):
+    text: str = "Nothing ran."
+    questions: tuple[str, ...] = ()
+
+    def _tables(self):
+        return {name: Table(name, ["Term", "n"], [[Name("diameter"), 1]]) for name in "AB"}
+
+    def _plots(self):
+        return {"main": Plot(Name("diameter"), bars), "more": Plot("More", bars, in_report=False)}
+
+    def _methods(self):
+        return self.text
+
+    def concerns(self):
+        return list(self.questions)
+
+
+def example(**fields):
+    row = {"statistic": "odds_ratio", "estimate": 2, "lower": 1, "upper": 4, "p_value": 0.0001}
+    return Example(estimates=tidy_frame([row]), **fields)
+
+
+def markdown(report, folder):
+    report.save(folder / "r.md")
+    return (folder / "r.md").read_text(encoding="utf-8")
+
+
+def test_tables_and_figures_are_numbered_in_order(tmp_path):
+    result = example()
+    report = Report(result, result.table("B"), result.plots()["more"], labels={"diameter": "Size"})
+    text = markdown(report, tmp_path)
+    assert re.findall(r"\*\*(\w+ \d)\.\*\* (.*)", text) == [
+        ("Table 1", "A"),
+        ("Table 2", "B"),
+        ("Figure 1", "Size"),
+        ("Table 3", "B"),
+        ("Figure 2", "More"),
+    ]
+    assert "![Size. Term against Size.](r-figure-1.png)" in text
+    assert "diameter" not in text
+
+
+def test_strings_give_headings_paragraphs_and_bullets(tmp_path):
+    text = """# One
+        First line,
+        second line.
+
+        Then:
+        - a
+          continued
+        - b
+        ## Two
+        #3 is no heading"""
+    assert markdown(Report(text, title="T"), tmp_path).split("\n\n") == [
+        "# T",
+        "## One",
+        "First line, second line.",
+        "Then:",
+        "- a continued\n- b",
+        "### Two",
+        "\\#3 is no heading\n",
+    ]
+
+
+def test_methods_repeat_no_sentence_and_list_only_what_they_cite(tmp_path):
+    shared = "AUCs were compared (DeLong et al. 1988)."
+    first = example(text=f"{shared} We used .632+ (Efron and Tibshirani 1997).")
+    second = example(text=f"Batches were aligned (Johnson et al. 2007). {shared}")
+    text = markdown(Report(first, second), tmp_path)
+    assert text.count("AUCs were compared") == text.count("1988).") == 1
+    assert "\n\nBatches were aligned (Johnson et al. 2007).\n\n" in text
+    references = text.partition("# References")[2].strip().split("\n\n")
+    assert [reference.split()[0] for reference in references] == ["DeLong", "Efron", "Johnson"]
+
+
+def test_a_citation_with_no_reference_is_not_passed_over(tmp_path):
+    with pytest.warns(RadstatsWarning, match="Nobody 2020"):
+        markdown(Report(example(text="It ran (Nobody 2020).")), tmp_path)
+
+
+def test_every_reference_can_be_cited_and_fits_its_key():
+    for key, reference in REFERENCES.items():
+        assert citations_in(f"It ran (as in {key}; twice).") == [key]
+        assert key.split()[0] in reference
+        assert re.search(r"\d{4}", key)[0] in reference
+
+
+def test_questions_and_fingerprints_point_to_their_tables(tmp_path):
+    results = [
+        example(questions=("Why so few?",), source=Source(fingerprint="abc")),
+        example(source=Source(fingerprint="def")),
+        example(questions=("Why so few?",), source=Source(fingerprint="abc")),
+    ]
+    text = markdown(Report(*results), tmp_path)
+    assert "# What a reviewer will ask\n\n- Why so few? (Tables 1, 5)\n" in text
+    assert "- Data for Tables 1–2, 5–6: abc.\n- Data for Tables 3–4: def." in text
+    assert re.search(r"radstats \d.* numpy \d", text)
+    assert "simulated" not in text
+
+
+def test_simulated_data_are_declared_first(tmp_path):
+    simulated = example(source=Source(simulated=True))
+    assert markdown(Report(simulated), tmp_path).startswith("The data are simulated.")
+    mixed = markdown(Report(example(), simulated), tmp_path)
+    assert mixed.startswith("The data behind Tables 3–4 are simulated.")
+    assert "The data are simulated." not in mixed.partition("Statistical Methods")[2]
+
+
+@pytest.mark.parametrize("style", ["plain", "radiology", "jama", "lancet"])
+def test_a_quotation_is_the_tables_own_text(tmp_path, style):
+    result = auc([0, 0, 1, 0, 1, 1, 0, 1], [1, 2, 3, 4, 5, 6, 7, 8])
+    report = Report(result.table(), style=style)
+    assert re.match(r"0[.·]750 \(", report.quote(result["auc"]))
+    assert f"| {report.quote(result['auc'])} |" in markdown(report, tmp_path)
+
+
+def test_parts_of_a_row_can_be_quoted():
+    report, row = Report(style="jama"), example()["odds_ratio"]
+    parts = [report.quote(row, part=part) for part in ("interval", "estimate", "p_value")]
+    assert parts == ["2.00 (1.00-4.00)", "2.00", "P < .001"]
+
+
+def test_a_figure_gets_the_labels_and_the_users_own_is_left_alone(tmp_path):
+    figure = bars()
+    labels = {"diameter": ("Diameter", "mm"), "vendor": "Scanner", "1": "Malignant"}
+    Report(figure, labels=labels).save(tmp_path / "a.md")
+    Report(bars("Diameter (mm)", "Scanner: GE")).save(tmp_path / "b.md")
+    assert (tmp_path / "a-figure-1.png").read_bytes() == (tmp_path / "b-figure-1.png").read_bytes()
+    axes = figure.axes[0]
+    assert [tick.get_text() for tick in axes.get_yticklabels()] == ["diameter", "vendor[GE]"]
+    assert axes.get_xlabel() == "diameter"
+
+
+def test_long_labels_widen_a_figure_for_the_report_only(tmp_path):
+    figure = bars(level="wavelet-LLH_glszm_LargeAreaHighGrayLevelEmphasis")
+    Report(figure).save(tmp_path / "r.md")
+    with Image.open(tmp_path / "r-figure-1.png") as image:
+        assert (image.width, figure.get_figwidth()) == (7 * 300, 3.5)
+
+
+def test_markdown_is_the_same_on_every_run(tmp_path):
+    for folder in "ab":
+        Report(example()).save(tmp_path / folder / "r.md")
+    first, second = ({f.name: f.read_bytes() for f in (tmp_path / k).iterdir()} for k in "ab")
+    assert first == second
+    assert sorted(first) == ["r-figure-1.png", "r.md"]
+
+
+def test_a_figure_that_fails_leaves_the_earlier_report(tmp_path):
+    before = markdown(Report("Earlier"), tmp_path)
+    with pytest.raises(ZeroDivisionError):
+        Report(example(), Plot("Broken", lambda: 1 / 0)).save(tmp_path / "r.md")
+    assert [file.read_text(encoding="utf-8") for file in tmp_path.iterdir()] == [before]
+
+
+def test_what_is_no_item_is_refused():
+    with pytest.raises(OptionError, match="Item 2 is a DataFrame"):
+        Report("Text", example().tidy())
+    with pytest.raises(OptionError, match="one row"):
+        Report().quote(example())
