@@ -1,0 +1,1 @@
+"""Published rules and risk models that a radiomic model should be compared with."""
