@@ -1,5 +1,6 @@
 """Two visits of each lesion side by side, from a long table or a wide one."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -156,6 +157,8 @@ def pair_wide(
                 f"Only one of the visits {listed(between)} has {listed(lone)}. Spell the columns "
                 "alike apart from their suffixes, or name the others with features=."
             )
+    claimed = {column for columns in stems.values() for column in columns.values()}
+    _refuse_unlisted_visits([str(c) for c in data if c not in claimed], paired, dict(owners))
     earlier = data[list(first.values())].set_axis(list(first), axis=1)
     elsewhere = [c for visit in stems if visit not in between for c in stems[visit].values()]
     later = data.drop(columns=[*elsewhere, *(first[stem] for stem in paired)])
@@ -166,3 +169,20 @@ def pair_wide(
             "without a visit's suffix. Rename the column that has none."
         )
     return VisitPair(earlier, later, np.arange(len(data)), paired)
+
+
+def _refuse_unlisted_visits(columns: list[str], stems: list[str], ends: Iterable[str]) -> None:
+    """A later visit that stayed in the table would let a model see the future.
+
+    An ending marks a visit if every stem has it, or if it is a known suffix with other digits.
+    """
+    numbered = {re.sub(r"\d+", "0", end) for end in ends}
+    endings = [{c.removeprefix(s) for c in columns if c.startswith(s) and c != s} for s in stems]
+    suspects = set.intersection(*endings) | {
+        end for end in set.union(*endings) if re.sub(r"\d+", "0", end) in numbered
+    }
+    if suspects:
+        raise DataError(
+            f"The columns that end in {listed(sorted(suspects))} look like another visit. List "
+            "it in suffixes=, which leaves it out. If it is no visit, rename those columns."
+        )

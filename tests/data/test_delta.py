@@ -165,7 +165,13 @@ def test_bad_long_tables(scans, columns, message):
 
 
 @pytest.mark.parametrize(
-    ("columns", "message"), [({"z_T0": 1}, "Only one of the visits"), ({"x": 1}, "without a")]
+    ("columns", "message"),
+    [
+        ({"z_T0": 1}, "Only one of the visits"),
+        ({"x": 1}, "without a"),
+        ({"x_T3": 1}, "'_T3' look like another visit"),
+        ({"x_last": 1, "day_last": 1}, "'_last' look like another visit"),
+    ],
 )
 def test_bad_wide_tables(columns, message):
     with pytest.raises(DataError, match=message):
