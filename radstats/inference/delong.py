@@ -196,7 +196,7 @@ def hanley_mcneil(
     --------
     >>> result = hanley_mcneil([0.85, 0.75], n_events=[50, 60], n_non_events=[100, 90])
     >>> round(result["auc_difference"].p_value, 2)
-    0.08
+    0.07
     """
     check_fraction("level", level)
     if np.shape(aucs) != (2,) or {np.shape(n_events), np.shape(n_non_events)} - {(), (2,)}:

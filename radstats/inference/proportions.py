@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from radstats.inference.ranking import cluster_sums
+from radstats.inference.wald import degrees_of_freedom
 
 
 class Proportion(NamedTuple):
@@ -55,6 +56,10 @@ def proportion(
     if not len(hits):
         return Proportion(np.nan, np.nan, np.nan, np.nan, 0, 0)
     share, size = float(hits.mean()), effective_size(hits, clusters)
-    lower, upper = wilson_interval(share, size, level=level)
+    # An effective size is itself estimated from the clusters, so they set the degrees of freedom.
+    df = degrees_of_freedom(clusters)
+    lower, upper = wilson_interval(
+        share, size, level=level, df=df if df < len(hits) - 1 else np.inf
+    )
     se = float(np.sqrt(share * (1 - share) / size))
     return Proportion(share, se, lower, upper, int(hits.sum()), len(hits))

@@ -1,0 +1,113 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from statsmodels.stats.proportion import confint_proportions_2indep
+
+from radstats.errors import DataError, OptionError
+from radstats.inference.confusion import confusion, confusion_from_counts
+from radstats.inference.mcnemar import mcnemar
+
+
+@pytest.mark.parametrize("method", ["exact", "asymptotic"])
+def test_mcnemar_matches_r(r, rows, method):
+    result = mcnemar(rows.y, rows.a >= 0.5, rows.b >= 0.5, method=method)
+    for measure, expected in r["mcnemar"].items():
+        row = result[f"{measure}_difference"]
+        assert row.p_value == pytest.approx(expected[method], rel=1e-9)
+        assert row.only_first == expected["only_first"]
+        assert row.only_second == expected["only_second"]
+
+
+def test_mcnemar_by_hand():
+    row = mcnemar([1, 0, 1, 1, 0, 1], [1, 0, 1, 1, 0, None], [0, 1, 0, 1, 0, 1])[
+        "accuracy_difference"
+    ]
+    assert (row.estimate, row.p_value) == pytest.approx((3 / 5, 2 / 8))
+    # With one more discordant pair each way there are 4 and 1, of 7.
+    assert row.lower == pytest.approx(3 / 7 - 1.959964 * np.sqrt((5 / 7 - 9 / 49) / 7), abs=1e-6)
+
+
+@pytest.mark.parametrize("method", ["exact", "asymptotic"])
+def test_no_discordant_pairs(method):
+    row = mcnemar([0, 1, 1], [0, 1, 0], [0, 1, 0], method=method)["accuracy_difference"]
+    assert row.p_value == 1
+    assert row.lower < 0 < row.upper
+
+
+def test_the_clustered_test_enumerates_exchanges_of_whole_patients():
+    totals = np.array([3, 2, 2, -1, 1, 4, -2, 1])
+    patient, gain = np.arange(8).repeat(abs(totals)), np.sign(totals).repeat(abs(totals))
+    sums = np.array(list(product([-1, 1], repeat=8))) @ totals
+    result = mcnemar(np.ones(len(gain)), gain > 0, gain < 0, cluster=patient)
+    assert result["accuracy_difference"].p_value == pytest.approx(
+        np.mean(abs(sums) >= totals.sum())
+    )
+    assert np.isnan(result["specificity_difference"].estimate)
+
+
+def test_predicted_classes_follow_the_coding_of_the_outcome():
+    y = ["no", "yes", "yes", "no"]
+    for predicted in (["no", "yes", "no", "no"], [False, True, False, False]):
+        result = confusion(y, predicted, event="yes")
+        assert (result.tp, result.fn, result.fp, result.tn) == (1, 1, 0, 2)
+    assert confusion([1, 2, 2], [1, 2, 1], event=2).fn == 1
+    assert confusion([1, 2, 2], [False, True, True], event=2).tp == 2
+
+
+@pytest.mark.parametrize(
+    ("y", "predicted", "event"),
+    [
+        ([0, 1, 1], [0.2, 0.9, 0.4], None),
+        ([1, 2, 2], [0, 1, 1], 2),
+        (["a", "b", "b"], ["a", "B", "b"], "b"),
+        ([0, 1, 1], [True, False, False], 0),
+    ],
+)
+def test_unclear_classes_are_refused(y, predicted, event):
+    with pytest.raises(DataError, match="classes"):
+        mcnemar(y, predicted, y, event=event)
+
+
+@pytest.mark.parametrize(
+    ("matrices", "percent"),
+    [
+        ([(11, 31, 3, 82), (13, 11, 10, 49), (19, 0, 5, 3)], 74.68),
+        ([(21, 21, 3, 82), (14, 10, 6, 53), (19, 0, 5, 3)], 81.01),
+    ],
+)
+def test_published_matrices_by_nodule_size_give_the_published_accuracy(matrices, percent):
+    tp, fn, fp, tn = np.sum(matrices, axis=0)
+    result = confusion_from_counts(tp=tp, fn=fn, fp=fp, tn=tn)
+    assert round(100 * result["accuracy"].estimate, 2) == percent
+
+
+def test_confusion_by_hand():
+    result = confusion([1, 0, 1, 0, 0, 1, 1], [3, 2, 2, 1, 0, np.nan, 4], cutoff=2)
+    expected = [1, 2 / 3, 3 / 4, 1, 5 / 6, 3, 0]
+    assert result.tidy()["estimate"].tolist() == pytest.approx(expected)
+    assert 0 < result["negative_likelihood_ratio"].upper < np.inf
+
+
+def test_predictive_values_at_a_stated_prevalence():
+    result = confusion_from_counts(tp=90, fn=10, fp=40, tn=160, prevalence=0.04)
+    assert result["ppv"].estimate == pytest.approx(0.036 / (0.036 + 0.192))
+    assert result["npv"].estimate == pytest.approx(0.768 / (0.768 + 0.004))
+    for row in (result["ppv"], result["npv"]):
+        assert row.lower < row.estimate < row.upper
+    # A different construction of the score interval, so the agreement is only close.
+    expected = confint_proportions_2indep(90, 100, 40, 200, compare="ratio", method="score")
+    ratio = result["positive_likelihood_ratio"]
+    assert (ratio.lower, ratio.upper) == pytest.approx(expected, rel=0.01)
+
+
+def test_no_false_positive_still_leaves_the_ppv_uncertain():
+    row = confusion_from_counts(tp=19, fn=1, fp=0, tn=30, prevalence=0.04)["ppv"]
+    assert row.estimate == row.upper == 1
+    assert row.lower < 0.3
+
+
+@pytest.mark.parametrize("tp", [-1, 0, 1.5])
+def test_impossible_counts_are_refused(tp):
+    with pytest.raises(OptionError):
+        confusion_from_counts(tp=tp, fn=0, fp=0, tn=0)
