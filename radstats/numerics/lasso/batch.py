@@ -65,9 +65,9 @@ class Batch:
         # Ridge has no such penalty; its path starts where that of a nearly pure ridge does.
         return np.maximum(largest, 1e-8) / max(self.problem.alpha, 1e-3)
 
-    def start_from(self, coefficients: np.ndarray) -> None:
-        """Take a guess at the standardised coefficients."""
-        self.coefficients = coefficients * (self.scales > 0)
+    def start_from(self, slopes: np.ndarray) -> None:
+        """Take a guess at the standardised coefficients of the columns of ``x``."""
+        self.coefficients[:, 1:] = slopes * (self.scales[:, 1:] > 0)
 
     def solve(
         self, penalty: float | np.ndarray, tolerance: float, fits: np.ndarray | None = None

@@ -17,24 +17,30 @@ def held_out_deviance(problem: Problem, scores: np.ndarray, held_out: np.ndarray
     """
     weights = problem.case_weights
     if problem.time is not None:
-        everyone = np.broadcast_to(weights, scores.shape)
-        return _cox_deviance(problem, scores, everyone) - _cox_deviance(
-            problem, scores, weights * ~held_out
-        )
+        everyone = cox_deviance(problem, scores, np.broadcast_to(weights, scores.shape))
+        return everyone - cox_deviance(problem, scores, weights * ~held_out)
     fits, rows = np.nonzero(held_out)
     wrongness = np.clip(scores[fits, rows], -_LARGEST_LOGIT, _LARGEST_LOGIT)
     wrongness *= 1 - 2 * problem.events[rows]
     return np.bincount(fits, 2 * weights[rows] * np.log1p(np.exp(wrongness)), len(scores))
 
 
-def _cox_deviance(problem: Problem, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def cox_deviance(problem: Problem, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Twice the shortfall of Efron's log partial likelihood from its supremum, per fit."""
     order, events, time = problem.kernel_outcome
     assert time is not None
-    scores, weights = scores[:, order], weights[:, order]
+    strata = np.split(order, np.flatnonzero(np.diff(np.floor(time[order]))) + 1)
+    return np.sum(
+        [_stratum_deviance(scores[:, i], weights[:, i], events[i], time[i]) for i in strata], axis=0
+    )
+
+
+def _stratum_deviance(
+    scores: np.ndarray, weights: np.ndarray, events: np.ndarray, time: np.ndarray
+) -> np.ndarray:
     scores = np.maximum(scores - scores.max(axis=1, keepdims=True), -600)
-    _, starts, tie = np.unique(-time[order], return_index=True, return_inverse=True)
-    is_event = (weights > 0) & (events[order] > 0)
+    _, starts, tie = np.unique(-time, return_index=True, return_inverse=True)
+    is_event = (weights > 0) & (events > 0)
 
     def tie_sums(values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, starts, axis=1, dtype=float)

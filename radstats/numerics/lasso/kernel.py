@@ -50,10 +50,13 @@ def _combine(z: Array, coefficients: Array, out: Array) -> None:
 def _risk_set_sums(values: Array, events: Array, time: Array, out: Array) -> None:
     """Sum over each event's risk set. Of d tied events, the kth lacks k/d of the tied ones' sum.
 
-    Rows run from the latest time to the earliest, and events come last among tied rows.
+    Rows run from the latest time to the earliest, and events come last among tied rows. The whole
+    part of a time is its stratum.
     """
     total, tied, n_tied = 0.0, 0.0, 0
     for i in range(len(time)):
+        if int(time[i]) != int(time[i - 1]):
+            total = 0.0
         if events[i]:
             tied += values[i]
             n_tied += 1
@@ -80,6 +83,8 @@ def _sum_over_risk_sets(values: Array, events: Array, time: Array) -> None:
         for k in range(max(n_tied, 1)):
             values[last - k] = own
         last -= max(n_tied, 1)
+        if int(time[last]) != int(time[last + 1]):
+            total = 0.0
 
 
 @_inner
@@ -100,7 +105,9 @@ def _residuals(
             out[i] = weights[i] * (events[i] - 1 + rarer if eta[i] > 0 else events[i] - rarer)
             state[_VARIANCE, i] = weights[i] * rarer * (1 - rarer)
     else:
-        highest = eta.max()
+        highest = eta[0]
+        for score in eta:
+            highest = max(highest, score)
         for i in range(len(eta)):
             state[_RISK, i] = weights[i] * np.exp(max(eta[i] - highest, -600.0))
         _risk_set_sums(state[_RISK], events, time, state[_TOTAL])
@@ -134,14 +141,16 @@ def _new_state(weights: Array, events: Array, time: Array | None) -> Array:
     state = np.zeros((4, len(weights)))
     if time is not None:
         # Tied events share their mean weight, as in R's coxph.
-        first = 0
+        first, tied = 0, 0.0
         for i in range(len(time)):
             state[_TOTAL, i] = 1.0
+            tied += weights[i] * events[i]
             if not events[i]:
                 first = i + 1
             elif i + 1 == len(time) or time[i + 1] != time[i]:
-                state[_MASS, first : i + 1] = weights[first : i + 1].mean()
-                first = i + 1
+                for event in range(first, i + 1):
+                    state[_MASS, event] = tied / (i + 1 - first)
+                first, tied = i + 1, 0.0
     return state
 
 

@@ -30,6 +30,8 @@ class Problem:
         One per column; 0 leaves a column unpenalised.
     alpha
         1 for the LASSO, 0 for ridge regression.
+    strata
+        For Cox's model, a code per row. Each stratum has a baseline hazard of its own.
     """
 
     x: np.ndarray
@@ -38,14 +40,15 @@ class Problem:
     weights: np.ndarray | None = None
     penalty_factors: np.ndarray | None = None
     alpha: float = 1.0
+    strata: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         n_rows, n_columns = self.x.shape
         if not 0 <= self.alpha <= 1:
             raise OptionError(f"alpha={self.alpha!r} must be a number from 0 to 1.")
         # The compiled kernel checks no bounds.
-        sizes = {"events": n_rows, "time": n_rows, "weights": n_rows, "penalty_factors": n_columns}
-        for name, size in sizes.items():
+        for name in ("events", "time", "weights", "strata", "penalty_factors"):
+            size = n_columns if name == "penalty_factors" else n_rows
             values = getattr(self, name)
             if values is not None and (np.shape(values) != (size,) or not np.all(values >= 0)):
                 raise DataError(f"{name} must hold {size} numbers, none missing or negative.")
@@ -90,11 +93,16 @@ class Problem:
 
     @cached_property
     def kernel_outcome(self) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-        """The order in which the kernel visits rows (latest first), the events and the times."""
+        """The order in which the kernel visits rows (latest first), the events and the times.
+
+        These times have the stratum as their whole part, and the real time's rank as the fraction.
+        """
         events = np.array(self.events, dtype=float)
         if self.time is None:
             return np.arange(len(events)), events, None
-        time = np.array(self.time, dtype=float)
+        time = np.unique(self.time, return_inverse=True)[1] / len(events)
+        if self.strata is not None:
+            time += np.unique(self.strata, return_inverse=True)[1]
         return np.lexsort((events, -time)), events, time
 
     def collapsed(self, clusters: np.ndarray) -> tuple["Problem", np.ndarray]:
@@ -104,16 +112,20 @@ class Problem:
         """
         if len(np.unique(clusters)) == len(clusters):
             return self, clusters
-        time = self.events if self.time is None else self.time
+        time = self.events if self.time is None else self.kernel_outcome[2]
         first_seen: dict[bytes, int] = {}
         rows = np.column_stack([clusters, self.events, time, self.x])
         firsts = [first_seen.setdefault(row.tobytes(), i) for i, row in enumerate(rows)]
         kept, merged_into = np.unique(firsts, return_inverse=True)
-        merged = replace(
+        return self.take(kept, np.bincount(merged_into, self.case_weights)), clusters[kept]
+
+    def take(self, rows: np.ndarray, weights: np.ndarray) -> "Problem":
+        """The problem of these rows alone, with new weights."""
+        return replace(
             self,
-            x=self.x[kept],
-            events=self.events[kept],
-            time=None if self.time is None else self.time[kept],
-            weights=np.bincount(merged_into, weights=self.case_weights),
+            x=self.x[rows],
+            events=self.events[rows],
+            time=None if self.time is None else self.time[rows],
+            strata=None if self.strata is None else self.strata[rows],
+            weights=weights,
         )
-        return merged, clusters[kept]

@@ -99,7 +99,7 @@ def tune_on_folds(
     path, loss, loss_se = [], [], []
     for position, penalty in enumerate(penalties):
         walk.step(penalty)
-        path.append(batch.coefficients[0].copy())
+        path.append(batch.coefficients[0, 1:].copy())
         deviances = held_out_deviance(problem, batch.scores()[1:], held_out)
         mean, se = fold_mean_and_se(deviances.reshape(-1, n_folds) / fold_weights, fold_weights)
         loss.append(mean)
@@ -121,7 +121,7 @@ def tune_on_folds(
         penalties=penalties[: len(loss)],
         loss=np.array(loss),
         loss_se=np.array(loss_se),
-        path=np.array(path)[:, 1:],
+        path=np.array(path),
         chosen=chosen,
         n_folds=n_folds,
         separated=bool(batch.separated[0]),

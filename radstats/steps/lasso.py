@@ -1,0 +1,174 @@
+"""Keep the features of one cross-validated LASSO."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from radstats.data.outcome import Survival
+from radstats.data.sample import Sample
+from radstats.errors import check_choice
+from radstats.numerics.lasso.problem import Problem
+from radstats.numerics.lasso.tuning import RULES, TunedFit, tuned_fit
+from radstats.result import Plot
+from radstats.steps.base import Selection, Step, best
+from radstats.tables.cells import Cell, Count, Name, Number, Text
+from radstats.tables.table import Row, Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+PREFERS_EMPTY = "cross-validation preferred the LASSO with no features"
+SEPARATED = "the named terms separated the outcome, so the LASSO gave them a weak prior"
+
+
+def lasso_problem(sample: Sample) -> Problem:
+    """The block, penalised, followed by the named terms' columns, unpenalised."""
+    named, outcome = sample.named_matrix(), sample.outcome
+    strata = None
+    if sample.terms.strata:
+        values = np.column_stack([sample.named[name] for name in sample.terms.strata])
+        strata = np.unique(values, axis=0, return_inverse=True)[1].ravel()
+    return Problem(
+        np.column_stack([sample.block, named]),
+        outcome.events,
+        time=outcome.time if isinstance(outcome, Survival) else None,
+        penalty_factors=np.repeat([1.0, 0.0], [len(sample.names), named.shape[1]]),
+        strata=strata,
+    )
+
+
+def tuning_phrase(rule: str, *, repeated: bool = True) -> str:
+    """How the penalty was chosen, for Methods text."""
+    choice = "the one-standard-error rule" if rule == "1se" else "the lowest deviance"
+    return (
+        f"{'five repeats of ' * repeated}10-fold cross-validation, grouped by patient "
+        f"(fewer folds if events were few), and {choice}"
+    )
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """The cross-validation curve of a LASSO, and the penalty chosen from it."""
+
+    penalties: np.ndarray
+    loss: np.ndarray
+    loss_se: np.ndarray
+    chosen: int
+    n_folds: int
+    separated: bool
+
+    @classmethod
+    def of(cls, fit: TunedFit) -> "Tuning":
+        return cls(fit.penalties, fit.loss, fit.loss_se, fit.chosen, fit.n_folds, fit.separated)
+
+    @property
+    def penalty(self) -> float:
+        return float(self.penalties[self.chosen])
+
+    def incidents(self) -> tuple[str, ...]:
+        return (PREFERS_EMPTY,) * (self.chosen == 0) + (SEPARATED,) * self.separated
+
+    def footnote(self) -> Cell:
+        return Text(
+            "Penalty λ = {}, chosen by {}-fold cross-validation.",
+            Number(self.penalty),
+            Count(self.n_folds),
+        )
+
+    def plot(self) -> Plot:
+        def draw() -> "Figure":
+            from radstats.figures.lasso import lasso_cv_plot
+
+            return lasso_cv_plot(self.penalties, self.loss, self.loss_se, penalty=self.penalty)
+
+        return Plot("Cross-validated deviance of the LASSO", draw, in_report=False)
+
+
+def as_sentences(incidents: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(f"{text[0].upper()}{text[1:]}." for text in incidents)
+
+
+@dataclass(frozen=True)
+class LassoSelection(Selection):
+    """``path`` is penalties by ``entered``, the features that ever had a coefficient."""
+
+    tuning: Tuning
+    entered: tuple[str, ...]
+    path: np.ndarray
+
+    def incidents(self) -> tuple[str, ...]:
+        return self.tuning.incidents()
+
+    def notes(self) -> tuple[str, ...]:
+        return as_sentences(self.incidents())
+
+    def tables(self) -> dict[str, Table]:
+        if not self.kept:
+            return {}
+        sizes = dict(zip(self.entered, self.path[self.tuning.chosen], strict=True))
+        rows = [Row([Name(name), Number(float(sizes[name]))]) for name in self.kept]
+        columns = ["Feature", "Shrunken coefficient per SD"]
+        notes = [self.tuning.footnote()]
+        return {"lasso": Table("Features selected by the LASSO", columns, rows, notes=notes)}
+
+    def plots(self) -> dict[str, Plot]:
+        def draw() -> "Figure":
+            from radstats.figures.lasso import lasso_path_plot
+
+            tuning = self.tuning
+            return lasso_path_plot(
+                tuning.penalties, self.path, self.entered, penalty=tuning.penalty
+            )
+
+        return {
+            "lasso_path": Plot("Coefficient path of the LASSO", draw, in_report=False),
+            "lasso_cv": self.tuning.plot(),
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lasso(Step):
+    """Keep the features to which a cross-validated LASSO gives a coefficient (Tibshirani 1996).
+
+    The LASSO is logistic, or Cox's for a ``Surv()`` outcome. Named terms are in it, unpenalised.
+    The model then refits the kept features; for the shrunken score itself, give the model
+    ``penalty="lasso"`` instead.
+
+    Parameters
+    ----------
+    rule
+        ``"1se"`` takes the largest penalty whose held-out deviance is within a standard error of
+        the lowest, and ``"min"`` the lowest, over five repeats of 10 folds grouped by patient.
+
+    Examples
+    --------
+    >>> import radstats as rs
+    >>> model = rs.Logistic("malignant ~ cols('shape_*')", steps=[rs.Lasso()], cluster="patient")
+    >>> len(model.fit(rs.datasets.lidc()).selected) > 0
+    True
+    """
+
+    rule: str = "1se"
+
+    def __post_init__(self) -> None:
+        check_choice("rule", self.rule, RULES)
+
+    def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> LassoSelection:
+        problem = lasso_problem(sample)
+        fit = tuned_fit(problem, sample.clusters, rule=self.rule, seed=seed, n_jobs=n_jobs)
+        path = fit.path[:, : len(sample.names)]
+        sizes = np.abs(path[fit.chosen])
+        entered = np.flatnonzero(path.any(axis=0))
+        return LassoSelection(
+            best(sample.names, sizes, int(np.count_nonzero(sizes))),
+            Tuning.of(fit),
+            tuple(sample.names[column] for column in entered),
+            path[:, entered],
+        )
+
+    def methods(self) -> str:
+        return (
+            "Features were selected by the LASSO (Tibshirani 1996) on standardised values, with "
+            f"any named terms unpenalised. Its penalty was chosen by {tuning_phrase(self.rule)}."
+        )
