@@ -60,7 +60,7 @@ class Flow(Result):
 
     def exclude(self, data: pd.DataFrame, where: pd.Series, reason: str) -> pd.DataFrame:
         """Return the rows of ``data`` where the condition is false, and record the others."""
-        kept = data[~_row_flags(data, where)]
+        kept = data[~_row_flags(data, where)].copy()
         self.record(data, kept, reason)
         return kept
 
@@ -237,7 +237,7 @@ class Flow(Result):
         with_rows, sentences = self._with_rows(), []
         for part, chain in self._chains.items():
             first, final = (self._totals(chain[k].rows) for k in (0, -1))
-            subject = "The study" if part is None else f"The {part} cohort"
+            subject = "The study" if part is None else f"The {part.lower()} cohort"
             text = f"{subject} began with {_counted(first, with_rows=with_rows)}"
             losses = [
                 f"{stage.reason} ({_counted(lost, with_rows=with_rows)})"

@@ -11,6 +11,7 @@ import pandas as pd
 
 from radstats.data.columns import check_frame, require_columns
 from radstats.data.flow import Flow
+from radstats.data.reading.numbers import is_id_name
 from radstats.errors import DataError, OptionError, RadstatsWarning, check_choice, listed
 
 On: TypeAlias = str | Sequence[str] | Mapping[str, str]
@@ -77,7 +78,7 @@ def join(
     )
     if how == "inner":
         rows = rows.dropna()
-    added = right.drop(columns=list(pairs.values())).reset_index(drop=True).reindex(rows["right"])
+    added = _rows_or_gaps(right.drop(columns=list(pairs.values())), rows["right"])
     joined = _side_by_side(left.iloc[rows["left"]], added, rows["id"], suffix)
     if expect == "one-to-many":
         joined = joined.reset_index(drop=True)
@@ -204,6 +205,13 @@ def _account(strays: pd.DataFrame, how: str) -> str:
         for side, found in strays.groupby("table")
     ]
     return f"{' '.join(sentences)}{_suggestions(strays)} rs.unmatched() lists them all."
+
+
+def _rows_or_gaps(data: pd.DataFrame, positions: pd.Series) -> pd.DataFrame:
+    if positions.isna().any():
+        ids = [name for name in data.select_dtypes("int64") if is_id_name(str(name))]
+        data = data.astype(dict.fromkeys(ids, "Int64"))  # Gaps would turn them into floats.
+    return data.reset_index(drop=True).reindex(positions)
 
 
 def _side_by_side(

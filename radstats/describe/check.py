@@ -93,12 +93,12 @@ class DataCheck(Result):
 
     def _methods(self) -> str:
         leaks = (
-            f", and for columns that all but equalled the outcome (AUC or rank correlation of at "
+            ", and for columns that all but equalled the outcome (AUC or rank correlation of at "
             f"least {LEAK})"
         )
         return (
-            "The data were checked for constant, duplicated, missing and infinite values of "
-            f"features and for repeated rows{leaks * bool(self.outcomes)}."
+            "The data were checked for constant and duplicated columns, for missing and infinite "
+            f"values, and for repeated rows{leaks * bool(self.outcomes)}."
         )
 
 
@@ -126,7 +126,7 @@ def check_data(
     """
     check_frame(data)
     outcomes = (outcome,) if isinstance(outcome, str) else tuple(outcome)
-    require_columns(data, [*outcomes, *[cluster] * (cluster is not None)])
+    require_columns(data, outcomes if cluster is None else [*outcomes, cluster])
     columns = {
         name: values
         for name, values in data.items()

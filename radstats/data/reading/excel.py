@@ -8,7 +8,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from radstats.data.reading import layout
 from radstats.data.reading.limits import check_bytes, check_shape
@@ -60,7 +66,13 @@ def _sheet(workbook: CalamineWorkbook, name: str | None) -> CalamineSheet:
 
 
 def _loaded(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
-    sheet = workbook.get_sheet_by_name(name)
+    try:
+        sheet = workbook.get_sheet_by_name(name)
+    except CalamineError as error:
+        raise DataError(
+            f"The sheet {name!r} could not be read ({error}). Clear any stray cells far from the "
+            "table, or save it as CSV."
+        ) from error
     check_shape(sheet.total_height, sheet.total_width)
     return sheet
 

@@ -74,8 +74,8 @@ def find_header(head: Rows, options: Options) -> int:
 def is_transposed(head: Rows) -> bool:
     """Whether features run down the rows, as pyradiomics and 3D Slicer write one case."""
     labels = [row[0].strip() for row in _with_joined_labels(head) if any(row[1:])]
-    known = sum(is_radiomic_feature(name) or is_export_metadata(name) for name in labels)
-    return known > max(1, len(labels) / 2)
+    known = [name for name in labels if is_radiomic_feature(name) or is_export_metadata(name)]
+    return len(set(known)) == len(known) > max(1, len(labels) / 2)
 
 
 def transposed_grid(rows: Rows) -> Grid:
@@ -191,7 +191,7 @@ def _with_distinct_names(grid: Grid, options: Options) -> Grid:
 def _refuse_footer(grid: Grid, dropped_rows: np.ndarray) -> None:
     """Totals and footnotes under a table would otherwise become patients."""
     ends = zip(*(column[-5:].to_pylist() for column in grid.columns), strict=True)
-    suspects = {}
+    suspects: dict[int, str] = {}
     for number, row in zip(grid.row_numbers[-5:].tolist(), ends, strict=True):
         cells = [(k, str(cell).strip()) for k, cell in enumerate(row) if cell is not None]
         position, first = cells[0]

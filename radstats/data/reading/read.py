@@ -36,7 +36,7 @@ _GRID_OPTIONS = {
     "text",
     "repeated",
 }
-_OPTIONS_OF = {
+_OPTIONS_OF: dict[object, set[str]] = {
     read_text: {*_GRID_OPTIONS, "delimiter", "encoding"},
     read_excel: {*_GRID_OPTIONS, "sheet"},
     read_labelled: {"encoding"},

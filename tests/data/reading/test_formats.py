@@ -1,0 +1,98 @@
+from datetime import date
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyreadstat
+import pytest
+
+from radstats.data.reading.read import read
+from radstats.errors import DataError, OptionError, RadstatsWarning
+
+TABLE = [["patient", "scan", "size"], ["007", date(2021, 3, 14), 1.234], [12, "2021-04-02", 5]]
+
+
+def workbook(folder, **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(folder / "book.xlsx")
+    return folder / "book.xlsx"
+
+
+def test_excel_gives_the_frame_of_the_same_csv(tmp_path):
+    (tmp_path / "a.csv").write_text("patient,scan,size\n007,2021-03-14,1.234\n12,2021-04-02,5\n")
+    rows = [["Lung study"], [], *([None, *row] for row in TABLE)]
+    file = workbook(tmp_path, Notes=[["Read me"], ["Sizes in mm"]], Data=rows)
+    pd.testing.assert_frame_equal(read(file), read(tmp_path / "a.csv"))
+
+
+def test_several_tables_need_a_choice(tmp_path):
+    file = workbook(tmp_path, Train=TABLE, Test=TABLE[:2])
+    with pytest.raises(DataError, match=r"'Train', 'Test'.*sheet="):
+        read(file)
+    with pytest.raises(OptionError, match="'Train', 'Test'"):
+        read(file, sheet="test")
+    assert len(read(file, sheet="Test")) == 1
+
+
+def test_true_numbers_among_text_are_never_taken_for_thousands(tmp_path):
+    file = workbook(tmp_path, Data=[["x", "size"], [1, 1.234], [2, "2,5"], [3, "#NAME?"]])
+    assert read(file, decimal=",")["size"].fillna(0).tolist() == [1.234, 2.5, 0]
+
+
+def test_excel_rows_are_numbered_as_on_screen(tmp_path):
+    file = workbook(tmp_path, Data=[[], *TABLE, [], ["Mean", None, 3.1]])
+    with pytest.raises(DataError, match=r"skip=\[6\]"):
+        read(file)
+    assert len(read(file, skip=6, header=2)) == 2
+
+
+def test_a_stray_cell_in_the_far_corner_is_refused(tmp_path):
+    book = openpyxl.load_workbook(workbook(tmp_path, Data=TABLE))
+    book["Data"]["XFD1048576"] = 1
+    book.save(tmp_path / "far.xlsx")
+    with pytest.raises(DataError, match="stray cells"):
+        read(tmp_path / "far.xlsx")
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "parquet", "sav", "dta", "sas7bdat", "xpt"])
+def test_a_file_that_is_not_what_its_name_says(tmp_path, suffix):
+    (tmp_path / f"a.{suffix}").write_text("x,y\n1,2\n")
+    with pytest.raises(DataError, match="what its extension says"):
+        read(tmp_path / f"a.{suffix}")
+
+
+def test_parquet_keeps_its_types_and_its_index(tmp_path):
+    data = pd.DataFrame(
+        {"patient": ["007", "012"], "stage": pd.Categorical(["I", "II"]), "x": [1.5, np.nan]}
+    )
+    data.set_index("patient").to_parquet(tmp_path / "a.parquet")
+    pd.testing.assert_frame_equal(read(tmp_path / "a.parquet"), data)
+
+
+@pytest.mark.parametrize("suffix", ["sav", "dta", "xpt"])
+def test_variable_labels_and_whole_ids(tmp_path, suffix):
+    write = getattr(pyreadstat, f"write_{suffix.replace('xpt', 'xport')}")
+    data = pd.DataFrame({"id": [7.0, np.nan], "size": [1.5, 2.0], "site": ["a", ""]})
+    write(data, tmp_path / f"a.{suffix}", column_labels={"size": "Diameter, mm"})
+    loaded = read(tmp_path / f"a.{suffix}")
+    assert loaded.attrs["labels"] == {"size": "Diameter, mm"}
+    assert loaded.id.dtype == "Int64"
+    assert loaded.iloc[0].tolist() == [7, 1.5, "a"]
+    assert loaded.iloc[1].isna().tolist() == [True, False, True]
+
+
+@pytest.mark.parametrize("suffix", ["sav", "dta"])
+def test_value_labels_make_categories_only_when_complete(tmp_path, suffix):
+    data = pd.DataFrame({"smoking": [3, 1, 1], "age": [61, 999, 47]})
+    labels = {"smoking": {1: "Never", 2: "Former", 3: "Current"}, "age": {999: "Unknown"}}
+    write = getattr(pyreadstat, f"write_{suffix}")
+    write(data, tmp_path / f"a.{suffix}", variable_value_labels=labels)
+    with pytest.warns(RadstatsWarning, match="'age'"):
+        loaded = read(tmp_path / f"a.{suffix}")
+    assert loaded.smoking.tolist() == ["Current", "Never", "Never"]
+    assert loaded.smoking.cat.categories.tolist() == ["Never", "Current"]
+    assert loaded.age.tolist() == [61, 999, 47]

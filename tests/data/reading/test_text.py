@@ -1,0 +1,281 @@
+import bz2
+import gzip
+import lzma
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from radstats.data.columns import as_numbers, check_levels
+from radstats.data.reading import limits
+from radstats.data.reading.read import read
+from radstats.errors import DataError, OptionError, RadstatsWarning
+
+CLEAN = "patient,site,age,volume\n007,Zürich,61,1234.5\n012,Lyon,47,\n103,Lyon,73,-0.125\n"
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+EXPECTED = pd.DataFrame(
+    {
+        "patient": ["007", "012", "103"],
+        "site": ["Zürich", "Lyon", "Lyon"],
+        "age": [61, 47, 73],
+        "volume": [1234.5, np.nan, -0.125],
+    }
+)
+
+
+@pytest.fixture
+def load(tmp_path):
+    def write_and_read(contents, name="data.csv", **options):
+        file = tmp_path / name
+        file.write_bytes(contents.encode() if isinstance(contents, str) else contents)
+        return read(file, **options)
+
+    return write_and_read
+
+
+SAME = {
+    "clean": CLEAN,
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")},
+    "utf-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.rstrip(),
+    "tabs": CLEAN.replace(",", "\t"),
+    "unicode text from Excel": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "spaces": CLEAN.replace(",", " , "),
+    "decimal commas": EUROPEAN,
+    "thousands points": EUROPEAN.replace("1234", "1.234"),
+    "thousands spaces": EUROPEAN.replace("1234", "1\xa0234"),
+    "thousands commas": CLEAN.replace("1234.5", '"1,234.5"'),
+    "sep line": "sep=;\n" + EUROPEAN,
+    "titles": "Lung study, 2024\nExported by,Ana,,\n\n" + CLEAN,
+    "titles with crlf": ("Lung study\n\n" + CLEAN).replace("\n", "\r\n"),
+    "title on two lines": '"Lung\nstudy",,,\n' + CLEAN,
+    "title with a mark": ("Lung study\n" + EUROPEAN).encode("utf-8-sig"),
+    "group names": "Who,,Clinical,Imaging\n" + CLEAN,
+    "empty rows": CLEAN.replace("\n012", "\n\n,,,\n  \n012") + ",,,\n\n",
+    "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
+    "comma after the header": CLEAN.replace("volume", "volume,"),
+    "comma after the rows": CLEAN.replace("\n", ",\n").replace("volume,", "volume"),
+    "header again": CLEAN.replace("\n103", "\npatient,site,age,volume\n103"),
+    "minus sign": CLEAN.replace("-", "−"),
+    "decomposed accent": CLEAN.replace("ü", "u\u0308"),
+    "complex": CLEAN.replace("1234.5", "(1234.5+0j)"),
+    **{
+        word: CLEAN.replace("47,", f"47,{word}")
+        for word in ("NA", "N/A", "n/a", "NaN", "#NAME?", "#DIV/0!", ".", "-")
+    },
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_a_file_as_people_save_it_gives_the_clean_frame(load, form):
+    pd.testing.assert_frame_equal(load(SAME[form]), EXPECTED, check_exact=True)
+
+
+@pytest.mark.parametrize("word", ["é", "µm", "±", "°C", "mm²", "Søren", "Peña", "€", "–", "Šimon"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_one_accent_in_a_short_file_is_not_misread(load, word, encoding):
+    assert load(f"x,site\n1,{word}\n2,B\n".encode(encoding)).site[0] == word
+
+
+def test_an_accent_far_down_the_file_counts(load):
+    contents = "x,site\n" + "1,Lyon\n" * 50_000 + "2,Zürich\n"
+    assert load(contents.encode("cp1252")).site.iloc[-1] == "Zürich"
+
+
+def test_other_encodings_are_named(load):
+    contents = "x,site\n1,肺结节\n2,B\n".encode("gbk")
+    assert load(contents, encoding="gbk").site[0] == "肺结节"
+    with pytest.raises(DataError, match="encoding="):
+        load(contents, encoding="utf-8")
+    with pytest.raises(OptionError, match="not known"):
+        load(contents, encoding="chinese-ish")
+
+
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("XZ", lzma)])
+def test_compressed(load, suffix, module):
+    packed = module.compress(CLEAN.encode("cp1252"))
+    pd.testing.assert_frame_equal(load(packed, f"data.csv.{suffix}"), EXPECTED)
+    with pytest.raises(DataError, match="complete"):
+        load(packed[:-12], f"data.csv.{suffix}")
+
+
+def test_zip_must_hold_one_table(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("data.csv", CLEAN)
+        archive.writestr("__MACOSX/._data.csv", "x")
+    pd.testing.assert_frame_equal(read(tmp_path / "a.zip"), EXPECTED)
+    with zipfile.ZipFile(tmp_path / "a.zip", "a") as archive:
+        archive.writestr("other.csv", CLEAN)
+    with pytest.raises(DataError, match="one table"):
+        read(tmp_path / "a.zip")
+
+
+def test_floats_come_back_to_the_last_bit(load):
+    rng = np.random.default_rng(1)
+    data = pd.DataFrame(rng.normal(size=(200, 3)) * [1e-9, 1, 1e12], columns=list("abc"))
+    for layout in ({}, {"sep": ";", "decimal": ","}):
+        loaded = load(data.to_csv(index=False, **layout))
+        pd.testing.assert_frame_equal(loaded, data, check_exact=True)
+
+
+def test_ids_are_never_damaged(load):
+    data = load(
+        "PatientID,lesion,scan_id,code,uid2,glcm_Id\n"
+        "12.0,1.1,12E3,01,12345678901234567891,0.51234\n"
+        ",1.10,13E3,10,12345678901234567892,0.25\n"
+    )
+    assert data.PatientID.dtype == "Int64"
+    assert data.iloc[1, 1:].tolist() == ["1.10", "13E3", "10", "12345678901234567892", 0.25]
+
+
+@pytest.mark.parametrize(
+    "contents", ['"","age"\n"a",1\n"b",2\n', '"age"\t"x"\n"a"\t1\t5\n"b"\t2\t6\n']
+)
+def test_row_names_from_r_become_the_id(load, contents):
+    assert load(contents)[["id", "age"]].to_numpy().tolist() == [["a", 1], ["b", 2]]
+
+
+def test_words_that_are_levels_stay(load):
+    data = load("therapy,er,region,smoker\nNone,-,NA,TRUE\nChemo,+,EU,\n", text="region")
+    assert data.iloc[0].tolist() == ["None", "-", "NA", True]
+    assert data.smoker.isna().tolist() == [False, True]
+
+
+def test_percentages_are_fractions_as_in_excel(load):
+    assert load("x,solid\n1,45%\n2,7.5%\n").solid.tolist() == [0.45, 0.075]
+
+
+def test_stray_words_alone_are_named_when_the_column_is_used(load):
+    contents = "x;size\n1;2,5\n2;<1\n3;4,5\n4;-999,0\n"
+    with pytest.raises(DataError, match="has '<1' in rows 1"):
+        as_numbers(load(contents)["size"])
+    assert load(contents, missing=["<1", -999])["size"].fillna(0).tolist() == [2.5, 0, 4.5, 0]
+
+
+def test_labels_in_another_case_are_not_merged_or_passed(load):
+    with pytest.raises(DataError, match="differ only in case"):
+        check_levels(load("x,y\n1,Benign\n2,benign \n").y)
+
+
+@pytest.mark.parametrize(
+    "written", ["2021-03-14", "14/03/2021", "3/14/2021", "14.03.2021", "14 Mar 2021", "14MAR2021"]
+)
+def test_dates(load, written):
+    dates = load(f"x,scan\n1,{written}\n2,\n").scan
+    assert dates[0] == pd.Timestamp(2021, 3, 14)
+    assert dates.isna()[1]
+
+
+def test_one_date_settles_the_order_of_all(load):
+    data = load("scan,death\n01/02/2021,25/12/2022 14:30\n")
+    assert data.iloc[0].tolist() == [pd.Timestamp(2021, 2, 1), pd.Timestamp(2022, 12, 25, 14, 30)]
+
+
+def test_no_century_is_guessed(load):
+    with pytest.warns(RadstatsWarning, match="no century"):
+        assert load("x,born\n1,1/25/55\n").born[0] == "1/25/55"
+
+
+AMBIGUOUS = [
+    ('x,y\n1,"1,234"\n', "decimal=", {"decimal": "."}, [1234]),
+    ("x;y\n1;1,234\n", "decimal=", {"decimal": ","}, [1.234]),
+    ("x;y\n1;1.234\n2;5\n", "decimal=", {"decimal": ","}, [1234, 5]),
+    ('x,y\n1.5,"1,2"\n2.5,3\n', "both decimal", {"text": "y"}, ["1,2", "3"]),
+    ("x,y\n1,01/02/2024\n", "dayfirst=", {"dayfirst": True}, [pd.Timestamp(2024, 2, 1)]),
+    ("x,y\n1,31/02/2024\n", "do not exist", {"text": "y"}, ["31/02/2024"]),
+    ("x,y\n13/1/2024,1/13/2024\n", "Some dates", {"text": "x"}, [pd.Timestamp(2024, 1, 13)]),
+    ("y,y\n1,2\n", "repeated='number'", {"repeated": "number"}, [1]),
+    ("x,y\nkg,mm\n1,2\n3,4\n", r"skip=\[2\]", {"skip": 2}, [2, 4]),
+    ("a,b\nx,y\n1,2\n3,4\n", "header=2", {"header": 2}, [2, 4]),
+    ("x,y\na,2\n\nTotal,2\n", r"skip=\[4\]", {"skip": [4]}, [2]),
+    ("x,y\nPartial,2\nTotal,3\n", "data_to_end", {"data_to_end": True}, [2, 3]),
+    ("x,y\na,2\n \n\n* from the chart,\n", r"skip=\[5\]", {"skip": 5}, [2]),
+    ("Title\n\nx,y\n1,2\n\n3,4,5\n6,7\n", r"Row 6 has 3.*skip=\[6\]", {"skip": 6}, [2, 7]),
+    ("y,6,12\n1,2,3\n", "holds numbers", {"header": 1}, [1]),
+]
+
+
+@pytest.mark.parametrize(("contents", "message", "options", "y"), AMBIGUOUS)
+def test_what_is_ambiguous_names_an_option_that_works(load, contents, message, options, y):
+    with pytest.raises(DataError, match=message):
+        load(contents)
+    assert load(contents, **options).y.tolist() == y
+
+
+@pytest.mark.parametrize(
+    ("contents", "message"),
+    [
+        ("", "empty"),
+        ("\n\n", "empty"),
+        ("x,y\n", "no data"),
+        ("x,y\n,\n", "no data"),
+        ("P1,a,b,3.5\nP2,a,c,1.5\n", "column names"),
+        ('x,note\n1,"big\n2,small\n3,small\n', "never closed"),
+        ('x,note,y\n1,"big,1\n2,small,1\n', "quotation mark"),
+        ("x,y\n1,2,5\n2,3,5\n", "3 fields"),
+        (gzip.compress(np.arange(5000).tobytes(), mtime=0), "extension"),
+    ],
+)
+def test_broken_files_are_refused(load, contents, message):
+    with pytest.raises(DataError, match=message):
+        load(contents)
+
+
+def test_a_wrong_dayfirst_is_not_mended_in_silence(load):
+    with pytest.raises(DataError, match="do not exist"):
+        load("x,scan\n1,25/12/2021\n", dayfirst=False)
+
+
+def test_an_exact_copy_of_a_column_is_left_out(load):
+    with pytest.warns(RadstatsWarning, match="copies of the columns 'x'"):
+        assert list(load("x,y,x\n1,2,1\n")) == ["x", "y"]
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        "diagnostics_Versions_Numpy,v2\noriginal_shape_Sphericity,0.75\noriginal_glcm_Id,0.5\n",
+        "Feature,P1\noriginal_shape_Sphericity,0.75\noriginal_glcm_Id,0.5\n",
+        "Image type,Feature Class,Feature Name,S\noriginal,shape,Sphericity,0.75\n"
+        "original,glcm,Id,0.5\n",
+    ],
+)
+def test_one_case_from_pyradiomics_becomes_one_row(load, contents):
+    data = load(contents)
+    assert data.filter(like="original").to_dict("list") == {
+        "original_shape_Sphericity": [0.75],
+        "original_glcm_Id": [0.5],
+    }
+
+
+def test_a_long_table_of_features_is_not_turned(load):
+    contents = "feature,patient,value\n" + "original_glcm_Id,a,0.5\noriginal_glcm_Idm,a,1.5\n" * 2
+    assert load(contents).shape == (4, 3)
+
+
+@pytest.mark.parametrize(
+    ("limit", "value"), [("MAX_ROWS", 2), ("MAX_COLUMNS", 3), ("MAX_CELLS", 11), ("MAX_BYTES", 50)]
+)
+def test_limits(load, monkeypatch, limit, value):
+    monkeypatch.setattr(limits, limit, value)
+    with pytest.raises(DataError, match="limit"):
+        load(CLEAN)
+
+
+def test_a_small_file_that_unpacks_to_gigabytes_is_refused_early(load):
+    with pytest.raises(DataError, match="unpacks to over"):
+        load(bz2.compress(b"0," * 10**6) * 5000, "data.csv.bz2")
+
+
+def test_paths_and_options_are_checked(load, tmp_path):
+    with pytest.raises(OptionError, match="no use for 'sheet'"):
+        load(CLEAN, sheet="a")
+    with pytest.raises(OptionError, match="Did you mean 'site'"):
+        load(CLEAN, text="stie")
+    with pytest.raises(DataError, match=r"Did you mean 'data\.csv'"):
+        read(tmp_path / "dta.csv")
+    with pytest.raises(DataError, match="folder"):
+        read(tmp_path)

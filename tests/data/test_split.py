@@ -1,0 +1,45 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from radstats.data.split import split
+from radstats.errors import DataError, OptionError
+
+
+@pytest.fixture
+def data():
+    patient = np.repeat(np.arange(50), np.arange(50) % 3 + 1)
+    return pd.DataFrame({"patient": patient, "y": np.where(patient < 10, "cancer", "benign")})
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_patients_stay_whole_and_strata_get_their_share(data, seed):
+    train, test = split(data, cluster="patient", stratify="y", seed=seed)
+    assert not set(train.patient) & set(test.patient)
+    pd.testing.assert_frame_equal(pd.concat([train, test]).sort_index(), data)
+    assert test.groupby("y").patient.nunique().to_dict() == {"benign": 12, "cancer": 3}
+
+
+def test_the_seed_decides_and_row_order_does_not(data):
+    def held_out(frame, seed):
+        return set(split(frame, cluster="patient", seed=seed).test.patient)
+
+    assert held_out(data, 1) == held_out(data.iloc[::-1], 1) != held_out(data, 2)
+
+
+def test_every_patient_has_the_same_chance():
+    data = pd.DataFrame({"y": [0, 0, 0, 1, 1, 2, np.nan]})
+    tests = [split(data, cluster=None, test=3 / 7, stratify="y", seed=s).test for s in range(200)]
+    shares = np.bincount(np.concatenate([test.index for test in tests]), minlength=7) / 200
+    np.testing.assert_allclose(shares, 3 / 7, atol=0.12)  # 3.4 standard errors
+
+
+def test_refusals(data):
+    with pytest.raises(OptionError, match="test=30"):
+        split(data, cluster="patient", test=30)
+    with pytest.raises(DataError, match="one cohort empty"):
+        split(data, cluster="patient", test=0.001)
+    with pytest.raises(DataError, match="missing in rows 1"):
+        split(pd.DataFrame({"id": ["a", None, "b"]}), cluster="id")
+    with pytest.raises(DataError, match="differ only in case"):
+        split(pd.DataFrame({"id": ["p1", "P1", "p2"]}), cluster="id")
