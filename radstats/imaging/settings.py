@@ -1,0 +1,105 @@
+"""The settings of an extraction: presets, users' parameter files, and the record kept of them."""
+
+import copy
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from importlib import metadata
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from radstats.errors import OptionError, did_you_mean, import_extra, listed
+
+TEXTURE_FAMILIES = ("glcm", "glrlm", "glszm", "gldm", "ngtdm")
+SURFACE_SMOOTHING_MM = 2.0
+
+# The shift keeps Hounsfield units positive where Energy and RootMeanSquared square them.
+_CT = {"binWidth": 25, "interpolator": "sitkBSpline", "voxelArrayShift": 1000}
+PRESETS: dict[str, dict[str, Any]] = {
+    "lung_ct": {
+        "setting": {**_CT, "resampledPixelSpacing": [1, 1, 1]},
+        "imageType": {"Original": {}},
+        "featureClass": dict.fromkeys(("shape", "firstorder", *TEXTURE_FAMILIES)),
+    },
+    "largest_slice": {
+        "setting": {**_CT, "resampledPixelSpacing": [1, 1]},
+        "imageType": {"Original": {}, "Wavelet": {}},
+        "featureClass": dict.fromkeys(("shape2D", "firstorder", *TEXTURE_FAMILIES)),
+    },
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Everything besides the voxels that decides a feature's value.
+
+    ``parameters`` has the layout of a pyradiomics parameter file. ``noise`` is in the image's
+    units and ``jitter`` in mm.
+    """
+
+    preset: str | None
+    parameters: dict[str, Any]
+    versions: dict[str, str]
+    roi: str | None
+    surface: bool
+    resample_mask: bool
+    noise: float
+    jitter: float
+    seed: int
+
+    def __post_init__(self) -> None:
+        for option in ("noise", "jitter"):
+            if not 0 <= getattr(self, option) < math.inf:
+                raise OptionError(
+                    f"{option}={getattr(self, option)} must be a standard deviation, 0 or more."
+                )
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+
+def installed_versions() -> dict[str, str]:
+    """The versions of the libraries that compute features. Refuses if the extra is absent."""
+    for module in ("highdicom", "skimage", "ruamel.yaml"):
+        import_extra(module, "imaging")
+    return {
+        "pyradiomics": import_extra("radiomics", "imaging").__version__.removeprefix("v"),
+        "SimpleITK": import_extra("SimpleITK", "imaging").__version__,
+        "radstats": metadata.version("radiomics-stats"),
+    }
+
+
+def load_parameters(source: str | PathLike[str] | Mapping[str, Any]) -> dict[str, Any]:
+    """Validated pyradiomics parameters, with its defaults written out."""
+    from ruamel.yaml import YAML
+
+    from radstats.imaging.features import Extractor
+
+    if isinstance(source, str) and source in PRESETS:
+        source = PRESETS[source]
+    if not isinstance(source, Mapping) and not Path(source).expanduser().is_file():
+        raise OptionError(
+            f"settings={str(source)!r} is neither a file nor a preset ({listed(PRESETS)})."
+            f"{did_you_mean(source, PRESETS)}"
+        )
+    try:
+        if isinstance(source, Mapping):
+            given = copy.deepcopy(dict(source))
+        else:
+            given = dict(YAML(typ="safe").load(Path(source).expanduser()))
+        extractor = Extractor(given)
+    except Exception as error:  # The YAML reader and the schema checker share no error class.
+        reason = getattr(error, "msg", error)
+        raise OptionError(f"These are not valid pyradiomics settings: {reason}") from error
+    if not given.get("featureClass") and not extractor.settings["force2D"]:
+        # "Every family" includes one that pyradiomics then skips.
+        del extractor.enabledFeatures["shape2D"]
+    # pyradiomics' default label is left out: a mask with several regions needs a stated choice.
+    setting = {**extractor.settings, "label": given.get("setting", {}).get("label")}
+    return {
+        "setting": {key: value for key, value in setting.items() if value is not None},
+        "imageType": extractor.enabledImagetypes,
+        "featureClass": extractor.enabledFeatures,
+    }

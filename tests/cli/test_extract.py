@@ -1,0 +1,77 @@
+import csv
+
+import openpyxl
+import pandas as pd
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from radstats.cli.extract import extract
+from radstats.data.reading.read import read
+from radstats.errors import OptionError
+from tests.imaging.phantoms import ball, pair, scan
+
+LABELS = ["=1+1", "a_b & 5% <2", "<script>", "a|b", "肺结节", "@SUM(A1)", "#REF! b"]
+
+
+def command(*arguments):
+    app = typer.Typer()
+    app.command()(extract)
+    return CliRunner().invoke(app, [*map(str, arguments), "--n-jobs=1"], catch_exceptions=False)
+
+
+def manifest(folder, **columns):
+    pair(folder)
+    file = folder / "manifest.csv"
+    pd.DataFrame({"Image": "a.nrrd", "Mask": "a-mask.nrrd", **columns}).to_csv(file, index=False)
+    return file
+
+
+def test_paths_start_at_the_manifest_and_ids_keep_their_zeros(tmp_path):
+    output = tmp_path / "new" / "features.csv"
+    result = command(manifest(tmp_path, id=["007"]), "-o", output, "--no-surface")
+    assert (result.exit_code, result.stderr) == (0, "")
+    table = read(output)
+    assert table["id"].tolist() == ["007"]
+    assert table["original_firstorder_Mean"].item() == pytest.approx(
+        scan()[ball() == 1].mean(), abs=10
+    )
+    assert table.filter(like="_surface_").empty
+    assert len(list((tmp_path / "new" / "features.csv.cache").glob("*.json"))) == 1
+
+
+def test_a_failed_case_is_listed_kept_and_sets_the_exit_code(tmp_path):
+    file = manifest(tmp_path, Mask=["a-mask.nrrd", "absent.nrrd"])
+    result = command(file, "-o", tmp_path / "out.csv")
+    assert result.exit_code == 1
+    assert "Failed: a.nrrd (absent.nrrd): The mask" in result.stderr
+    assert read(tmp_path / "out.csv")["diagnostics_error"].notna().tolist() == [False, True]
+
+
+def test_a_run_without_any_success_leaves_the_earlier_table(tmp_path):
+    (tmp_path / "out.csv").write_text("earlier")
+    result = command(manifest(tmp_path, Mask=["absent.nrrd"]), "-o", tmp_path / "out.csv")
+    assert result.exit_code == 1
+    assert (tmp_path / "out.csv").read_text() == "earlier"
+
+
+def test_text_stays_text_and_numbers_stay_numbers(tmp_path):
+    file = manifest(tmp_path, **{"=name": LABELS})
+    for name in ("out.xlsx", "out.csv"):
+        assert command(file, "-o", tmp_path / name, "--cache", tmp_path / "kept").exit_code == 0
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    cells = [(cell.value, cell.data_type) for cell in sheet["C"]]
+    assert cells == [(text, "s") for text in ("=name", *LABELS)]
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as text:
+        header, *rows = csv.reader(text)
+    assert header[2] == "'=name"
+    assert [row[2] for row in rows] == [f"'{t}" if t[0] in "=@" else t for t in LABELS]
+    mean = header.index("original_firstorder_Mean")
+    assert float(rows[0][mean]) == pytest.approx(sheet[2][mean].value, rel=1e-14)
+
+
+@pytest.mark.parametrize(("name", "words"), [("manifest.csv", "replace"), ("out.txt", "xlsx")])
+def test_a_bad_output_is_refused_before_any_work(tmp_path, name, words):
+    with pytest.raises(OptionError, match=words):
+        command(manifest(tmp_path, id=["a"]), "-o", tmp_path / name)
+    assert not list(tmp_path.glob("*.cache"))
