@@ -4,8 +4,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from radstats.data.delta import delta
-from radstats.data.feature_names import is_radiomic_feature
 from radstats.data.flow import Flow
+from radstats.data.formula.parse import resolve_formula
 from radstats.datasets import simulate_screening
 from radstats.errors import DataError, OptionError, RadstatsWarning
 
@@ -121,9 +121,9 @@ def test_names_are_radiomic_and_the_same_for_any_pair_of_visits():
             for pair in [("T0", "T1"), ("T1", "T2")]
         )
     assert first.columns.equals(second.columns)
-    changes = first.filter(like="_delta_").columns
-    assert len(changes) == 82
-    assert all(map(is_radiomic_feature, changes))
+    blocks = {"radiomics()": 164, "cols('*_delta_*')": 82, "radiomics() - cols('*_delta_*')": 82}
+    for block, size in blocks.items():
+        assert len(resolve_formula(f"cancer ~ {block}", first).block) == size
     assert first.attrs["simulated"]
     assert first.simulated.all()
 
