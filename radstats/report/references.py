@@ -142,6 +142,10 @@ REFERENCES = {
         "Obuchowski NA. Nonparametric analysis of clustered ROC curve data. Biometrics "
         "1997;53:567–578."
     ),
+    "Riley and Collins 2023": (
+        "Riley RD, Collins GS. Stability of clinical prediction models developed using "
+        "statistical or machine learning methods. Biom J 2023;65:e2200302."
+    ),
     "Shah and Samworth 2013": (
         "Shah RD, Samworth RJ. Variable selection with error control: another look at stability "
         "selection. J R Stat Soc Series B 2013;75:55–80."

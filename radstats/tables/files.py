@@ -17,9 +17,10 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     Missing folders are made. A link is followed, and the earlier file's permissions are kept.
     """
     target = Path(path).expanduser().resolve()
-    if target.is_dir():
-        raise DataError(f"{str(path)!r} is a folder. Give the name of a file.")
     try:
+        # Renaming would go over a device or a read-only file, where writing would not.
+        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+            raise DataError(f"{str(path)!r} is read-only or is not a file. Choose another name.")
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".radstats-") as folder:
             draft = Path(folder, target.name)

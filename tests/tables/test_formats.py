@@ -205,4 +205,6 @@ def test_bad_destinations_are_refused(tmp_path):
         wide(1).save(tmp_path / "t.docx", template=tmp_path / "t.docx")
     with pytest.raises(DataError, match=r"house\.docx"):
         wide(1).save(tmp_path / "t.docx", template=tmp_path / "house.docx")
+    with pytest.raises(DataError, match="not a file"), replacing(tmp_path):
+        pass
     assert not list(tmp_path.iterdir())

@@ -21,6 +21,7 @@ _COMMANDS = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     '"': r"\textquotedbl{}",
+    "'": r"\textquotesingle{}",
     "`": r"\textasciigrave{}",
     # After the end of a row, these two would be read as its options.
     "[": "{[}",
@@ -34,7 +35,7 @@ _COMMANDS = {
 }
 # What pdfLaTeX prints from UTF-8 with the T1 encoding.
 _BUILT_IN = re.compile("[ -~¡-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-ž–—\u2018\u2019“”†‡•…‰€]")
-_LIGATURE = re.compile(r"([-,'])(?=\1)")
+_LIGATURE = re.compile(r"([-,])(?=\1)")
 
 CJK = r"\cjktext"
 OTHER_SCRIPT = r"\unicodetext"

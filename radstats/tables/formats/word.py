@@ -107,6 +107,8 @@ def _add_picture(file: Any, picture: Picture) -> None:
     paragraph = file.add_paragraph()
     paragraph.paragraph_format.keep_with_next = True
     paragraph.paragraph_format.line_spacing = 1
+    paragraph.paragraph_format.space_before = Pt(14)
+    paragraph.paragraph_format.space_after = Pt(0)
     shape = paragraph.add_run().add_picture(io.BytesIO(picture.png), width=width)
     shape._inline.docPr.set("descr", picture.description)
     _add_caption(file, "Figure", picture.number, picture.caption)
@@ -116,8 +118,10 @@ def _add_caption(file: Any, kind: str, number: int | None, text: str) -> Any:
     """The number is a field, so Word can renumber it and refer to it."""
     paragraph = file.add_paragraph(style="Caption")
     if number:
-        paragraph.add_run(f"{kind} ").bold = True
-        add_field(paragraph, rf"SEQ {kind} \* ARABIC", str(number)).bold = True
-        paragraph.add_run(". ").bold = True
+        paragraph.add_run(f"{kind} ")
+        add_field(paragraph, rf"SEQ {kind} \* ARABIC", str(number))
+        paragraph.add_run(". ")
+        for run in paragraph.runs:
+            run.bold = True
     paragraph.add_run(text)
     return paragraph

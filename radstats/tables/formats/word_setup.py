@@ -64,15 +64,14 @@ def element(tag: str, *children: Any, **attributes: object) -> Any:
     return node
 
 
-def add_field(paragraph: Any, instruction: str, shown: str) -> Any:
-    """Add a field that Word keeps up to date, and return the run that shows its value."""
+def add_field(paragraph: Any, instruction: str, shown: str) -> None:
+    """Add a field that Word keeps up to date."""
     code = element("instrText")
     code.text = instruction
     begin, separate, end = (element("fldChar", fldCharType=t) for t in ("begin", "separate", "end"))
     paragraph._p.extend(element("r", part) for part in (begin, code, separate))
-    run = paragraph.add_run(shown)
+    paragraph.add_run(shown)
     paragraph._p.append(element("r", end))
-    return run
 
 
 def _house_file() -> Any:
