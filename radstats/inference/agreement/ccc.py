@@ -47,7 +47,8 @@ class CCC(AgreementResult):
         return (
             "Agreement was measured by the concordance correlation coefficient (Lin 1989), with "
             f"intervals on Fisher's z scale, and by the mean difference and its {COVERED:.0%} "
-            f"limits of agreement (Bland and Altman 1986).{self._jackknife_sentence()}"
+            f"limits of agreement (Bland and Altman 1986), with asymmetric intervals (Zou 2013)."
+            f"{self._jackknife_sentence()}"
         )
 
 

@@ -121,6 +121,11 @@ class Moments:
     def covariance(self) -> np.ndarray:
         return (self.first + self.second - self.difference) / 2
 
+    @property
+    def sd(self) -> np.ndarray:
+        """The sample standard deviation of the differences."""
+        return np.sqrt(self.difference * self.n / (self.n - 1))
+
     def ccc(self) -> np.ndarray:
         total = self.first + self.second + self.bias**2
         return 2 * self.covariance / np.where(total > 0, total, np.nan)

@@ -64,25 +64,32 @@ def ccc_limits(terms: np.ndarray, clusters: np.ndarray | None, level: float) -> 
 def agreement_limits(
     terms: np.ndarray, clusters: np.ndarray | None, level: float
 ) -> dict[str, Columns]:
-    """The mean difference and the limits of agreement (Bland and Altman 1999)."""
+    """The mean difference and the limits of agreement (Bland and Altman 1986).
 
-    def line(of: Moments, sds: float) -> np.ndarray:
-        return of.bias + sds * np.sqrt(of.difference * of.n / (of.n - 1))
-
+    A limit's interval combines those of the mean and the SD, so it is asymmetric (Zou 2013).
+    """
     moments = Moments.of(terms.sum(axis=0))
-    n, reach = moments.n, special.ndtri((1 + COVERED) / 2)
-    lines = {}
-    for name, sds in (("lower_limit", -reach), ("bias", 0), ("upper_limit", reach)):
-        se = np.sqrt(moments.difference / (n - 1) * (1 + sds**2 * n / (2 * (n - 1))))
-        df = n - 1
-        if clusters is not None:
-            sums, present = _without_each_patient(terms, clusters)
-            by_patient, df = _jackknife(line(Moments.of(sums), sds), present)
-            se = np.maximum(se, by_patient)
-        estimate, half = line(moments, sds), special.stdtrit(df, (1 + level) / 2) * se
-        lines[name] = _columns(estimate, estimate - half, estimate + half)
-        lines[name] |= {"se": se, "subjects": n}
-    return lines
+    n, bias, sd = moments.n, moments.bias, moments.sd
+    df = n - 1
+    se = sd / np.sqrt(n)
+    tails = [[(1 - level) / 2], [(1 + level) / 2]]
+    low_sd, high_sd = sd * np.sqrt(df / special.chdtri(df, tails))
+    if clusters is not None:
+        sums, present = _without_each_patient(terms, clusters)
+        left_out = Moments.of(sums)
+        se = np.maximum(se, _jackknife(left_out.bias, present)[0])
+        log_se, df = _jackknife(np.log(left_out.sd), present)
+        factor = np.exp(special.stdtrit(df, (1 + level) / 2) * log_se)
+        low_sd, high_sd = np.minimum(low_sd, sd / factor), np.maximum(high_sd, sd * factor)
+    half, z = special.stdtrit(df, (1 + level) / 2) * se, special.ndtri((1 + COVERED) / 2)
+    inward, outward = np.hypot(half, z * (sd - low_sd)), np.hypot(half, z * (high_sd - sd))
+    low, high = bias - z * sd, bias + z * sd
+    lines = {
+        "lower_limit": _columns(low, low - outward, low + inward),
+        "bias": _columns(bias, bias - half, bias + half) | {"se": se},
+        "upper_limit": _columns(high, high - inward, high + outward),
+    }
+    return {name: columns | {"subjects": n} for name, columns in lines.items()}
 
 
 def _columns(estimate: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> Columns:

@@ -36,7 +36,11 @@ class Ratings:
 
 
 def long_ratings(
-    data: pd.DataFrame, subject: Names, rater: str | None, features: Names | None, cluster: object
+    data: pd.DataFrame,
+    subject: Names,
+    rater: str | None,
+    features: Names | None,
+    cluster: ArrayLike | None,
 ) -> Ratings:
     """Read a table with one row per rating. Several columns may together name a subject."""
     check_frame(data)
@@ -74,10 +78,11 @@ def long_ratings(
         )
     values = np.full((rows.max() + 1, columns.max() + 1, len(names)), np.nan)
     values[rows, columns] = _matrix(data[names])
-    return Ratings(values, tuple(map(str, names)), tuple(raters), clusters, notes, Source.of(data))
+    source = Source(simulated=is_simulated(data))
+    return Ratings(values, tuple(map(str, names)), tuple(raters), clusters, notes, source)
 
 
-def wide_ratings(table: ArrayLike | pd.DataFrame, cluster: object) -> Ratings:
+def wide_ratings(table: ArrayLike | pd.DataFrame, cluster: ArrayLike | None) -> Ratings:
     """Read one measurement, with a row per subject and a column per rater."""
     if np.ndim(table) != 2:
         raise DataError(
@@ -90,7 +95,7 @@ def wide_ratings(table: ArrayLike | pd.DataFrame, cluster: object) -> Ratings:
         frame, cluster = frame.drop(columns=cluster), frame[cluster]
     frame = frame.drop(columns=SIMULATED_COLUMN, errors="ignore")
     labelled = isinstance(table, pd.DataFrame)
-    strays = [name for name in frame if labelled and not _is_measurement(frame[name])]
+    strays = _not_measurements(frame) if labelled else []
     if strays or frame.shape[1] < 2:
         raise DataError(
             "Without subject=, every column is one rater's ratings, and there must be two. "
@@ -109,7 +114,7 @@ def paired_ratings(
     first: ArrayLike | pd.DataFrame,
     second: ArrayLike | pd.DataFrame,
     features: Names | None,
-    cluster: object,
+    cluster: ArrayLike | None,
 ) -> Ratings:
     """Read two vectors, or two tables of the same features, paired by row label."""
     if np.ndim(first) != 2 or np.ndim(second) != 2:
@@ -141,14 +146,10 @@ def _check_same_subjects(first: pd.DataFrame, second: pd.DataFrame) -> None:
     """Refuse tables whose row labels agree by default while their id columns do not."""
     if not first.index.equals(second.index):
         return
-    for name in first.columns.intersection(second.columns):
+    for name in _not_measurements(first[first.columns.intersection(second.columns)]):
         a, b = first[name], second[name]
-        if (
-            _looks_like_id(str(name), a)
-            and not a.equals(b)
-            and set(a) & set(b)
-            and not is_export_metadata(str(name))
-        ):
+        is_id = _looks_like_id(str(name), a) and not is_export_metadata(str(name))
+        if is_id and (a.astype(str) != b.astype(str)).any() and set(a) & set(b):
             raise DataError(
                 f"The two tables differ in {name!r}, and rows are paired by their "
                 f"labels. Use .set_index({name!r}) on both, or drop it."
@@ -163,12 +164,12 @@ def _feature_names(
     data: pd.DataFrame, features: Names | None, roles: Sequence[str]
 ) -> tuple[list[str], tuple[str, ...]]:
     """The columns named, or else the numeric ones without a role, and a note on the rest."""
-    free = [name for name in data if name not in (*roles, SIMULATED_COLUMN)]
+    free = [name for name in data.columns.tolist() if name not in (*roles, SIMULATED_COLUMN)]
     if features is not None:
         names, skipped = _names(features), []
         require_columns(data, names)
     else:
-        skipped = [name for name in free if not _is_measurement(data[name])]
+        skipped = _not_measurements(data[free])
         names = [name for name in free if name not in skipped]
     if not names:
         raise DataError("There is no column of measurements. Name them in features=.")
@@ -177,11 +178,22 @@ def _feature_names(
     )
 
 
-def _is_measurement(column: pd.Series) -> bool:
-    name = str(column.name)
-    if is_categorical(column) or column.dtype.kind in "mM" or is_export_metadata(name):
-        return False
-    return not _looks_like_id(name, column)
+def _not_measurements(frame: pd.DataFrame) -> list[str]:
+    """The columns of categories, dates, ids or extraction settings."""
+    # A column with fractions is none of the first three, and testing thousands singly is slow.
+    floats = frame.select_dtypes(np.float64)
+    values = floats.to_numpy(dtype=float, na_value=np.nan)
+    fractional = set(floats.columns[(values > np.floor(values)).any(axis=0)].tolist())
+
+    def is_label(column: pd.Series) -> bool:
+        dates = column.dtype.kind in "mM"
+        return dates or is_categorical(column) or _looks_like_id(str(column.name), column)
+
+    return [
+        name
+        for name in frame.columns.tolist()
+        if is_export_metadata(str(name)) or (name not in fractional and is_label(frame[name]))
+    ]
 
 
 def _patients(ids: pd.Series, subjects: np.ndarray) -> np.ndarray:
@@ -204,4 +216,8 @@ def _positions(frame: pd.DataFrame, labelled: bool) -> np.ndarray | pd.Series:
 
 
 def _matrix(frame: pd.DataFrame) -> np.ndarray:
+    if all(dtype.kind in "fiu" for dtype in frame.dtypes):
+        values = frame.to_numpy(dtype=float, na_value=np.nan)
+        if not np.isinf(values).any():
+            return values
     return np.column_stack([as_numbers(column) for _, column in frame.items()])

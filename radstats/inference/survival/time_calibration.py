@@ -16,7 +16,7 @@ from radstats.inference.survival.cohort import Cohort
 from radstats.inference.survival.results import SurvivalResult, marker_cell
 from radstats.inference.survival.uncertainty import Uncertain, difference_rows
 from radstats.result import Plot, tidy_frame
-from radstats.tables.cells import Count, Name, Percent
+from radstats.tables.cells import Cell, Count, Name, Percent
 from radstats.tables.statistics import label_for
 from radstats.tables.table import Row, Table
 
@@ -48,7 +48,7 @@ class TimeCalibration(SurvivalResult):
         note = (
             "The ideal ratio and slope are 1. The ideal intercept, with the slope held at 1, is 0."
         )
-        columns = ["Statistic", *map(Name, self.markers)]
+        columns: list[Cell] = ["Statistic", *map(Name, self.markers)]
         tables = {"calibration": Table(caption, columns, rows, notes=[note])}
         if len(self.markers) > 1:
             rows = [
