@@ -49,6 +49,15 @@ class Sample:
         assert self.known_outcome is not None, "outcomes are hidden while predicting"
         return self.known_outcome
 
+    @property
+    def added(self) -> np.ndarray:
+        """Which rows a step made up. They are no patients: never count or score them."""
+        return self.rows == ADDED_ROW
+
+    def real(self) -> "Sample":
+        """Without the rows that a step added."""
+        return self.take(~self.added) if self.added.any() else self
+
     def without_outcome(self) -> "Sample":
         return replace(self, known_outcome=None)
 

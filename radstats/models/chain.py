@@ -146,7 +146,7 @@ class Chain(Procedure):
     steps: tuple[Step, ...]
     learn_final: Callable[..., FinalFit]
 
-    def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> TrainedChain:
+    def require_both_outcomes(self, sample: Sample) -> None:
         if np.ptp(sample.outcome.events) == 0 and (
             self.layout.response.time is None or not sample.outcome.events[0]
         ):
@@ -154,12 +154,16 @@ class Chain(Procedure):
                 f"Every row has the same value of {self.layout.response.coding.column!r}. "
                 "A model needs rows with the event and rows without."
             )
+
+    def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> TrainedChain:
+        self.require_both_outcomes(sample)
         sample = sample.view(self.layout.block, self.terms)
         stages = []
         for position, step in enumerate(self.steps):
             learnt: Learnt = Selection(())
             if sample.names or step.role != "selects":
-                learnt = step.learn(sample, seed=child_seed(seed, position), n_jobs=n_jobs)
+                # An added row mixes two patients, so it would leak across a step's own folds.
+                learnt = step.learn(sample.real(), seed=child_seed(seed, position), n_jobs=n_jobs)
             sample = learnt.apply_to_training(sample)
             stages.append(Stage(type(step).__name__, learnt, len(sample.names)))
         final = self.learn_final(sample, seed=child_seed(seed, "final"), n_jobs=n_jobs)

@@ -1,0 +1,156 @@
+"""The learners that ``Classifier`` knows by name, and how any learner gives a score."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from radstats.errors import OptionError, did_you_mean, listed
+from radstats.steps.estimators import one_line, own_copy
+
+# Keeps the log odds of a unanimous vote finite, without tying any two probabilities.
+_PADDING = 0.005
+
+
+@dataclass(frozen=True)
+class Learner:
+    """``make`` takes the number of columns and returns an unfitted scikit-learn classifier."""
+
+    title: str
+    phrase: str
+    make: Callable[[int], Any]
+    grid: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    standardises: bool = False
+
+
+def _naive_bayes(n_columns: int) -> Any:
+    from sklearn.naive_bayes import GaussianNB
+
+    return GaussianNB()
+
+
+def _decision_tree(n_columns: int) -> Any:
+    from sklearn.tree import DecisionTreeClassifier
+
+    return DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2)
+
+
+def _ripper(n_columns: int) -> Any:
+    from radstats.models.ripper import Ripper
+
+    return Ripper()
+
+
+def _random_forest(n_columns: int) -> Any:
+    from sklearn.ensemble import RandomForestClassifier
+
+    candidates = int(np.log2(n_columns)) + 1
+    return RandomForestClassifier(200, criterion="entropy", max_features=candidates)
+
+
+# With unequal classes and a weak signal, an unweighted SVM can settle on no direction at all.
+def _linear_svm(n_columns: int) -> Any:
+    from sklearn.svm import SVC
+
+    return SVC(kernel="linear", class_weight="balanced")
+
+
+def _rbf_svm(n_columns: int) -> Any:
+    from sklearn.svm import SVC
+
+    return SVC(kernel="rbf", class_weight="balanced")
+
+
+def _neural_network(n_columns: int) -> Any:
+    from sklearn.neural_network import MLPClassifier
+
+    return MLPClassifier((2,), activation="tanh", solver="lbfgs", tol=1e-3)
+
+
+_SVM = "support vector machine (Cortes and Vapnik 1995), with the classes weighted equally"
+
+LEARNERS = {
+    "naive_bayes": Learner(
+        "Naive Bayes",
+        "a Gaussian naive Bayes classifier",
+        _naive_bayes,
+        # Its floor on variances is a share of the largest, which would swamp small features.
+        standardises=True,
+    ),
+    "decision_tree": Learner(
+        "Decision tree",
+        "a decision tree split by entropy (scikit-learn's CART, not C4.5 or J48)",
+        _decision_tree,
+        {"min_samples_leaf": (40, 20, 10, 5, 2)},
+    ),
+    "ripper": Learner("RIPPER", "a RIPPER rule set (Cohen 1995)", _ripper),
+    "random_forest": Learner(
+        "Random forest",
+        "a random forest (Breiman 2001), by default of 200 trees with log2(p) + 1 candidates "
+        "at each split",
+        _random_forest,
+    ),
+    "linear_svm": Learner(
+        "Linear SVM", f"a linear {_SVM}", _linear_svm, {"C": (0.001, 0.01, 0.1, 1.0)}, True
+    ),
+    "rbf_svm": Learner(
+        "RBF SVM",
+        f"a radial-kernel {_SVM}",
+        _rbf_svm,
+        {"C": (0.1, 1.0, 10.0), "gamma": (0.001, 0.01, 0.1, 1.0)},
+        standardises=True,
+    ),
+    "neural_network": Learner(
+        "Neural network",
+        "a neural network with an L2 penalty (alpha) and, by default, two tanh hidden units",
+        _neural_network,
+        {"alpha": (10.0, 1.0, 0.1, 0.01)},
+        standardises=True,
+    ),
+}
+
+
+def as_learner(declared: Any) -> Learner:
+    """A learner from its name, or from a scikit-learn classifier."""
+    if isinstance(declared, str):
+        if declared not in LEARNERS:
+            raise OptionError(
+                f"There is no learner {declared!r}.{did_you_mean(declared, LEARNERS)} Choose from "
+                f"{listed(LEARNERS, most=10)}, or give a scikit-learn classifier."
+            )
+        return LEARNERS[declared]
+    if isinstance(declared, type):
+        raise OptionError(f"Write the learner as {declared.__name__}(), with its brackets.")
+    from sklearn.base import is_classifier
+
+    if not hasattr(declared, "__sklearn_tags__") or not is_classifier(declared):
+        raise OptionError(
+            f"{declared!r} is not a scikit-learn classifier. Give one, or one of the names "
+            f"{listed(LEARNERS, most=10)}."
+        )
+    estimator = own_copy(declared)
+    return Learner(
+        type(estimator).__name__, f"the classifier {one_line(estimator)}", lambda _: estimator
+    )
+
+
+def raw_score(estimator: Any, x: np.ndarray) -> np.ndarray:
+    """A fitted classifier's score for the event, on a scale where a logistic link suits it."""
+    if hasattr(estimator, "decision_function"):
+        return estimator.decision_function(x)
+    if hasattr(estimator, "predict_joint_log_proba"):
+        # Naive Bayes log odds run into the thousands, where probabilities would tie at 0 and 1.
+        return np.arcsinh(np.diff(estimator.predict_joint_log_proba(x), axis=1)[:, 0])
+    has_shares = hasattr(estimator, "predict_proba")
+    share = estimator.predict_proba(x)[:, 1] if has_shares else estimator.predict(x)
+    return np.log((share + _PADDING) / (1 - share + _PADDING))
+
+
+def own_risk(estimator: Any, x: np.ndarray, shift: float) -> np.ndarray:
+    """A fitted classifier's own probability, with ``shift`` added to its log odds."""
+    risk = estimator.predict_proba(x)[:, 1]
+    if not shift:
+        return risk
+    return risk * expit(shift) / (risk * expit(shift) + (1 - risk) * expit(-shift))

@@ -1,0 +1,51 @@
+"""Turn a learner's scores into risks, by a curve that can only rise."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import brentq, minimize
+from scipy.special import expit, logit
+
+# Log odds per SD of the score: flat to any reader, yet the learner's ranking survives.
+_LEAST_SLOPE = 1e-3
+
+
+@dataclass(frozen=True)
+class Link:
+    """Risk = expit(intercept + slope × score). ``is_flat`` if the scores showed no signal."""
+
+    intercept: float
+    slope: float
+    is_flat: bool
+
+    def risk(self, score: np.ndarray) -> np.ndarray:
+        return expit(self.intercept + self.slope * score)
+
+
+def learn_link(events: np.ndarray, score: np.ndarray, prevalence: float) -> Link:
+    """Platt's (1999) logistic curve through held-out scores, with a positive slope."""
+    if not len(score) or np.ptp(score) == 0 or np.ptp(events) == 0:
+        return Link(float(logit(prevalence)), _LEAST_SLOPE, True)
+    centre, spread = score.mean(), score.std()
+    design = np.column_stack([np.ones(len(score)), (score - centre) / spread])
+    # Platt's targets stop short of 0 and 1, so separated scores still give a finite slope.
+    n_events, n_others = events.sum(), (1 - events).sum()
+    target = np.where(events > 0, (n_events + 1) / (n_events + 2), 1 / (n_others + 2))
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = design @ weights
+        return (np.logaddexp(0, odds) - target * odds).sum(), (expit(odds) - target) @ design
+
+    bounds = [(None, None), (_LEAST_SLOPE, None)]
+    intercept, slope = minimize(loss, [0.0, 1.0], jac=True, bounds=bounds, tol=1e-12).x
+    return Link(
+        float(intercept - slope * centre / spread),
+        float(slope / spread),
+        bool(slope <= _LEAST_SLOPE),
+    )
+
+
+def shift_to_prevalence(log_odds: np.ndarray, prevalence: float) -> float:
+    """What to add to ``log_odds`` for the mean risk to equal ``prevalence``."""
+    reach = np.abs(log_odds).max() + abs(logit(prevalence)) + 1
+    return float(brentq(lambda shift: expit(log_odds + shift).mean() - prevalence, -reach, reach))

@@ -1,0 +1,73 @@
+"""Make a scikit-learn object safe to replay: seeded, and with no split that ignores patients."""
+
+import inspect
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from radstats.errors import FitError, OptionError
+
+
+def own_copy(estimator: Any) -> Any:
+    """An unfitted copy. One that would hold out rows with no regard to patients is refused."""
+    from sklearn.base import clone
+
+    copy = clone(estimator)
+    nested = [part for part in copy.get_params().values() if hasattr(part, "get_params")]
+    for part in (copy, *nested):
+        options, name = part.get_params(deep=False), type(part).__name__
+        stops_early = options.get("early_stopping", options.get("n_iter_no_change"))
+        if "cv" in options:
+            raise OptionError(
+                f"{name} cross-validates by row, so a patient could be on both sides of a fold. "
+                "Use the plain estimator: Classifier tunes grid= and calibrates by patient, and "
+                "rs.Lasso() or rs.KeepFrequent() select by patient."
+            )
+        if stops_early == "auto":
+            part.set_params(early_stopping=False)
+        elif stops_early and "validation_fraction" in options:
+            raise OptionError(
+                f"{name} stops early on rows held out with no regard to patients. Turn that off, "
+                "and tune the number of iterations with grid=."
+            )
+        # An SVM's own probabilities come from folds of rows. Its margins do not change.
+        if options.get("probability") is True:
+            default = inspect.signature(type(part)).parameters["probability"].default
+            part.set_params(probability=default)
+    return copy
+
+
+def fitted_copy(
+    estimator: Any, x: np.ndarray, y: np.ndarray | None, *, seed: int, settings: Mapping[str, Any]
+) -> tuple[Any, bool]:
+    """A copy fitted with ``settings``, and whether it converged.
+
+    Any ``random_state`` that was left open comes from ``seed``.
+    """
+    from sklearn.base import clone
+    from sklearn.exceptions import ConvergenceWarning
+
+    copy = clone(estimator).set_params(**clone(dict(settings), safe=False))
+    unseeded = [
+        name
+        for name, value in copy.get_params().items()
+        if name.rpartition("__")[2] == "random_state" and value is None
+    ]
+    copy.set_params(**dict.fromkeys(unseeded, seed))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ConvergenceWarning)
+        try:
+            copy.fit(x, y)
+        except ValueError as error:
+            raise FitError(f"{type(copy).__name__} could not be fitted: {error}") from error
+    others = [each for each in caught if not issubclass(each.category, ConvergenceWarning)]
+    for each in others:
+        warnings.warn(each.message, stacklevel=2)
+    return copy, len(others) == len(caught)
+
+
+def one_line(estimator: Any) -> str:
+    """An estimator as it was written, for Methods text."""
+    return " ".join(repr(estimator).split())
