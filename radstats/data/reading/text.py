@@ -24,7 +24,7 @@ from radstats.errors import DataError
 
 # Left to choose among all encodings, detectors misread short Windows-1252 files.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-_SAMPLE_CHARACTERS = 2**16
+_SAMPLE_CHARACTERS = 2**14
 _BLOCK_BYTES = 2**26
 
 
@@ -86,7 +86,7 @@ def _delimiter(lines: Sequence[str]) -> str:
 
 def _sample_lines(lines: Sequence[str]) -> int:
     """Enough lines to get past any titles, and few enough to be quick in a wide file."""
-    return int(np.searchsorted(np.cumsum([len(line) for line in lines]), _SAMPLE_CHARACTERS)) + 3
+    return int(np.searchsorted(np.cumsum([len(line) for line in lines]), _SAMPLE_CHARACTERS)) + 2
 
 
 def _fitted_names(names: Sequence[str], rows: layout.Rows, has_row_names: bool) -> list[str]:

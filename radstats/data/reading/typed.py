@@ -32,9 +32,9 @@ def read_parquet(file: Path, options: Options) -> pd.DataFrame:
         frame = stored.read().to_pandas(date_as_object=False, integer_object_nulls=True)
     named = any(name is not None and name not in frame for name in frame.index.names)
     frame = frame.reset_index(drop=not named and frame.index.dtype.kind == "i")
-    for name in frame.select_dtypes(object):
+    for name in frame:
         kind = pd.api.types.infer_dtype(frame[name])
-        if kind in ("integer", "decimal"):
+        if frame[name].dtype == object and kind in ("integer", "decimal"):
             is_id = kind == "integer" and is_id_name(str(name))
             frame[name] = frame[name].astype("Int64" if is_id else float)
     return frame

@@ -67,6 +67,8 @@ def _cleaned(
     """The cells without spaces and missing values, and as floats if they are plain numbers."""
     if (parsed := numbers.plain_floats(cells)) is not None:
         return pc.if_else(pc.is_nan(parsed), None, cells) if _has_nan(parsed) else cells, parsed
+    # After a comma and a space, the parser takes quotation marks for part of the cell.
+    cells = pc.replace_substring_regex(cells, '^ +"(.*)" *$', r"\1")
     # LIFEx writes "private" for the features that its public version withholds.
     withheld = ["private"] * is_radiomic_feature(name)
     cells = without(trimmed(cells), [*MISSING, *options.missing, *withheld])

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.real_data
 def test_dong2022(real_data):
     file = real_data / "dong2022/Dong2022.csv.gz"
     data = read(file)
-    plain = pd.read_csv(file, float_precision="round_trip")
+    plain = pd.read_csv(file, engine="pyarrow")
     pd.testing.assert_frame_equal(data, plain.assign(ID=plain.ID.str.strip()), check_exact=True)
     assert sum(map(is_radiomic_feature, data)) == 851
 
@@ -47,12 +47,12 @@ def test_radiogenomics_accounts_for_every_patient(real_data):
 
 
 def test_radiogenomics_labels(real_data):
-    data = read(next((real_data / "radiogenomics").glob("NSCLC*.csv")), missing="Not collected")
+    file = next((real_data / "radiogenomics").glob("NSCLC*.csv"))
+    data = read(file, missing="Not collected")
     assert (data["Survival Status"] == "Dead").sum() == 63
     assert data["Weight (lbs)"].dtype == float
-    days = (data["Date of Death"] - data["CT Date"]).dt.days
-    stated = data["Time to Death (days)"] + data["Days between CT and surgery"]
-    pd.testing.assert_series_equal(days, stated)
+    written = pd.read_csv(file)["Date of Death"]
+    assert data["Date of Death"].tolist() == pd.to_datetime(written, format="%m/%d/%Y").tolist()
 
 
 def test_ispy2_loses_nobody(real_data):

@@ -44,6 +44,7 @@ SAME = {
     "tabs": CLEAN.replace(",", "\t"),
     "unicode text from Excel": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     "spaces": CLEAN.replace(",", " , "),
+    "spaces and quotes": CLEAN.replace(",Lyon,47", ', "Lyon", "47"'),
     "decimal commas": EUROPEAN,
     "thousands points": EUROPEAN.replace("1234", "1.234"),
     "thousands spaces": EUROPEAN.replace("1234", "1\xa0234"),
