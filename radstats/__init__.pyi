@@ -13,6 +13,15 @@ from .errors import FormulaError as FormulaError
 from .errors import OptionError as OptionError
 from .errors import RadstatsError as RadstatsError
 from .errors import RadstatsWarning as RadstatsWarning
+from .inference.agreement.ccc import ccc as ccc
+from .inference.agreement.icc import icc as icc
+from .inference.auc import auc as auc
+from .inference.survival.concordance import concordance as concordance
+from .inference.survival.power import auc_power as auc_power
+from .inference.survival.power import auc_sample_size as auc_sample_size
+from .inference.survival.time_auc import time_auc as time_auc
+from .inference.survival.time_calibration import time_calibration as time_calibration
+from .inference.survival.time_decision_curve import time_decision_curve as time_decision_curve
 from .models.classifier import Classifier as Classifier
 from .models.clinical.actions import Action as Action
 from .models.clinical.guideline import Guideline as Guideline

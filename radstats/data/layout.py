@@ -34,6 +34,20 @@ class Response:
         return Survival(events, follow_up_times(data[self.time]))
 
 
+@dataclass(frozen=True)
+class Counts:
+    """The size of a sample. ``patients`` is None where rows were not clustered."""
+
+    rows: int
+    events: int
+    patients: int | None
+    event: str
+
+    def sentence(self) -> str:
+        patients = "" if self.patients is None else f" from {self.patients:,} patients"
+        return f"{self.rows:,} rows{patients}; {self.events:,} events ({self.event})."
+
+
 @dataclass(frozen=True, eq=False)
 class Prepared:
     """A sample, which rows of the frame it holds, and a note on the others."""
@@ -112,6 +126,11 @@ class Layout:
             named=tuple(name for name in self.named if name in needed),
             side=tuple(name for name in self.side if name in needed),
         )
+
+    def counted(self, sample: Sample) -> Counts:
+        patients = len(np.unique(sample.clusters)) if self.cluster else None
+        events = int(sample.outcome.events.sum())
+        return Counts(len(sample), events, patients, str(self.response.coding))
 
     def prepare(self, data: pd.DataFrame) -> Prepared:
         """The complete rows, with their outcomes and patients."""

@@ -75,7 +75,7 @@ def fit_firth(design: np.ndarray, y: np.ndarray, offset: np.ndarray | None = Non
     from firthmodels import FirthLogisticRegression
 
     model = FirthLogisticRegression(
-        backend="numpy", fit_intercept=False, max_iter=1000, gtol=1e-7, xtol=1e-6
+        backend="numpy", fit_intercept=False, max_iter=1000, gtol=1e-4, xtol=1e-5
     )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from radstats.data.columns import check_frame, require_columns
-from radstats.data.layout import Layout
+from radstats.data.layout import Counts, Layout
 from radstats.data.sample import Sample
 from radstats.errors import OptionError, RadstatsWarning, listed
 from radstats.inference.metrics import FrozenCutoff
@@ -34,25 +34,6 @@ class Training:
     rows_used: pd.Series
     notes: tuple[str, ...]
     seed: int
-
-
-@dataclass(frozen=True)
-class Counts:
-    """The size of a sample. ``patients`` is None where rows were not clustered."""
-
-    rows: int
-    events: int
-    patients: int | None
-
-    @classmethod
-    def of(cls, sample: Sample, layout: Layout) -> "Counts":
-        patients = len(np.unique(sample.clusters)) if layout.cluster else None
-        return cls(len(sample), int(sample.outcome.events.sum()), patients)
-
-    def sentence(self, layout: Layout) -> str:
-        """Such as "120 rows from 80 patients; 45 events (status = cancer)." """
-        patients = "" if self.patients is None else f" from {self.patients:,} patients"
-        return f"{self.rows:,} rows{patients}; {self.events:,} events ({layout.response.coding})."
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -160,7 +141,7 @@ class Fit(Result):
 def summarise(training: Training, predictor: Predictor, source: Source) -> Fit:
     """The fit as every kind of model has it."""
     model, layout = training.model, training.procedure.layout
-    counts = Counts.of(training.sample, layout)
+    counts = layout.counted(training.sample)
     cutoffs = [
         {"statistic": "cutoff", "term": cutoff.label, "estimate": cutoff.value}
         for cutoff in predictor.cutoffs
@@ -169,12 +150,12 @@ def summarise(training: Training, predictor: Predictor, source: Source) -> Fit:
     dropped = " Rows with missing values were left out." * (not training.rows_used.all())
     return Fit(
         estimates=tidy_frame([*predictor.estimates(), *cutoffs]),
-        notes=(counts.sentence(layout), *training.notes, *predictor.notes(), *empty),
+        notes=(counts.sentence(), *training.notes, *predictor.notes(), *empty),
         source=source,
         title=model.title,
         description=model.describe(),
         methods_text=f"The model {model.describe()} was developed on "
-        f"{counts.sentence(layout).replace(';', ', with', 1)}{dropped} {model.methods()}",
+        f"{counts.sentence().replace(';', ', with', 1)}{dropped} {model.methods()}",
         layout=layout,
         counts=counts,
         predictor=predictor,

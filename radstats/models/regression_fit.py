@@ -86,7 +86,7 @@ class RegressionFit(Fit):
         ]
         return TermTests(
             estimates=tidy_frame(rows),
-            notes=(self.counts.sentence(self.layout), *[_NAIVE] * self.after_selection),
+            notes=(self.counts.sentence(), *[_NAIVE] * self.after_selection),
             source=self.source,
             clustered=self.layout.cluster is not None,
         )

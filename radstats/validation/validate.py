@@ -119,7 +119,7 @@ def validate(
     }
     return Validation(
         estimates=tidy_frame(rows),
-        notes=(fit.counts.sentence(fit.layout), *training.notes, *group_notes, *runs.notes()),
+        notes=(fit.counts.sentence(), *training.notes, *group_notes, *runs.notes()),
         source=fit.source,
         fit=fit,
         metrics=metrics,

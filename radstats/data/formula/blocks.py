@@ -61,7 +61,7 @@ def means_everything(text: str) -> bool:
 
 def refuse_ids(data: pd.DataFrame, names: Collection[str]) -> None:
     """Refuse ids as predictors: they often follow the outcome, and never carry over."""
-    ids = [name for name in names if _looks_like_id(name, data[name])]
+    ids = [name for name in names if looks_like_id(name, data[name])]
     if ids:
         removals = " ".join(f"- `{name}`" for name in ids[:5])
         raise FormulaError(
@@ -83,7 +83,7 @@ def _patterns(text: str) -> list[str]:
     return patterns
 
 
-def _looks_like_id(name: str, values: pd.Series) -> bool:
+def looks_like_id(name: str, values: pd.Series) -> bool:
     # pyradiomics has a texture feature called Id.
     if is_radiomic_feature(name):
         return False

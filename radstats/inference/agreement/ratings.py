@@ -16,7 +16,7 @@ from radstats.data.columns import (
     require_columns,
 )
 from radstats.data.feature_names import is_export_metadata
-from radstats.data.formula.blocks import _looks_like_id
+from radstats.data.formula.blocks import looks_like_id
 from radstats.errors import DataError, OptionError, listed
 from radstats.result import SIMULATED_COLUMN, Source, is_simulated
 
@@ -148,7 +148,7 @@ def _check_same_subjects(first: pd.DataFrame, second: pd.DataFrame) -> None:
         return
     for name in _not_measurements(first[first.columns.intersection(second.columns)]):
         a, b = first[name], second[name]
-        is_id = _looks_like_id(str(name), a) and not is_export_metadata(str(name))
+        is_id = looks_like_id(str(name), a) and not is_export_metadata(str(name))
         if is_id and (a.astype(str) != b.astype(str)).any() and set(a) & set(b):
             raise DataError(
                 f"The two tables differ in {name!r}, and rows are paired by their "
@@ -187,7 +187,7 @@ def _not_measurements(frame: pd.DataFrame) -> list[str]:
 
     def is_label(column: pd.Series) -> bool:
         dates = column.dtype.kind in "mM"
-        return dates or is_categorical(column) or _looks_like_id(str(column.name), column)
+        return dates or is_categorical(column) or looks_like_id(str(column.name), column)
 
     return [
         name

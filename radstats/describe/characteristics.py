@@ -1,0 +1,123 @@
+"""The result of ``table_one``."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from radstats.result import Result
+from radstats.tables.cells import Cell, Count, Name, Number, Percent, PValue, Range, Text
+from radstats.tables.labels import LabelMap, Labels
+from radstats.tables.table import Row, Span, Table
+
+OVERALL = "Overall"
+_SUMMARIES = {"count": "n (%)", "mean": "mean (SD)", "median": "median [IQR]"}
+_MARKS = "*†‡§¶‖#"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Characteristics(Result):
+    """Rows of ``n``, ``patients``, ``count``, ``mean``, ``median`` and ``missing`` by ``group``.
+
+    Each ``term`` also has a ``test`` and a ``standardised_difference``.
+    """
+
+    grouping: str | None
+    groups: tuple[str, ...]
+    per_patient: tuple[str, ...]
+    clustered: bool
+    labels: LabelMap
+
+    @property
+    def _tests(self) -> dict[str, str]:
+        """The footnote mark of each test that was used."""
+        used = self.estimates["test"].dropna().unique() if "test" in self.estimates else []
+        return dict(zip(used, _MARKS, strict=False))
+
+    def _tables(self) -> dict[str, Table]:
+        compared = len(self.groups) > 1
+        sizes = self.estimates[self.estimates["statistic"] == "n"]["estimate"]
+        headings = [
+            Text("{} (n = {})", name, Count(int(n)))
+            for name, n in zip((OVERALL, *self.groups), sizes, strict=True)
+        ]
+        columns = ["Characteristic", *headings, *["P value", "SMD"] * compared]
+        rows = []
+        if self.clustered:
+            patients = self.estimates[self.estimates["statistic"] == "patients"]
+            rows.append(Row(["Patients", *map(_count, patients["estimate"])]))
+        for name, part in self.estimates.groupby("term", sort=False):
+            rows += self._variable_rows(str(name), part)
+        padded = [
+            Row([*row.cells, *[None] * (len(columns) - len(row.cells))], row.indent) for row in rows
+        ]
+        spans = [Span(self._name(self.grouping), 2, len(self.groups) + 1)] if self.grouping else []
+        notes = self._footnotes() if compared else []
+        if (self.estimates.loc[self.estimates["statistic"] == "missing", "estimate"] > 0).any():
+            notes.append("Missing values are left out of percentages and tests.")
+        return {"characteristics": Table("Characteristics", columns, padded, spans, notes)}
+
+    def _name(self, name: str) -> Cell:
+        return Labels(self.labels).cell(Name(name)) if name in self.labels else Name(name)
+
+    def _variable_rows(self, name: str, part: pd.DataFrame) -> list[Row]:
+        kind = part["statistic"].iloc[0]
+        summaries = part[part["statistic"] == kind]
+        unit = ", per patient" * (name in self.per_patient)
+        label = Text("{}, {}", self._name(name), _SUMMARIES[kind] + unit)
+        comparison: list[Cell] = []
+        for row in part[part["statistic"] == "test"].itertuples():
+            difference = part.loc[part["statistic"] == "standardised_difference", "estimate"]
+            p_value = Text("{}{}", PValue(row.p_value), self._tests[row.test])
+            comparison = [None if np.isnan(row.p_value) else p_value, Number(difference.iloc[0], 2)]
+        if kind == "count":
+            rows = [Row([label, *[None] * (len(self.groups) + 1), *comparison])]
+            rows += [
+                Row([str(level), *map(_summary, cells.itertuples())], indent=1)
+                for level, cells in summaries.groupby("level", sort=False)
+            ]
+        else:
+            rows = [Row([label, *map(_summary, summaries.itertuples()), *comparison])]
+        missing = part.loc[part["statistic"] == "missing", "estimate"]
+        return rows + [Row(["Missing", *map(_count, missing)], indent=1)] * bool(missing.any())
+
+    def _footnotes(self) -> list[Cell]:
+        notes: list[Cell] = []
+        if self._tests:
+            tests = (f"{mark} {name[0].upper()}{name[1:]}." for name, mark in self._tests.items())
+            notes.append(" ".join(tests))
+        if self.clustered:
+            notes.append(
+                "n counts rows. A patient with rows in several groups counts in each; "
+                "P values allow for several rows per patient."
+            )
+        if len(self.groups) > 2:
+            notes.append("SMD is the largest between any two groups.")
+        return notes
+
+    def _methods(self) -> str:
+        present = set(self.estimates["statistic"])
+        shown = [text for kind, text in _SUMMARIES.items() if kind in present]
+        sentences = [f"Characteristics were summarised as {' or '.join(shown)}."]
+        if self._tests:
+            corrected = ", corrected for clustering by patient (Rao and Scott 1984),"
+            sentences.append(
+                f"Groups were compared by tests ({'; '.join(self._tests)})"
+                f"{corrected * self.clustered} and by standardised differences."
+            )
+        return " ".join(sentences)
+
+
+def _count(value: float) -> Cell:
+    return Count(int(value))
+
+
+def _summary(row: Any) -> Cell:
+    if row.statistic == "count":
+        return Text("{} ({})", _count(row.estimate), Percent(row.share))
+    if np.isnan(row.estimate):
+        return None
+    if row.statistic == "mean":
+        return Text("{} ({})", Number(row.estimate), Number(row.sd))
+    return Text("{} [{}]", Number(row.estimate), Range(row.q1, row.q3))

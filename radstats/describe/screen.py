@@ -1,0 +1,167 @@
+"""Every feature against the outcome, one at a time."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from radstats.data.layout import Layout
+from radstats.data.outcome import Survival
+from radstats.data.sample import Sample
+from radstats.describe.screening import Screening
+from radstats.describe.variables import resolve_columns
+from radstats.errors import (
+    DataError,
+    FormulaError,
+    OptionError,
+    check_choice,
+    check_fraction,
+    listed,
+)
+from radstats.inference import group_tests, multiplicity
+from radstats.inference.ranking import auc_interval, auc_variances, class_counts
+from radstats.result import Source, tidy_frame
+
+
+def screen(
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    cluster: str | None = None,
+    event: object = None,
+    times: float | Sequence[float] | None = None,
+    adjust: str = "holm",
+    level: float = 0.95,
+) -> Screening:
+    """Each feature's group means, AUC with its interval, direction and adjusted p-value.
+
+    The AUC is never flipped: below 0.5, the feature is lower with the event. Each feature uses the
+    rows where it is known. The test is Wilcoxon's; for ``Surv()`` it is the log-rank test for a
+    trend in the feature's ranks, beside AUC(t) at ``times``.
+
+    Choosing features here and then validating only their model is optimistic. Put
+    ``KeepPredictive`` in the model instead, so that every resample chooses again.
+
+    Parameters
+    ----------
+    adjust
+        ``"holm"``, ``"bonferroni"``, ``"fdr"`` or ``"none"``, across the features.
+
+    Examples
+    --------
+    >>> import radstats as rs
+    >>> result = rs.screen("malignant ~ diameter + volume", rs.datasets.lidc(), cluster="patient")
+    >>> result.get("auc", term="diameter").direction
+    'higher'
+    """
+    check_choice("adjust", adjust, multiplicity.ADJUSTMENTS)
+    check_fraction("level", level)
+    resolved = resolve_columns("screen", formula, data, cluster)
+    names = tuple(name for name in resolved.variables if name not in resolved.terms.levels)
+    categories = list(resolved.terms.levels)
+    if not names:
+        raise FormulaError(f"screen needs numbers. For {listed(categories)}, use rs.table_one.")
+    layout = Layout.of(resolved, data, cluster=cluster, event=event)
+    layout = replace(layout, block=names, named=(), may_be_missing=names)
+    prepared = layout.prepare(data)
+    sample = prepared.sample
+    horizons = _horizons(sample, times, layout)
+
+    parts = []
+    known = ~np.isnan(sample.block)
+    patterns, pattern_of = np.unique(known, axis=1, return_inverse=True)
+    for k, rows in enumerate(patterns.T):
+        part = sample.take(rows).keep(np.array(names, dtype=object)[pattern_of == k])
+        parts += _rows(part, horizons, level, clustered=cluster is not None)
+    frame = pd.concat(parts).sort_values("term", key=pd.Index(names).get_indexer, kind="stable")
+    tests = frame.drop_duplicates("term").set_index("term")["p_value"]
+    frame["p_adjusted"] = frame["term"].map(
+        dict(zip(tests.index, multiplicity.adjust(tests, adjust), strict=True))
+    )
+    frame["direction"] = np.sign(frame["estimate"] - 0.5).map({1: "higher", -1: "lower", 0: "none"})
+
+    notes = [layout.counted(sample).sentence(), *prepared.notes]
+    if categories:
+        notes.append(f"Categorical columns are not screened: {listed(categories)}.")
+    return Screening(
+        estimates=tidy_frame(frame.assign(statistic="auc")),
+        notes=tuple(notes),
+        source=Source.of(data),
+        layout=layout,
+        sample=sample,
+        adjust=adjust,
+        level=level,
+    )
+
+
+def _horizons(sample: Sample, times: Any, layout: Layout) -> list[float]:
+    outcome = sample.outcome
+    if isinstance(outcome, Survival):
+        from radstats.inference.survival.cohort import Cohort
+
+        if times is None:
+            raise OptionError("A Surv() outcome needs horizons, as in times=[12, 24].")
+        return Cohort.of(outcome.time, outcome.events, {}, None, None).horizons(times)
+    if times is not None:
+        raise OptionError("times= needs a Surv(time, status) outcome, and this one is binary.")
+    if np.ptp(outcome.events) == 0:
+        raise DataError(f"Every row has the same value of {layout.response.coding.column!r}.")
+    return []
+
+
+def _rows(
+    sample: Sample, horizons: list[float], level: float, *, clustered: bool
+) -> list[pd.DataFrame]:
+    """The rows of features that are all known in ``sample``: one frame, or one per horizon."""
+    outcome, block = sample.outcome, sample.block
+    common = pd.DataFrame({"term": sample.names, "n": len(sample), "p_value": np.nan})
+    if not outcome.events.any() or (not horizons and outcome.events.all()):
+        undefined = common.assign(estimate=np.nan)
+        return [undefined.assign(time=horizon) for horizon in horizons] or [undefined]
+    ranks = stats.rankdata(block, axis=0) - (len(sample) + 1) / 2
+    if isinstance(outcome, Survival):
+        p_values = [group_tests.log_rank_test(outcome, column[:, None]) for column in ranks.T]
+        scores = group_tests.log_rank_scores(outcome, ranks)
+    else:
+        p_values = list(group_tests.wilcoxon_p_values(outcome.events, block))
+        scores = group_tests.association_scores(outcome.events[:, None], ranks)
+    if clustered:
+        p_values = [
+            group_tests.allow_for_clusters(p_value, column[:, None], sample.clusters)
+            for p_value, column in zip(p_values, scores.T, strict=True)
+        ]
+    common["p_value"] = p_values
+    if isinstance(outcome, Survival):
+        return [common.join(_time_aucs(sample, outcome, time, level)) for time in horizons]
+    return [common.join(_aucs(sample, level, clustered=clustered))]
+
+
+def _aucs(sample: Sample, level: float, *, clustered: bool) -> pd.DataFrame:
+    y, clusters = sample.outcome.events, sample.clusters if clustered else None
+    aucs, variances = auc_variances(y, sample.block, clusters)
+    se = np.sqrt(variances)
+    lower, upper = auc_interval(aucs, se, *class_counts(y, clusters), level=level)
+    columns = {"estimate": aucs, "se": se, "lower": lower, "upper": upper}
+    for group, values in (("event", sample.block[y == 1]), ("other", sample.block[y == 0])):
+        columns[f"mean_{group}"] = values.mean(axis=0)
+        columns[f"sd_{group}"] = pd.DataFrame(values).std().to_numpy()
+    return pd.DataFrame(columns)
+
+
+def _time_aucs(sample: Sample, outcome: Survival, time: float, level: float) -> pd.DataFrame:
+    from radstats.inference.survival.censoring import Horizon
+    from radstats.inference.survival.discrimination import linearised_auc
+    from radstats.inference.survival.uncertainty import Uncertain
+
+    at = Horizon.at(outcome.time, outcome.events, time)
+    cases, controls = (len(np.unique(sample.clusters[w > 0])) for w in (at.cases, at.controls))
+    rows = [
+        Uncertain.of(linearised_auc(at, column), sample.clusters, (cases, controls)).concordance(
+            level
+        )
+        for column in sample.block.T
+    ]
+    return pd.DataFrame(rows)[["estimate", "se", "lower", "upper"]].assign(time=time)

@@ -1,0 +1,121 @@
+import numpy as np
+import pandas as pd
+import pytest
+from formulaic import model_matrix
+
+import radstats as rs
+from radstats.data.formula.parse import resolve_formula
+from radstats.data.formula.splines import place_knots
+from tests.simulated import study
+
+
+@pytest.fixture
+def data():
+    frame = study(40, 3, signal=1)
+    rng = np.random.default_rng(1)
+    for name in ("age", "T1", "T2", "T1-T2", "wavelet-LLH_glcm_Id", "diagnostics_Mask_Size"):
+        frame[name] = rng.normal(size=40)
+    return frame.assign(site=list("ab") * 20, patient=np.arange(40) // 2)
+
+
+def block(formula, data):
+    return resolve_formula(formula, data, cluster="patient").block
+
+
+def test_formulas_give_the_fitted_values_of_r(reference):
+    r = reference("logistic")
+    frame = pd.DataFrame(r["data"])
+    for formula, fitted in r["formulas"].items():
+        risks = rs.Logistic(formula).fit(frame).predict(frame)
+        np.testing.assert_allclose(risks, fitted, atol=1e-8, err_msg=formula)
+
+
+@pytest.mark.parametrize(
+    "right", ["age * site", "center(age) + np.exp(T1)", "site:age + {T1 + T2}"]
+)
+def test_model_matrix_is_formulaics(data, right):
+    procedure = rs.Logistic(f"y ~ {right}").resolve(data)
+    ours = procedure.layout.prepare(data).sample.view((), procedure.terms).named_matrix()
+    np.testing.assert_allclose(ours, model_matrix(right, data).to_numpy()[:, 1:])
+
+
+def test_knots_are_those_of_rms(reference):
+    for name, case in reference("logistic")["knots"].items():
+        for n_knots, expected in zip((3, 4, 5), case["knots"], strict=True):
+            knots = place_knots(np.array(case["x"], dtype=float), n_knots)
+            np.testing.assert_allclose(knots, expected, atol=1e-10, err_msg=f"{name} {n_knots}")
+
+
+def test_blocks(data):
+    assert block("y ~ cols('x*') - x1", data) == ("x0", "x2")
+    assert block("y ~ x0 + cols('x*', 'age')", data) == ("x1", "x2", "age")
+    assert block("y ~ radiomics()", data) == ("wavelet-LLH_glcm_Id",)
+    assert block("y ~ . - cols('x*', 'T*') - `wavelet-LLH_glcm_Id` - site", data) == ("age",)
+
+
+@pytest.mark.parametrize("everything", [".", "cols('*')", "cols('?', 'p*', 'a*', 'x*')"])
+def test_outcome_time_and_patient_are_never_predictors(data, everything):
+    assert not {"y", "age", "patient"} & set(block(f"Surv(age, y) ~ {everything}", data))
+
+
+def test_a_category_matched_by_the_block_stays_as_a_term(data):
+    fit = rs.Logistic("y ~ .", steps=[rs.KeepPredictive(top=1)], cluster="patient").fit(data)
+    assert "site[b]" in set(fit.tidy()["term"])
+    assert "always stay" in str(fit)
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        ("y ~ age + T1-T2", "`T1-T2`"),
+        ("y ~ age + T1 - T2", "removes nothing"),
+        ("y ~ . - wavelet-LLH_glcm_Id", "`wavelet-LLH_glcm_Id`"),
+        ("y ~ . - stie", "Did you mean 'site'"),
+        ("y ~ cols('shape_*')", "matches no column"),
+        ("y ~ cols(x0)", "quoted patterns"),
+        ("y ~ cols('x*'):age", "interaction"),
+        ("y ~ age + y", "is the outcome"),
+        ("y ~ age - 1", "intercept"),
+        ("y ~ age +", "Write the formula"),
+        ("age", "Write the formula"),
+        ("~ age", "needs an outcome"),
+        ("y ~ age T1", "not a term"),
+        ("y ~ (age", "not a term"),
+        ("y ~ rcs(age, 2)", "3 to 20 knots"),
+        ("y ~ open('f', age)", r"open\(\) cannot be used"),
+        ("y ~ I(age.__class__)", "may hold only"),
+        ("y ~ C(site, ref='z')", "not a level"),
+        ("y ~ I(site == 'A')", "Did you mean 'a'"),
+        ("y ~ log(site)", "arithmetic on categories"),
+        ("y ~ log(age)", "undefined in"),
+        ("Surv(age, y) ~ T1", "rs.Cox"),
+    ],
+)
+def test_refusals(data, formula, message):
+    with pytest.raises(rs.RadstatsError, match=message):
+        rs.Logistic(formula, cluster="patient").fit(data)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("PatientID", np.arange(40) // 2),
+        ("Unnamed: 0", np.arange(40)),
+        ("key", np.random.default_rng(0).permutation(40) + 1000),
+        ("scan", [f"s{k}" for k in range(40)]),
+    ],
+)
+def test_dot_refuses_ids(name, values):
+    with pytest.raises(rs.FormulaError, match="looks like an id"):
+        rs.Logistic("y ~ .").fit(study(40, 3).assign(**{name: values}))
+
+
+def test_reference_level_and_numeric_categories(data):
+    data["grade"] = [1, 2, 3, 3] * 10
+    terms = rs.Logistic("y ~ C(site, ref='b') + C(grade)").fit(data).tidy()["term"]
+    assert list(terms.unique()) == ["(Intercept)", "site[a]", "grade[2]", "grade[3]"]
+
+
+def test_selecting_needs_a_block(data):
+    with pytest.raises(rs.FormulaError, match="feature block"):
+        rs.Logistic("y ~ x0 + x1", steps=[rs.DropCorrelated()]).fit(data)

@@ -1,0 +1,110 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import radstats as rs
+from tests.simulated import near_copies
+
+
+def counted(first, second):
+    """Groups A and B with these counts of the levels x and y."""
+    levels = np.repeat(["x", "y", "x", "y"], [*first, *second])
+    return pd.DataFrame({"group": np.repeat(["A", "B"], [sum(first), sum(second)]), "v": levels})
+
+
+@pytest.mark.parametrize(
+    ("cancers", "controls", "published"),
+    [
+        ((230, 178), (189, 129), 0.45),
+        ((385, 23), (286, 32), 0.03),
+        ((405, 3), (313, 5), 0.31),
+        ((221, 187), (161, 157), 0.37),
+        ((43, 365), (18, 300), 0.02),
+        ((113, 278), (69, 233), 0.08),
+    ],
+)
+def test_table_2_of_peikert_2018(cancers, controls, published):
+    assert (
+        round(rs.table_one("group ~ v", counted(cancers, controls))["test"].p_value, 2) == published
+    )
+
+
+@pytest.mark.parametrize(
+    ("formula", "mean", "name"),
+    [
+        ("y ~ smooth", True, "welch"),
+        ("arm ~ smooth", ["smooth"], "welch_anova"),
+        ("arm ~ tied", False, "kruskal"),
+        ("y ~ arm", False, "pearson"),
+        ("Surv(time, y) ~ arm", False, "log_rank"),
+        ("Surv(time, y) ~ smooth", False, "trend"),
+    ],
+)
+def test_tests_match_r(reference, formula, mean, name):
+    r = reference("group_tests")
+    result = rs.table_one(formula, pd.DataFrame(r["data"]), mean=mean)
+    assert result["test"].p_value == pytest.approx(r[name], rel=1e-8)
+
+
+def test_quartiles_and_the_sparse_table_match_r(reference):
+    r = reference("group_tests")
+    result = rs.table_one("arm ~ rare + smooth", pd.DataFrame(r["data"]))
+    median = result["median"]
+    assert [median.q1, median.estimate, median.q3] == pytest.approx(r["quartiles"])
+    # Three Monte Carlo errors of 20,000 simulated tables.
+    assert result.get("test", term="rare").p_value == pytest.approx(r["fisher"], abs=0.011)
+
+
+def test_missing_is_shown_and_not_tested():
+    frame = pd.concat([counted((10, 10), (3, 3)), pd.DataFrame({"group": ["B"] * 14})])
+    result = rs.table_one("group ~ v + same", frame.assign(same="k"))
+    assert result["test"].p_value == 1
+    assert result["test"].term == "v"
+    cells = result.table().to_frame().to_numpy().tolist()
+    assert cells[1][1:4] == ["13 (50.0%)", "10 (50.0%)", "3 (50.0%)"]
+    assert cells[3][:4] == ["Missing", "14", "0", "14"]
+
+
+def test_standardised_differences_by_hand():
+    frame = counted((3, 1), (1, 3)).assign(size=[1, 2, 3, 4, 3, 4, 5, 6])
+    result = rs.table_one("group ~ v + size", frame)
+    assert result.get("standardised_difference", term="v").estimate == pytest.approx(
+        0.5 / (3 / 16) ** 0.5
+    )
+    assert result.get("standardised_difference", term="size").estimate == pytest.approx(
+        2 / (5 / 3) ** 0.5
+    )
+
+
+def test_the_type_decides_not_the_number_of_values():
+    frame = pd.DataFrame({"n": [0, 1, 1, 0], "flag": [True, False, True, True], "k": [1, 2, 2, 2]})
+    result = rs.table_one("~ n + flag + C(k)", frame, labels={"n": ("Nodules", "count")})
+    assert result.table().to_frame().iloc[:, 0].tolist() == [
+        "Nodules (count), median [IQR]",
+        *["flag, n (%)", "No", "Yes"],
+        *["k, n (%)", "1", "2"],
+    ]
+
+
+def test_patients_are_counted_apart_from_rows():
+    frame = pd.DataFrame(
+        {"id": [1, 1, 1, 2, 3], "y": [0, 0, 1, 0, 1], "age": [None, 50, 50, 60, 73]}
+    )
+    result = rs.table_one("y ~ age", frame, cluster="id", per_patient=["age"], mean=True)
+    assert (result["n"].estimate, result["patients"].estimate) == (5, 3)
+    assert (result["mean"].estimate, result.get("mean", group="0").estimate) == (61, 55)
+    with pytest.raises(rs.DataError, match="differs between rows of the patients 1"):
+        rs.table_one("y ~ age", frame.fillna(49), cluster="id", per_patient=["age"])
+
+
+def test_clustered_tests_hold_their_level_on_noise():
+    frame = near_copies(70, 400)
+    for name in frame.columns[200:400]:
+        frame[name] = pd.cut(frame[name], [-9, -0.5, 0.5, 9])
+    aware, ignoring = (
+        rs.table_one("y ~ cols('x*')", frame, **cluster).tidy()["p_value"].dropna()
+        for cluster in ({"cluster": "patient"}, {})
+    )
+    # Two Monte Carlo errors above 5%.
+    assert (aware < 0.05).mean() < 0.072
+    assert (ignoring < 0.05).mean() > 0.2
