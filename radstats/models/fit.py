@@ -12,6 +12,7 @@ from radstats.data.layout import Counts, Layout
 from radstats.data.sample import Sample
 from radstats.errors import OptionError, RadstatsWarning, listed
 from radstats.inference.metrics import FrozenCutoff
+from radstats.models.case_mix import Moments, case_mix
 from radstats.models.procedure import Predictor, Procedure
 from radstats.result import Plot, Result, Source, tidy_frame
 from radstats.tables.cells import Name, Number
@@ -46,6 +47,7 @@ class Fit(Result):
     layout: Layout
     counts: Counts
     predictor: Predictor
+    case_mix: tuple[Moments, ...] = ()
     training: Training | None = None
 
     @property
@@ -159,5 +161,6 @@ def summarise(training: Training, predictor: Predictor, source: Source) -> Fit:
         layout=layout,
         counts=counts,
         predictor=predictor,
+        case_mix=case_mix(layout.narrowed(predictor.needs()), training.sample),
         training=training,
     )
