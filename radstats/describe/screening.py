@@ -55,8 +55,8 @@ class Screening(Result):
         if len(names) > _MOST_ROWS:
             names = self._strongest()[:_MOST_ROWS]
             notes.append(
-                f"The {_MOST_ROWS} of {len(self.sample.names)} features with the lowest P are shown. "
-                "Being the best of many, their AUCs overstate what new patients will show."
+                f"The {_MOST_ROWS} of {len(self.sample.names)} features with the lowest P are "
+                "shown. Being the best of many, their AUCs overstate what new patients will show."
             )
         rows = self.estimates.set_index("term").loc[names]
         first = rows[~rows.index.duplicated()]

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logit
 
 from radstats.data.outcome import Outcome
+from radstats.inference.calibration import finite_log_odds
 from radstats.inference.logistic_regression import fit_logistic
 from radstats.inference.metrics import Key, Metrics, Prediction, Values
 from radstats.inference.proportions import wilson_interval
@@ -16,9 +16,6 @@ from radstats.inference.ranking import (
     hanley_mcneil_se,
     roc_points,
 )
-
-# Floats cannot tell a risk nearer to 1 than this from certainty, whose log odds are infinite.
-_SUREST = 1e-15
 
 
 @dataclass(frozen=True)
@@ -32,7 +29,7 @@ class BinaryMetrics(Metrics):
 
     def pooled(self, outcome: Outcome, prediction: Prediction) -> Values:
         y, varied = outcome.events, prediction.informative
-        log_odds = logit(prediction.score.clip(_SUREST, 1 - _SUREST))
+        log_odds = finite_log_odds(prediction.score)[0]
         values = {
             Key("brier"): _mean((prediction.score - y) ** 2),
             Key("calibration_intercept"): _calibration_intercept(y, log_odds),

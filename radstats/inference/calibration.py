@@ -126,7 +126,7 @@ def calibration(
     data = BinaryRows.of(y, {name: risk}, cluster, event)
     risks = data.risks(name)
     data.require_both_classes("Calibration")
-    log_odds, notes = _finite_log_odds(risks)
+    log_odds, notes = finite_log_odds(risks)
     slope = _coefficient(data, log_odds[:, None], None, 1, level)
     if np.isnan(slope["estimate"]):
         notes.append("There is no slope, since the risks are constant or separate the classes.")
@@ -156,7 +156,7 @@ def calibration(
     )
 
 
-def _finite_log_odds(risks: np.ndarray) -> tuple[np.ndarray, list[str]]:
+def finite_log_odds(risks: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """Certain predictions are kept: dropping them would hide a model's worst mistakes."""
     log_odds = logit(risks)
     certain = np.isinf(log_odds)

@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.special import expit
@@ -43,7 +42,7 @@ def fit_logistic(
     weights = _newton(basis, y, offset)
     separated = weights is None
     if weights is None:
-        weights = fit_firth(basis, y, offset).coef_ if firth else np.full(len(triangle), np.nan)
+        weights = _firth(basis, y, offset) if firth else np.full(len(triangle), np.nan)
     coefficients = np.zeros(len(estimable))
     coefficients[estimable] = np.linalg.solve(triangle, weights)
     coefficients[0] -= means @ coefficients[1:]
@@ -70,8 +69,8 @@ def orthogonal_basis(x: np.ndarray, means: np.ndarray) -> tuple[np.ndarray, np.n
         estimable[aliased[0]] = False
 
 
-def fit_firth(design: np.ndarray, y: np.ndarray, offset: np.ndarray | None = None) -> Any:
-    """firthmodels' fit, on a design of full rank that holds its own intercept."""
+def _firth(design: np.ndarray, y: np.ndarray, offset: np.ndarray) -> np.ndarray:
+    """Penalised coefficients, for a design of full rank that holds its own intercept."""
     from firthmodels import FirthLogisticRegression
 
     model = FirthLogisticRegression(
@@ -82,7 +81,7 @@ def fit_firth(design: np.ndarray, y: np.ndarray, offset: np.ndarray | None = Non
         model.fit(design, y.astype(int), offset=offset)
     if not model.converged_:
         raise FitError("Firth's fit did not converge. Use fewer terms, or penalty='ridge'.")
-    return model
+    return model.coef_
 
 
 def log_likelihood(y: np.ndarray, linear_predictor: np.ndarray) -> float:

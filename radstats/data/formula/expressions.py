@@ -72,6 +72,14 @@ class Expression:
         return node.id if isinstance(node, ast.Name) else None
 
     @property
+    def is_condition(self) -> bool:
+        """Whether the factor is true or false, which R codes as a category."""
+        node = self.arguments[0] if self.function == "I" else self.tree
+        return isinstance(node, ast.Compare) or isinstance(
+            getattr(node, "op", None), ast.BitAnd | ast.BitOr
+        )
+
+    @property
     def arguments(self) -> list[ast.expr]:
         """The arguments of a call, keywords last."""
         return _arguments(self.tree) if isinstance(self.tree, ast.Call) else []

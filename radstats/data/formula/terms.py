@@ -125,6 +125,8 @@ def _factor_columns(
             f"The term {factor.text} is infinite or undefined in {undefined.sum()} rows, where "
             f"{where}. Correct those values or change the term."
         )
+    if factor.is_condition and not drop_reference:
+        return {f"{factor.label}[False]": 1 - values[:, 0], f"{factor.label}[True]": values[:, 0]}
     return {factor.label + "'" * k: values[:, k] for k in range(values.shape[1])}
 
 

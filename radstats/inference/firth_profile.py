@@ -1,0 +1,72 @@
+"""Profiles of Firth's penalised likelihood, for tests and intervals (Heinze and Schemper 2002).
+
+firthmodels tests one coefficient at a time, and needs well-scaled columns; these do neither.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize
+from scipy.special import expit
+
+from radstats.inference.logistic_regression import LogisticSolution, log_likelihood
+
+_MOST_DOUBLINGS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class FirthProfile:
+    """A penalised fit. Columns are counted with the intercept as 0."""
+
+    design: np.ndarray
+    basis: np.ndarray
+    y: np.ndarray
+    fit: LogisticSolution
+
+    @classmethod
+    def of(cls, x: np.ndarray, y: np.ndarray, fit: LogisticSolution) -> "FirthProfile":
+        design = np.column_stack([np.ones(len(y)), x])
+        return cls(design, np.linalg.qr(design[:, fit.estimable])[0], y, fit)
+
+    def statistic(self, fixed: Sequence[int], value: float = 0) -> float:
+        """Twice the loss from holding these coefficients at ``value``, under the full penalty."""
+        free = [j for j in np.flatnonzero(self.fit.estimable) if j not in fixed]
+        directions = np.linalg.qr(self.design[:, free])[0]
+        offset = value * self.design[:, fixed].sum(axis=1)
+        weight = np.sqrt(expit(self.fit.linear_predictor) * expit(-self.fit.linear_predictor))
+        gap = self.fit.linear_predictor - offset
+        nearest = np.linalg.lstsq(directions * weight[:, None], gap * weight)[0]
+
+        def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+            value, slope = self._loss(directions @ weights + offset)
+            return value, directions.T @ slope
+
+        # The penalised likelihood can have several peaks, so the search starts from two places.
+        starts = nearest, -directions.T @ offset
+        least = min(optimize.minimize(loss, start, jac=True, tol=1e-7).fun for start in starts)
+        return 2 * (least - self._loss(self.fit.linear_predictor)[0])
+
+    def limit(self, column: int, step: float, critical: float) -> float:
+        """Where the statistic reaches ``critical``, going from the estimate by ``step``."""
+        inside = estimate = self.fit.coefficients[column]
+        for doublings in range(_MOST_DOUBLINGS):
+            outside = estimate + step * 2**doublings
+            if self.statistic([column], outside) > critical:
+                return optimize.brentq(
+                    lambda value: self.statistic([column], value) - critical,
+                    inside,
+                    outside,
+                    xtol=1e-6 * abs(step),
+                )
+            inside = outside
+        return np.copysign(np.inf, step)
+
+    def _loss(self, predictor: np.ndarray) -> tuple[float, np.ndarray]:
+        """Minus the penalised log-likelihood, and its slope in each row's linear predictor."""
+        risk = expit(predictor)
+        variance = np.maximum(risk * expit(-predictor), 1e-100)
+        weighted, triangle = np.linalg.qr(self.basis * np.sqrt(variance)[:, None])
+        penalty = np.log(np.maximum(np.abs(np.diag(triangle)), 1e-100)).sum()
+        slope = self.y - risk + (weighted**2).sum(axis=1) * (0.5 - risk)
+        return -log_likelihood(self.y, predictor) - penalty, -slope
