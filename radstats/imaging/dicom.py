@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import highdicom
 import numpy as np
 import pydicom
 import SimpleITK as sitk
@@ -129,6 +128,8 @@ def _lies_on_slice(image: sitk.Image, outline: np.ndarray, z: int) -> bool:
 
 
 def _segment(dataset: pydicom.Dataset, image: sitk.Image, roi: str | None) -> sitk.Image:
+    import highdicom
+
     _check_frame_of_reference(image, dataset.get("FrameOfReferenceUID"))
     segmentation = highdicom.seg.Segmentation.from_dataset(dataset, copy=False)
     names = {

@@ -1,5 +1,6 @@
 """Reading an image and its mask, and refusing pairs that cannot be right."""
 
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -66,16 +67,33 @@ def _read_mask(path: Path, image: sitk.Image, roi: str | None, settings: Setting
 
 def _read_file(path: Path) -> sitk.Image:
     try:
-        return sitk.ReadImage(str(path))
-    except RuntimeError as error:
+        image = sitk.ReadImage(str(path))
+        if path.name.lower().endswith((".nii", ".nii.gz", ".hdr", ".img")):
+            image = _with_stored_gaps(path, image)
+    except (RuntimeError, EOFError, OSError, zlib.error) as error:
         raise DataError(
-            f"Could not read {str(path)!r} as NIfTI, NRRD, MHA or DICOM. It may be damaged. "
-            f"{str(error).strip().splitlines()[-1]}"
+            f"Could not read {str(path)!r} as NIfTI, NRRD, MHA or DICOM. It may be damaged or cut "
+            "short. Copy or export it again."
         ) from error
+    return image
+
+
+def _with_stored_gaps(path: Path, image: sitk.Image) -> sitk.Image:
+    """ITK reads NaN, and the lost end of a NIfTI file, as 0. nibabel does neither."""
+    import nibabel
+
+    stored = np.asarray(nibabel.load(path).dataobj).T  # type: ignore[attr-defined]
+    if stored.dtype.kind != "f" or not _is_single(image) or np.isfinite(stored).all():
+        return image
+    return on_grid_of(image, stored.astype(np.float32).reshape(image.GetSize()[::-1]))
+
+
+def _is_single(image: sitk.Image) -> bool:
+    return image.GetDimension() <= 3 and image.GetNumberOfComponentsPerPixel() == 1
 
 
 def _as_volume(image: sitk.Image, role: str) -> sitk.Image:
-    if image.GetDimension() > 3 or image.GetNumberOfComponentsPerPixel() > 1:
+    if not _is_single(image):
         raise DataError(
             f"The {role} holds several channels or time points. Save the one you want on its own."
         )

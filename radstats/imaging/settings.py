@@ -62,7 +62,7 @@ class Settings:
 
 def installed_versions() -> dict[str, str]:
     """The versions of the libraries that compute features. Refuses if the extra is absent."""
-    for module in ("highdicom", "skimage", "ruamel.yaml"):
+    for module in ("highdicom", "nibabel", "skimage", "ruamel.yaml"):
         import_extra(module, "imaging")
     return {
         "pyradiomics": import_extra("radiomics", "imaging").__version__.removeprefix("v"),

@@ -158,11 +158,12 @@ def _preparation(settings: Settings) -> list[str]:
         sentences.append("Masks on another grid were resampled to the image's (nearest neighbour).")
     if settings.noise:
         sentences.append(
-            f"Gaussian noise (SD {settings.noise:g}, seed {settings.seed}) was added to each image."
+            f"For a retest table, Gaussian noise (SD {settings.noise:g}, seed {settings.seed}) "
+            "was added to each image."
         )
     if settings.jitter:
         sentences.append(
-            "Each mask was warped by a smooth random displacement "
+            "For a retest table, each mask was warped by a smooth random displacement "
             f"(SD {settings.jitter:g} mm per axis, seed {settings.seed})."
         )
     if spacing := setting.get("resampledPixelSpacing"):

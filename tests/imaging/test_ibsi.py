@@ -96,7 +96,7 @@ def test_the_lung_ct_gives_the_same_features_from_dicom_as_from_nifti(real_data)
     # NIfTI headers hold the spacing in single precision.
     assert_allclose(from_dicom, from_nifti, rtol=1e-6, equal_nan=False)
 
-    native = run(dicom, settings={"featureClass": {"firstorder": ["Mean"], "shape": None}})
-    voxels = native["original_shape_VoxelVolume"].item() / (0.977 * 0.977 * 3)
-    assert round(voxels) == 125_256
-    assert native["original_firstorder_Mean"].item() == pytest.approx(-46.88, abs=0.005)
+    chosen = {"featureClass": {"firstorder": ["Mean", "Energy", "RootMeanSquared"]}}
+    mean, energy, root_mean_square = values(run(dicom, settings=chosen))[0]
+    assert round(energy / root_mean_square**2) == 125_256
+    assert mean == pytest.approx(-46.88, abs=0.005)

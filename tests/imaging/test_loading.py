@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -109,10 +111,21 @@ def test_unusable_masks_are_refused(tmp_path, mask, words):
     assert words in reason(pair(tmp_path, mask=mask))
 
 
-def test_missing_voxels_are_refused_where_they_reach_the_region(tmp_path):
+@pytest.mark.parametrize("suffix", [".nrrd", ".nii.gz"])
+def test_missing_voxels_are_refused_where_they_reach_the_region(tmp_path, suffix):
     image = scan().astype(float)
     image[0, 0, 0] = np.nan
-    assert np.isfinite(values(run(pair(tmp_path, image)))).all()
-    assert "missing or infinite" in reason(pair(tmp_path, image), settings="lung_ct")
+    row = pair(tmp_path, image, suffix=suffix)
+    assert_allclose(run(row)["original_firstorder_Mean"], image[ball() == 1].mean(), rtol=1e-12)
+    assert "missing or infinite" in reason(row, settings="lung_ct")
     image[6, 9, 11] = np.nan
-    assert "missing or infinite" in reason(pair(tmp_path, image))
+    assert "missing or infinite" in reason(pair(tmp_path, image, suffix=suffix))
+
+
+@pytest.mark.parametrize("suffix", [".nii", ".nii.gz", ".nrrd", ".mha"])
+def test_a_file_cut_short_is_refused(tmp_path, suffix):
+    row = pair(tmp_path, suffix=suffix)
+    whole = {**row, "image": shutil.copy(row["image"], tmp_path / f"whole{suffix}")}
+    row["image"].write_bytes(row["image"].read_bytes()[:-20])
+    with pytest.warns(UserWarning, match="1 of 2 cases failed"):
+        assert "cut short" in run(row, whole)["diagnostics_error"][0]

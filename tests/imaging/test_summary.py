@@ -12,7 +12,7 @@ from tests.imaging.phantoms import QUICK, pair, run, scan
 def test_settings_and_failures_survive_a_file(tmp_path, suffix):
     good = pair(tmp_path)
     with pytest.warns(RadstatsWarning):
-        table = run(good, {**good, "id": "lost", "mask": "absent.nrrd"}, settings="lung_ct")
+        table = run({**good, "id": "lost", "mask": "absent.nrrd"}, good, settings="lung_ct")
     save_table(table.astype({"image": str, "mask": str}), tmp_path / f"features{suffix}")
     summary = extraction_summary(read(tmp_path / f"features{suffix}"))
     assert summary.methods() == extraction_summary(table).methods()
