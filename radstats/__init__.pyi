@@ -1,4 +1,5 @@
 from . import datasets as datasets
+from .data.combat import combat as combat
 from .data.delta import delta as delta
 from .data.flow import Flow as Flow
 from .data.join import join as join
@@ -52,6 +53,7 @@ from .report.report import Report as Report
 from .result import Plot as Plot
 from .result import Result as Result
 from .steps.cfs import CFS as CFS
+from .steps.combat import ComBat as ComBat
 from .steps.drop_correlated import DropCorrelated as DropCorrelated
 from .steps.keep_frequent import KeepFrequent as KeepFrequent
 from .steps.keep_predictive import KeepPredictive as KeepPredictive

@@ -1,20 +1,22 @@
 """A fitted model: it predicts, and it is a result."""
 
 import warnings
-from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, TypeVar
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from radstats.data.arrays import cluster_codes
 from radstats.data.columns import check_frame, require_columns
 from radstats.data.layout import Counts, Layout
 from radstats.data.sample import Sample
-from radstats.errors import OptionError, RadstatsWarning, listed
+from radstats.errors import DataError, OptionError, RadstatsWarning, listed
 from radstats.inference.metrics import FrozenCutoff
 from radstats.models.case_mix import Moments, case_mix
 from radstats.models.procedure import Predictor, Procedure
 from radstats.result import Plot, Result, Source, tidy_frame
+from radstats.steps.base import NOT_ADAPTED
 from radstats.tables.cells import Name, Number
 from radstats.tables.table import Row, Table
 
@@ -85,6 +87,41 @@ class Fit(Result):
         predictions = pd.Series(values, index=data.index, name="score" if is_score else "risk")
         predictions.attrs = dict(data.attrs)
         return predictions
+
+    def adapt(self, data: pd.DataFrame) -> Self:
+        """A new fit that maps the unseen batches of ``data`` onto the training scale.
+
+        The model needs a ``ComBat`` step. Outcomes are not read, and predictions for known batches
+        stay as they were. A batch's real differences in case mix are removed with its scanner's,
+        which the notes and the Methods text say.
+        """
+        sample, complete = self.complete_rows(data)
+        if self.layout.cluster in data.columns:
+            sample = replace(sample, clusters=cluster_codes(data[self.layout.cluster][complete]))
+        predictor = self.predictor.adapt(sample)
+        if predictor is self.predictor:
+            warnings.warn(
+                "Nothing was adapted: the data hold no new batch for a ComBat step of this model.",
+                RadstatsWarning,
+                stacklevel=2,
+            )
+            return self
+        added = [note for note in predictor.notes() if note not in self.predictor.notes()]
+        if any(NOT_ADAPTED in incident for incident in predictor.incidents()):
+            raise DataError(
+                " ".join(note for note in added if "too small" in note)
+                + " Merge it with a similar batch, known or new, or leave its rows out."
+            )
+        added.append(
+            "Adapting used the new patients' features but not their outcomes. It also removes "
+            "real differences in case mix between those patients and the training rows."
+        )
+        return replace(
+            self,
+            predictor=predictor,
+            notes=tuple(dict.fromkeys([*self.notes, *added])),
+            methods_text=" ".join([self.methods_text, *added]),
+        )
 
     def complete_rows(self, data: pd.DataFrame) -> tuple[Sample, np.ndarray]:
         """The rows that can be scored, and where they are. The others are warned of."""

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 INNER_FOLDS = 5
 MOST_FAILURES = 0.1
 EMPTY = "the model was empty"
-ADAPTED = "a batch absent from training was harmonised without its outcomes"
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,9 +118,5 @@ def _refit(replay: Replay, task: tuple[int, Split]) -> Refit | str:
         }
     except FitError as error:
         return str(error)
-    incidents = (
-        *predictor.incidents(),
-        *[EMPTY] * predictor.is_empty,
-        *[ADAPTED] * (predictor is not trained),
-    )
+    incidents = (*predictor.incidents(), *[EMPTY] * predictor.is_empty)
     return Refit(index, split, prediction, predictor.selected, incidents, without)

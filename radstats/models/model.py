@@ -133,7 +133,7 @@ class FormulaModel(Model):
             cutoffs=cutoffs,
             notes=_categories_note(formula) if steps else (),
             terms=formula.terms,
-            steps=steps,
+            steps=tuple(step.for_study(layout, data) for step in steps),
             learn_final=self.learn_final,
         )
 

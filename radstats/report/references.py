@@ -184,6 +184,10 @@ REFERENCES = {
         "Wilson EB. Probable inference, the law of succession, and statistical inference. J Am "
         "Stat Assoc 1927;22:209–212."
     ),
+    "Yeo and Johnson 2000": (
+        "Yeo IK, Johnson RA. A new family of power transformations to improve normality or "
+        "symmetry. Biometrika 2000;87:954–959."
+    ),
     "Youden 1950": ("Youden WJ. Index for rating diagnostic tests. Cancer 1950;3:32–35."),
     "Zou and Hastie 2005": (
         "Zou H, Hastie T. Regularization and variable selection via the elastic net. J R Stat Soc"

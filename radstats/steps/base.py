@@ -6,11 +6,16 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
 import numpy as np
+import pandas as pd
 
 from radstats.data.layout import Layout
 from radstats.data.sample import Sample
 from radstats.result import Plot
 from radstats.tables.table import Table
+
+# The incidents that ``Learnt.adapt`` reports.
+ADAPTED = "a batch absent from training was harmonised without its outcomes"
+NOT_ADAPTED = "a batch absent from training was too small to adapt, and was scored as it stood"
 
 
 @dataclass(frozen=True)
@@ -82,6 +87,10 @@ class Step(ABC):
 
     def check(self, layout: Layout) -> None:  # noqa: B027
         """Refuse a model that this step cannot serve, before any work starts."""
+
+    def for_study(self, layout: Layout, data: pd.DataFrame) -> "Step":
+        """Check the user's own rows, once and never in a resample, and fix how columns are read."""
+        return self
 
     @abstractmethod
     def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> Learnt:

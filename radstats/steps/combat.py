@@ -1,0 +1,179 @@
+"""Remove the effect of scanner or site, learning it from training rows only."""
+
+import copy
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from radstats.data.batches import (
+    LEAST_PATIENTS,
+    Batched,
+    CovariateLevels,
+    covariate_levels,
+    encode_covariates,
+    label,
+    labels,
+)
+from radstats.data.columns import check_levels
+from radstats.data.harmoniser import LEAST_TO_ADAPT, ComBatOptions, Harmoniser, negative_notes
+from radstats.data.layout import Layout
+from radstats.data.sample import Sample
+from radstats.errors import FormulaError, OptionError, listed
+from radstats.steps.base import ADAPTED, NOT_ADAPTED, Learnt, Step
+
+_WHY_NOT_THE_OUTCOME = (
+    "ComBat would write it into the features, so that noise looked like signal, and new patients "
+    "do not have it. Use only what is known before the outcome."
+)
+
+
+@dataclass(frozen=True)
+class Harmonisation(Learnt):
+    """``remarks`` are the notes of a fit, and ``events`` the same in brief, for counting."""
+
+    harmoniser: Harmoniser
+    levels: CovariateLevels
+    remarks: tuple[str, ...]
+    events: tuple[str, ...]
+
+    def apply(self, sample: Sample) -> Sample:
+        if not sample.names:
+            return sample
+        rows = _batched(sample, self.harmoniser.column, self.levels)
+        return sample.with_block(self.harmoniser.apply(rows))
+
+    def needs(self, wanted: frozenset[str]) -> frozenset[str]:
+        if wanted.isdisjoint(self.harmoniser.names):
+            return wanted
+        return wanted | {self.harmoniser.column, *self.levels}
+
+    def adapt(self, sample: Sample) -> "Harmonisation":
+        if not sample.names:
+            return self
+        column = self.harmoniser.column
+        extended = self.harmoniser.adapt(_batched(sample, column, self.levels))
+        if extended is self.harmoniser:
+            return self
+        remarks, events = list(self.remarks), list(self.events)
+        for batch, correction in extended.corrections.items():
+            if batch in self.harmoniser.corrections:
+                continue
+            if correction.patients < LEAST_TO_ADAPT:
+                events.append(NOT_ADAPTED)
+                remarks.append(
+                    f"The batch {batch!r} of {column} is too small to adapt: it needs "
+                    f"{LEAST_TO_ADAPT} patients and has {correction.patients}."
+                )
+                continue
+            events.append(ADAPTED)
+            remarks.append(
+                f"The new batch {batch!r} of {column} ({correction.patients:,} patients) was "
+                f"matched to the training scale in mean{' and SD' * (not extended.mean_only)}, "
+                "one feature at a time and without empirical Bayes."
+            )
+            if left := sorted({*sample.names} & {*extended.named(~correction.changed)}):
+                remarks.append(
+                    f"Constant or seldom known, so left unchanged in {batch!r}: {listed(left)}."
+                )
+        return replace(self, harmoniser=extended, remarks=tuple(remarks), events=tuple(events))
+
+    def incidents(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.events))
+
+    def notes(self) -> tuple[str, ...]:
+        return self.remarks
+
+
+@dataclass(frozen=True)
+class ComBat(ComBatOptions, Step):
+    """Harmonise the feature block across the levels of ``batch`` (Johnson et al. 2007).
+
+    The options are those of ``combat``. Named terms are left as they are. New rows need only the
+    kept features, the batch and any covariates; a batch never seen needs ``fit.adapt``.
+
+    Examples
+    --------
+    >>> import radstats as rs
+    >>> model = rs.Logistic("malignant ~ cols('diameter', 'volume')", steps=[rs.ComBat("vendor")])
+    >>> model.fit(rs.datasets.lidc()).needed.side
+    ('vendor',)
+    """
+
+    role = "transforms"
+    tolerates_missing = True
+
+    batch: str
+    _levels: CovariateLevels = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.batch, str):
+            raise OptionError("ComBat takes the name of the batch column, as in ComBat('scanner').")
+        object.__setattr__(self, "_levels", dict.fromkeys(self.covariates, ()))
+
+    @property
+    def uses_outcome(self) -> bool:
+        return False
+
+    def side_columns(self) -> tuple[str, ...]:
+        return (self.batch, *self.covariates)
+
+    def check(self, layout: Layout) -> None:
+        if not layout.block:
+            raise FormulaError(
+                "ComBat harmonises the feature block, and this formula has none: named terms are "
+                "left as they are. List the features with cols('a', 'b*'), radiomics() or '.'."
+            )
+        if outcomes := [name for name in self.side_columns() if name in layout.response.columns]:
+            raise OptionError(f"{listed(outcomes)} is the outcome. {_WHY_NOT_THE_OUTCOME}")
+        self.check_roles(self.batch, layout.block)
+
+    def for_study(self, layout: Layout, data: pd.DataFrame) -> "ComBat":
+        prepared = layout.prepare(data)
+        used = data.loc[prepared.used, list(self.side_columns())]
+        check_levels(used[self.batch])
+        events = prepared.sample.outcome.events
+        for name in self.covariates:
+            codes = pd.factorize(used[name])[0]
+            if codes.max() == 1 and np.array_equal(codes, pd.factorize(events)[0]):
+                raise OptionError(f"{name!r} is the outcome, renamed. {_WHY_NOT_THE_OUTCOME}")
+        step = copy.copy(self)
+        object.__setattr__(step, "_levels", covariate_levels(used, self.covariates))
+        _batched(prepared.sample, self.batch, step._levels).check(self.batch, self.reference)
+        return step
+
+    def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> Harmonisation:
+        rows = _batched(sample, self.batch, self._levels)
+        harmoniser = Harmoniser.learn(rows, self.batch, self)
+        sizes = rows.sizes()
+        lost = self.reference is not None and harmoniser.reference != label(self.reference)
+        happened = {
+            "a batch had one training patient, and ComBat left it as it was": (
+                min(sizes.values()) < LEAST_PATIENTS
+            ),
+            "the reference batch was absent or too rare, so the others set the scale": lost,
+            "a covariate was confounded with the batch, and ComBat could not preserve it": (
+                rows.is_confounded(list(rows.covariates))
+            ),
+        }
+        events = [phrase for phrase, occurred in happened.items() if occurred]
+        remarks = [f"{phrase[0].upper()}{phrase[1:]}." for phrase in events]
+        if len(sizes) == 1:
+            remarks.append(
+                f"With one batch of {self.batch}, ComBat changed nothing; that batch is the "
+                "reference for new ones."
+            )
+        remarks += [*harmoniser.notes(), *negative_notes(rows, harmoniser.apply(rows))]
+        if not harmoniser.usable.all():
+            events.append("a feature was constant within a batch, and ComBat left it as it was")
+        return Harmonisation(harmoniser, self._levels, tuple(remarks), tuple(events))
+
+    def methods(self) -> str:
+        return f"{self.sentences(self.batch)} The harmonisation was learnt from training rows only."
+
+
+def _batched(sample: Sample, batch: str, levels: CovariateLevels) -> Batched:
+    covariates = encode_covariates(sample.side, levels)
+    batches = labels(sample.side[batch])
+    return Batched(sample.block, sample.names, batches, sample.clusters, covariates)
