@@ -44,9 +44,20 @@ REFERENCES = {
         "Chawla NV, Bowyer KW, Hall LO, Kegelmeyer WP. SMOTE: synthetic minority over-sampling "
         "technique. J Artif Intell Res 2002;16:321–357."
     ),
+    "Choi et al. 2018": (
+        "Choi W, Oh JH, Riyahi S, et al. Radiomics analysis of pulmonary nodules in low-dose CT "
+        "for early detection of lung cancer. Med Phys 2018;45:1537–1549."
+    ),
     "Clopper and Pearson 1934": (
         "Clopper CJ, Pearson ES. The use of confidence or fiducial limits illustrated in the case"
         " of the binomial. Biometrika 1934;26:404–413."
+    ),
+    "Cohen 1995": (
+        "Cohen WW. Fast effective rule induction. In: Proceedings of the Twelfth International "
+        "Conference on Machine Learning. 1995:115–123."
+    ),
+    "Cortes and Vapnik 1995": (
+        "Cortes C, Vapnik V. Support-vector networks. Mach Learn 1995;20:273–297."
     ),
     "Cox 1958": (
         "Cox DR. Two further applications of a model for binary regression. Biometrika "
@@ -68,6 +79,11 @@ REFERENCES = {
         "Efron B, Tibshirani R. Improvements on cross-validation: the .632+ bootstrap method. J "
         "Am Stat Assoc 1997;92:548–560."
     ),
+    "Fayyad and Irani 1993": (
+        "Fayyad UM, Irani KB. Multi-interval discretization of continuous-valued attributes for "
+        "classification learning. In: Proceedings of the 13th International Joint Conference on "
+        "Artificial Intelligence. 1993:1022–1027."
+    ),
     "Firth 1993": (
         "Firth D. Bias reduction of maximum likelihood estimates. Biometrika 1993;80:27–38."
     ),
@@ -75,9 +91,18 @@ REFERENCES = {
         "Friedman J, Hastie T, Tibshirani R. Regularization paths for generalized linear models "
         "via coordinate descent. J Stat Softw 2010;33(1):1–22."
     ),
+    "Garau et al. 2020": (
+        "Garau N, Paganelli C, Summers P, et al. External validation of radiomics-based predictive"
+        " models in low-dose CT screening for early lung cancer diagnosis. Med Phys "
+        "2020;47:4125–4136."
+    ),
     "Grambsch and Therneau 1994": (
         "Grambsch PM, Therneau TM. Proportional hazards tests and diagnostics based on weighted "
         "residuals. Biometrika 1994;81:515–526."
+    ),
+    "Hall 1999": (
+        "Hall MA. Correlation-based feature selection for machine learning. PhD thesis, University"
+        " of Waikato; 1999."
     ),
     "Hanley and McNeil 1982": (
         "Hanley JA, McNeil BJ. The meaning and use of the area under a receiver operating "
@@ -116,6 +141,10 @@ REFERENCES = {
         "Kaplan EL, Meier P. Nonparametric estimation from incomplete observations. J Am Stat "
         "Assoc 1958;53:457–481."
     ),
+    "Kononenko 1994": (
+        "Kononenko I. Estimating attributes: analysis and extensions of RELIEF. In: Machine "
+        "Learning: ECML-94. Springer; 1994:171–182."
+    ),
     "Liang and Zeger 1986": (
         "Liang KY, Zeger SL. Longitudinal data analysis using generalized linear models. "
         "Biometrika 1986;73:13–22."
@@ -141,6 +170,16 @@ REFERENCES = {
     "Obuchowski 1997": (
         "Obuchowski NA. Nonparametric analysis of clustered ROC curve data. Biometrics "
         "1997;53:567–578."
+    ),
+    "Peng et al. 2005": (
+        "Peng H, Long F, Ding C. Feature selection based on mutual information: criteria of "
+        "max-dependency, max-relevance, and min-redundancy. IEEE Trans Pattern Anal Mach Intell "
+        "2005;27:1226–1238."
+    ),
+    "Platt 1999": (
+        "Platt JC. Probabilistic outputs for support vector machines and comparisons to "
+        "regularized likelihood methods. In: Advances in Large Margin Classifiers. MIT Press; "
+        "1999:61–74."
     ),
     "Riley and Collins 2023": (
         "Riley RD, Collins GS. Stability of clinical prediction models developed using "
