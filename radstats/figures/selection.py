@@ -42,7 +42,7 @@ def selection_frequency_plot(
     axes.set_yticks(rows, labels, fontsize=7)
     axes.tick_params(axis="y", length=0)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    part = f" (top {len(shown)} of {len(own)})" if len(shown) < len(own) else ""
+    part = f" (top {len(shown)})" if len(shown) < len(own) else ""
     axes.set(xlim=(0, 1), ylim=(len(shown) - 0.4, -0.6), xlabel=f"Selection frequency{part}")
     return figure
 

@@ -49,7 +49,7 @@ def _stratum_deviance(
     at_risk = np.cumsum(tie_sums(risks), axis=1)[:, tie]
     n_tied = np.maximum(tie_sums(is_event), 1)[:, tie]
     tied_weight = tie_sums(weights * is_event)[:, tie]
-    earlier = np.cumsum(is_event, axis=1) - is_event
+    earlier: np.ndarray = np.cumsum(is_event, axis=1) - is_event
     share = (earlier - earlier[:, starts[tie]]) / n_tied
     fitted = at_risk - share * tie_sums(risks * is_event)[:, tie]
     best = tied_weight * (1 - share)

@@ -8,14 +8,17 @@ It is one file because numba's cache does not notice edits to functions in other
 None for a logistic model, and numba then compiles none of the Cox code.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
 Array = np.ndarray
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+_OPTIONS: Any = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
 _entry = njit(cache=True, **_OPTIONS)
-_inner = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+# Wrappers for calls from Python would only add compile time.
+_inner = njit(**_OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True})
 
 _MAX_STEPS = 300
 # Added to the curvature only, so that dependent columns can be factored. It moves no solution.
@@ -286,7 +289,9 @@ def _minimise(
     model = (z, events, frozen, l1, l2, beta, slope, step, change, curved)
     is_ridge = _dot(l1, l1, k) == 0 and k > 30
     factor, active = np.empty((0 if is_ridge else k, k)), np.empty(k, np.int64)
-    size, previous = np.int64(0), 0.0
+    # A plain 0 would have numba compile the step once more, for that literal.
+    size: Any = np.int64(0)
+    previous = 0.0
     _combine(z, beta, eta)
     _residuals(eta, weights, events, time, state, residuals)
     for _ in range(_MAX_STEPS):

@@ -112,9 +112,9 @@ class Problem:
         """
         if len(np.unique(clusters)) == len(clusters):
             return self, clusters
-        time = self.events if self.time is None else self.kernel_outcome[2]
+        outcome = [part for part in self.kernel_outcome[1:] if part is not None]
         first_seen: dict[bytes, int] = {}
-        rows = np.column_stack([clusters, self.events, time, self.x])
+        rows = np.column_stack([clusters, *outcome, self.x])
         firsts = [first_seen.setdefault(row.tobytes(), i) for i, row in enumerate(rows)]
         kept, merged_into = np.unique(firsts, return_inverse=True)
         return self.take(kept, np.bincount(merged_into, self.case_weights)), clusters[kept]

@@ -114,7 +114,7 @@ def near_copy_groups(x: np.ndarray, order: np.ndarray, correlation: float) -> np
     """Label each column with its leader: the first in ``order`` that it is a near-copy of.
 
     Near-copies have a Pearson correlation of at least ``correlation``, of either sign. A leader
-    is a near-copy of no earlier leader, so groups do not chain. Columns outside ``order`` stay alone.
+    is a near-copy of no earlier leader, so groups do not chain. Other columns stay alone.
     """
     centred = np.ascontiguousarray((x[:, order] - x[:, order].mean(axis=0)).T)
     lengths = np.linalg.norm(centred, axis=1, keepdims=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from radstats.errors import check_choice, check_count
+from radstats.errors import FitError, check_choice, check_count
 from radstats.numerics.lasso.batch import TIGHT, Batch
 from radstats.numerics.lasso.deviance import held_out_deviance
 from radstats.numerics.lasso.path import Walk, penalty_ratios
@@ -97,8 +97,15 @@ def tune_on_folds(
     penalties = batch.largest_penalties()[0] * penalty_ratios(problem)
     walk = Walk(batch)
     path, loss, loss_se = [], [], []
+    best = 0
     for position, penalty in enumerate(penalties):
-        walk.step(penalty)
+        try:
+            walk.step(penalty)
+        except FitError:
+            # Past the lowest loss, a model too overfitted to compute is no candidate.
+            if position - best > _PATIENCE // 2:
+                break
+            raise
         path.append(batch.coefficients[0, 1:].copy())
         deviances = held_out_deviance(problem, batch.scores()[1:], held_out)
         mean, se = fold_mean_and_se(deviances.reshape(-1, n_folds) / fold_weights, fold_weights)
