@@ -2,9 +2,11 @@
 
 import pandas as pd
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 
-from tests.imaging.phantoms import run, values
+from radstats.imaging.settings import PRESETS, TEXTURE_FAMILIES
+from radstats.imaging.summary import extraction_summary
+from tests.imaging.phantoms import run, sitk, values
 
 pytestmark = pytest.mark.real_data
 
@@ -90,13 +92,20 @@ def test_the_digital_phantom_meets_its_reference_values(real_data):
 
 
 def test_the_lung_ct_gives_the_same_features_from_dicom_as_from_nifti(real_data):
+    from radstats.imaging.loading import load_pair
+
     folder = real_data / "ibsi/lung-ct"
     dicom = {"image": folder / "dicom/image", "mask": folder / "dicom/mask/DCM_RS_00060.dcm"}
-    from_nifti, from_dicom = values(run(nifti(folder), dicom, settings="lung_ct"))
+    # The shape family takes most of the time, and sees only the mask, which is compared below.
+    families = dict.fromkeys(("firstorder", *TEXTURE_FAMILIES))
+    settings = {**PRESETS["lung_ct"], "featureClass": families}
+    table = run(nifti(folder), dicom, settings=settings, surface=True)
     # NIfTI headers hold the spacing in single precision.
-    assert_allclose(from_dicom, from_nifti, rtol=1e-6, equal_nan=False)
+    assert_allclose(*values(table), rtol=1e-6, equal_nan=False)
 
-    chosen = {"featureClass": {"firstorder": ["Mean", "Energy", "RootMeanSquared"]}}
-    mean, energy, root_mean_square = values(run(dicom, settings=chosen))[0]
-    assert round(energy / root_mean_square**2) == 125_256
-    assert mean == pytest.approx(-46.88, abs=0.005)
+    loaded = load_pair(dicom["image"], dicom["mask"], None, extraction_summary(table).settings[0])
+    voxels, region = map(sitk.GetArrayFromImage, loaded)
+    for found, file in zip((voxels, region), nifti(folder).values(), strict=True):
+        assert_array_equal(found, sitk.GetArrayFromImage(sitk.ReadImage(file)))
+    assert region.sum() == 125_256
+    assert voxels[region == 1].mean() == pytest.approx(-46.88, abs=0.005)
