@@ -49,6 +49,7 @@ from .models.fit import Fit as Fit
 from .models.logistic import Logistic as Logistic
 from .models.recipes import relieff_ann as relieff_ann
 from .models.recipes import svm_lasso as svm_lasso
+from .models.saving.file import load as load
 from .report.report import Report as Report
 from .result import Plot as Plot
 from .result import Result as Result

@@ -92,6 +92,11 @@ class Expression:
             raise FormulaError(f"Write {self.text} as C(column) or C(column, ref='level').")
         return [self.column]
 
+    def learning_calls(self) -> list[str]:
+        """The keys under which ``evaluate`` keeps knots and centres in its state."""
+        calls = (node for node in ast.walk(self.tree) if isinstance(node, ast.Call))
+        return [ast.unparse(call) for call in calls if _function_name(call) in _LEARNING]
+
     def reference(self) -> object:
         """The reference level in ``C(x, ref='a')`` or ``C(x, contr.treatment('a'))``, or None."""
         if len(self.arguments) < 2:

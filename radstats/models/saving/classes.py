@@ -1,0 +1,63 @@
+"""The only classes that a saved fit may hold, by the tags that stand for them in the file.
+
+A tag, and the names of its class's fields, are part of the format. A class may move or be
+renamed, and may gain a field that has a default.
+"""
+
+import importlib
+from dataclasses import Field, fields
+from typing import Any
+
+CLASSES = {
+    "fit": "models.fit.Fit",
+    "logistic_fit": "models.logistic.LogisticFit",
+    "source": "result.Source",
+    "counts": "data.layout.Counts",
+    "case_mix": "models.case_mix.Moments",
+    # Columns and formulas
+    "layout": "data.layout.Layout",
+    "response": "data.layout.Response",
+    "event_coding": "data.outcome.EventCoding",
+    "terms": "data.formula.terms.Terms",
+    "design": "data.formula.terms.Design",
+    # Predictors
+    "chain": "models.chain.TrainedChain",
+    "stage": "models.chain.Stage",
+    "cutoff": "inference.metrics.FrozenCutoff",
+    "logistic": "models.logistic.LogisticFinal",
+    "classifier": "models.classifier_final.ClassifierFinal",
+    "grid_search": "models.classifier_final.Search",
+    "link": "models.link.Link",
+    # What steps learn
+    "selection": "steps.base.Selection",
+    "ranking": "steps.class_ranker.Ranking",
+    "frequent_selection": "steps.keep_frequent.FrequentSelection",
+    "lasso_selection": "steps.lasso.LassoSelection",
+    "lasso_tuning": "steps.lasso.Tuning",
+    "stable_selection": "steps.stable_selection.StableSelection",
+    "false_selection_bound": "steps.stable_selection.Bound",
+    "scaling": "steps.standardize.Scaling",
+    "oversampling": "steps.smote.Oversampling",
+    "transformation": "steps.transformer.Transformation",
+    "combat": "steps.combat.Harmonisation",
+    "combat_parameters": "data.harmoniser.Harmoniser",
+    "combat_batch": "data.harmoniser.Correction",
+    "combat_target": "numerics.combat.Target",
+    "logarithm": "numerics.power_transform.Logarithm",
+    "yeo_johnson": "numerics.power_transform.YeoJohnson",
+}
+_TAGS = {f"radstats.{place}": tag for tag, place in CLASSES.items()}
+
+
+def tag_of(kind: type) -> str | None:
+    return _TAGS.get(f"{kind.__module__}.{kind.__qualname__}")
+
+
+def class_of(tag: str) -> Any:
+    module, _, name = CLASSES[tag].rpartition(".")
+    return getattr(importlib.import_module(f"radstats.{module}"), name)
+
+
+def saved_fields(kind: Any) -> list[Field[Any]]:
+    """A field that holds patients opts out, with ``metadata={"saved": False}``."""
+    return [part for part in fields(kind) if part.init and part.metadata.get("saved", True)]
