@@ -1,6 +1,6 @@
 """The last stage of a regression model: a weighted sum of its columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -101,7 +101,7 @@ class RegressionModel(FormulaModel):
 
 
 def refuse_too_many_columns(x: np.ndarray, sample: Sample) -> None:
-    n_rows = len(np.unique(sample.rows))
+    n_rows = len(np.unique(sample.real().rows))
     if x.shape[1] >= n_rows:
         raise FitError(
             "There are as many predictors as rows, or more. Add a selecting step, such as "
@@ -112,6 +112,7 @@ def refuse_too_many_columns(x: np.ndarray, sample: Sample) -> None:
 def _tuned(
     sample: Sample, named: np.ndarray, alpha: float, rule: str, seed: int, n_jobs: int | None
 ) -> "TunedFit":
+    from radstats.numerics.lasso.batch import TIGHT, Batch
     from radstats.numerics.lasso.problem import Problem
     from radstats.numerics.lasso.tuning import tuned_fit
 
@@ -122,5 +123,16 @@ def _tuned(
         time=outcome.time if isinstance(outcome, Survival) else None,
         penalty_factors=np.repeat([0.0, 1.0], [named.shape[1], len(sample.names)]),
         alpha=alpha,
+        strata=sample.stratum_codes() if sample.terms.strata else None,
     )
-    return tuned_fit(problem, sample.clusters, rule=rule, seed=seed, n_jobs=n_jobs)
+    if not sample.added.any():
+        return tuned_fit(problem, sample.clusters, rule=rule, seed=seed, n_jobs=n_jobs)
+    # An added row mixes two patients and would leak across folds, so real rows choose the penalty.
+    tuned = _tuned(sample.real(), named[~sample.added], alpha, rule, seed, n_jobs)
+    if tuned.chosen == 0:
+        return tuned
+    batch = Batch(problem, np.ones((1, len(sample))))
+    batch.start_from(tuned.path[tuned.chosen])
+    batch.solve(tuned.penalty, TIGHT)
+    intercept, coefficients = batch.raw_coefficients(0)
+    return replace(tuned, intercept=intercept, coefficients=coefficients)

@@ -1,6 +1,6 @@
 """Logistic regression."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -8,14 +8,17 @@ import pandas as pd
 from scipy.special import expit
 
 from radstats.data.sample import Sample
+from radstats.errors import OptionError
 from radstats.inference.logistic_regression import fit_logistic, log_likelihood
 from radstats.inference.logistic_tests import coefficient_rows, likelihood_ratio
 from radstats.models.chain import TrainedChain
 from radstats.models.fit import Fit
 from radstats.models.linear import LinearFit, RegressionModel, refuse_too_many_columns
+from radstats.models.link import shift_to_prevalence
 from radstats.models.regression_fit import INTERCEPT, RegressionFit, collinear_columns
 from radstats.result import FIELDS
 
+_OVERSAMPLED = "Synthetic rows are not patients, so a fit to them has no standard errors or tests."
 _FIRTH = (
     "The outcome is separated, so Firth's penalised likelihood was used (Firth 1993), with "
     "profile-likelihood inference (Heinze and Schemper 2002)."
@@ -25,6 +28,7 @@ _FIRTH = (
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LogisticFinal(LinearFit):
     separated: bool = False
+    oversampled: bool = False
 
     def score(self, sample: Sample) -> np.ndarray:
         return expit(self.linear_predictor(sample))
@@ -34,7 +38,7 @@ class LogisticFinal(LinearFit):
         return (*super().incidents(), *firth)
 
     def notes(self) -> tuple[str, ...]:
-        return (*super().notes(), *[_FIRTH] * self.separated)
+        return (*super().notes(), *[_FIRTH] * self.separated, *[_OVERSAMPLED] * self.oversampled)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -42,6 +46,8 @@ class LogisticFit(RegressionFit):
     ratio: ClassVar[str] = "odds_ratio"
 
     def _test(self, columns: list[int]) -> dict[str, float]:
+        if isinstance(self.final, LogisticFinal) and self.final.oversampled:
+            raise OptionError(f"{_OVERSAMPLED} Leave out SMOTE.")
         x, y, clusters = _training_arrays(self)
         return likelihood_ratio(x, y, fit_logistic(x, y), [j + 1 for j in columns], clusters)
 
@@ -93,6 +99,14 @@ class Logistic(RegressionModel):
         ) -> LogisticFit: ...
 
     def learn_final(self, sample: Sample, *, seed: int, n_jobs: int | None) -> LogisticFinal:
+        final = self._fitted(sample, seed, n_jobs)
+        if not sample.added.any():
+            return final
+        real = sample.real()
+        shift = shift_to_prevalence(final.linear_predictor(real), real.outcome.events.mean())
+        return replace(final, intercept=final.intercept + shift, oversampled=True)
+
+    def _fitted(self, sample: Sample, seed: int, n_jobs: int | None) -> LogisticFinal:
         if self.penalty and sample.names:
             return LogisticFinal(**self.shrunken(sample, seed=seed, n_jobs=n_jobs))
         design, named = sample.terms.learn(sample.named, len(sample))
@@ -123,7 +137,7 @@ class Logistic(RegressionModel):
         rows.loc[rows["term"].isin(final.aliased), "estimate"] = np.nan
         after_selection = bool(self.penalty) or any(step.uses_outcome for step in self.steps)
         footer, methods = [], [fit.methods_text, *[_FIRTH] * final.separated]
-        if final.penalty is None:
+        if final.penalty is None and not final.oversampled:
             solution = fit_logistic(x, y)
             rows = rows.join(coefficient_rows(x, y, solution, clusters, level))
             footer = _deviances(y, solution.linear_predictor, int(solution.estimable.sum()))

@@ -5,6 +5,7 @@ from typing import Any
 
 from radstats.errors import OptionError
 from radstats.steps.base import Step
+from radstats.steps.transformer import as_transformer
 
 
 def as_steps(declared: Sequence[Any]) -> tuple[Step, ...]:
@@ -16,6 +17,15 @@ def as_steps(declared: Sequence[Any]) -> tuple[Step, ...]:
     for step in steps[: imputing[0]] if imputing else ():
         if not step.tolerates_missing:
             raise OptionError(f"{type(step).__name__} needs complete rows, so put it after Impute.")
+    adding = [position for position, step in enumerate(steps) if step.role == "adds rows"]
+    if len(adding) > 1:
+        raise OptionError("steps= can hold SMOTE only once.")
+    for step in steps[adding[0] :] if adding else ():
+        if step.side_columns():
+            raise OptionError(
+                f"{type(step).__name__} reads a column that synthetic rows lack, so put it before "
+                "SMOTE."
+            )
     return steps
 
 
@@ -24,4 +34,10 @@ def _as_step(step: Any) -> Step:
         return step
     if isinstance(step, type):
         raise OptionError(f"Write the step as {step.__name__}(), with its brackets.")
-    raise OptionError(f"{step!r} is not a step.")
+    if hasattr(step, "fit_resample"):
+        raise OptionError(
+            f"{step!r} would resample rows with no regard to patients. Use rs.SMOTE()."
+        )
+    if all(hasattr(step, method) for method in ("fit", "transform", "get_params")):
+        return as_transformer(step)
+    raise OptionError(f"{step!r} is not a step, nor a scikit-learn transformer.")

@@ -10,13 +10,18 @@ import numpy as np
 from radstats.errors import FitError, OptionError
 
 
+def parts_of(estimator: Any) -> list[Any]:
+    """An estimator and all those nested in it."""
+    nested = estimator.get_params().values()
+    return [estimator, *(part for part in nested if hasattr(part, "fit"))]
+
+
 def own_copy(estimator: Any) -> Any:
     """An unfitted copy. One that would hold out rows with no regard to patients is refused."""
     from sklearn.base import clone
 
     copy = clone(estimator)
-    nested = [part for part in copy.get_params().values() if hasattr(part, "get_params")]
-    for part in (copy, *nested):
+    for part in parts_of(copy):
         options, name = part.get_params(deep=False), type(part).__name__
         stops_early = options.get("early_stopping", options.get("n_iter_no_change"))
         if "cv" in options:

@@ -1,0 +1,106 @@
+"""Select a set of features that correlate with the outcome and not with each other."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from radstats.data.layout import Layout
+from radstats.data.sample import Sample
+from radstats.errors import check_count
+from radstats.steps.base import Step
+from radstats.steps.class_ranker import Ranking, refuse_survival
+from radstats.steps.information import mdl_bins
+
+# The search ends after this many expansions in a row that gain less than _LEAST_GAIN.
+_PATIENCE = 5
+_LEAST_GAIN = 1e-5
+
+# The columns of a subset, in their order of entry, with the merit that each brought it to.
+Subset = dict[int, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CFS(Step):
+    """Correlation-based feature selection (Hall 1999).
+
+    The merit of k features is Σr(feature, outcome) / √(k + 2·Σr(feature, feature)), where r is
+    symmetric uncertainty after Fayyad and Irani's (1993) discretisation, with each patient counted
+    once. A feature that the discretisation does not cut is never kept.
+
+    Parameters
+    ----------
+    top
+        Add the feature that gives the highest merit until there are so many. By default, a forward
+        best-first search finds the subset, and its size.
+
+    Examples
+    --------
+    >>> import radstats as rs
+    >>> model = rs.Logistic("malignant ~ cols('shape_*')", steps=[rs.CFS(top=3)])
+    >>> len(model.fit(rs.datasets.lidc()).selected)
+    3
+    """
+
+    top: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.top is not None:
+            check_count("top", self.top)
+
+    def check(self, layout: Layout) -> None:
+        refuse_survival("CFS", layout.response.time is not None)
+
+    def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> Ranking:
+        search = _Search(sample)
+        subset = search.best_first() if self.top is None else search.greedy(self.top)
+        kept = tuple(sample.names[j] for j in subset)
+        return Ranking(kept, "CFS merit once added", tuple(subset.values()))
+
+    def methods(self) -> str:
+        how = "a best-first search" if self.top is None else f"forward steps, up to {self.top}"
+        return (
+            "Features were discretised by minimum description length (Fayyad and Irani 1993) and "
+            f"chosen by correlation-based feature selection (Hall 1999), in {how}."
+        )
+
+
+class _Search:
+    def __init__(self, sample: Sample) -> None:
+        bins = mdl_bins(sample)
+        self._relevance = bins.uncertainty(sample.outcome.events)
+        self._correlations = cache(lambda j: bins.uncertainty(bins.codes[:, j]))
+
+    def greedy(self, top: int) -> Subset:
+        subset: Subset = {}
+        while len(subset) < top and (larger := self._extensions(subset, 1)):
+            subset = larger[0]
+        return subset
+
+    def best_first(self) -> Subset:
+        best: Subset = {}
+        waiting, seen, stale = [best], set(), 0
+        while waiting and stale < _PATIENCE:
+            larger = self._extensions(waiting.pop(0), _PATIENCE)
+            larger = [subset for subset in larger if frozenset(subset) not in seen]
+            seen.update(map(frozenset, larger))
+            stale += 1
+            if larger and _merit(larger[0]) > _merit(best) + _LEAST_GAIN:
+                best, stale = larger[0], 0
+            waiting = sorted([*waiting, *larger], key=_merit, reverse=True)[:_PATIENCE]
+        return best
+
+    def _extensions(self, subset: Subset, most: int) -> list[Subset]:
+        """The best subsets with one more feature, best first."""
+        members = list(subset)
+        with_members = sum(map(self._correlations, members), np.zeros(len(self._relevance)))
+        # Each member's correlation of 1 with itself is in this sum, and each pair twice.
+        overlap = with_members[members].sum() + 1 + 2 * with_members
+        merits = (self._relevance[members].sum() + self._relevance) / np.sqrt(overlap)
+        merits[members] = merits[self._relevance <= 0] = 0
+        order = np.argsort(-merits, kind="stable")[:most]
+        return [subset | {int(j): float(merits[j])} for j in order if merits[j] > 0]
+
+
+def _merit(subset: Subset) -> float:
+    return next(reversed(subset.values()), 0.0)

@@ -1,0 +1,69 @@
+"""What the rankers for a binary outcome share."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from radstats.data.layout import Layout
+from radstats.data.outcome import Survival
+from radstats.data.sample import Sample
+from radstats.errors import OptionError, check_count
+from radstats.steps.base import Ranker, Selection, best
+from radstats.tables.cells import Name, Number
+from radstats.tables.table import Row, Table
+
+
+def refuse_survival(step: str, is_survival: bool) -> None:
+    """Refuse a censored outcome in a step that would mistake its status for a class."""
+    if is_survival:
+        raise OptionError(
+            f"{step} needs a binary outcome: it would ignore follow-up time. With Surv(time, "
+            "status), select by rs.StabilityLasso() or rs.Lasso()."
+        )
+
+
+@dataclass(frozen=True)
+class Ranking(Selection):
+    """The features that were kept, in order, with the ``values`` of a ``measure``."""
+
+    measure: str
+    values: tuple[float, ...]
+
+    def tables(self) -> dict[str, Table]:
+        pairs = zip(self.kept, self.values, strict=True)
+        rows = [Row([Name(name), Number(value, 3)]) for name, value in pairs]
+        columns = ["Feature", self.measure]
+        return {"ranking": Table("Selected features, in order", columns, rows)} if rows else {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassRanker(Ranker):
+    """Keeps the ``top`` features that vary and whose score is above ``floor``."""
+
+    measure: ClassVar[str]
+    floor: ClassVar[float] = -np.inf
+
+    top: int = 10
+
+    def __post_init__(self) -> None:
+        check_count("top", self.top)
+
+    @abstractmethod
+    def class_scores(self, sample: Sample) -> np.ndarray: ...
+
+    def check(self, layout: Layout) -> None:
+        refuse_survival(type(self).__name__, layout.response.time is not None)
+
+    def scores(self, sample: Sample, *, seed: int) -> np.ndarray:
+        # As another step's score, this one is never asked to check the model.
+        refuse_survival(type(self).__name__, isinstance(sample.outcome, Survival))
+        return self.class_scores(sample)
+
+    def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> Ranking:
+        scores = self.scores(sample, seed=seed)
+        eligible = (np.ptp(sample.block, axis=0) > 0) & (scores > self.floor)
+        kept = best(sample.names, np.where(eligible, scores, np.nan), self.top)
+        by_name = dict(zip(sample.names, scores.tolist(), strict=True))
+        return Ranking(kept, self.measure, tuple(by_name[name] for name in kept))

@@ -1,0 +1,125 @@
+"""Keep the features that other steps select most often."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+
+from radstats.data.layout import Layout
+from radstats.data.sample import Sample
+from radstats.errors import OptionError, check_count, listed
+from radstats.numerics.parallel import run
+from radstats.numerics.resampling import Split, child_seed, fold_count, fold_splits
+from radstats.steps.base import Selection, Step
+from radstats.steps.declared import as_steps
+from radstats.tables.cells import Name, Percent
+from radstats.tables.table import Row, Table
+
+
+@dataclass(frozen=True)
+class FrequentSelection(Selection):
+    n_folds: int
+
+    def tables(self) -> dict[str, Table]:
+        rows = [
+            Row([Name(name), Percent(frequency, 0), "Yes" if name in self.kept else None])
+            for name, frequency in self.frequencies.items()
+        ]
+        title = f"Features selected in {self.n_folds} folds"
+        return {"frequent": Table(title, ["Feature", "Folds", "Kept"], rows)} if rows else {}
+
+
+@dataclass(frozen=True)
+class KeepFrequent(Step):
+    """Run ``steps`` in the training part of each fold, and keep what they select most often.
+
+    Parameters
+    ----------
+    steps
+        Steps, of which at least one selects. They only vote: the features go on unchanged.
+    top
+        Keep at most so many. By default, keep those selected in at least half of the folds. A tie
+        goes to the feature that the steps listed earlier, on average.
+    n_folds
+        Folds, grouped by patient; fewer if events are few.
+
+    Examples
+    --------
+    >>> import radstats as rs
+    >>> steps = [rs.KeepFrequent([rs.MRMR(top=4)], top=3)]
+    >>> len(rs.Logistic("malignant ~ cols('shape_*')", steps=steps).fit(rs.datasets.lidc()).selected)
+    3
+    """
+
+    steps: Sequence[Any]
+    _: KW_ONLY
+    top: int | None = None
+    n_folds: int = 10
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "steps", as_steps(self.steps))
+        if not any(step.role == "selects" for step in self.steps):
+            raise OptionError("KeepFrequent needs a selecting step, as in [rs.ReliefF(top=5)].")
+        for step in self.steps:
+            if step.imputes or step.role == "adds rows":
+                raise OptionError(f"Put {type(step).__name__} in the model's own steps=.")
+        if self.top is not None:
+            check_count("top", self.top)
+        check_count("n_folds", self.n_folds, least=2)
+
+    @property
+    def uses_outcome(self) -> bool:
+        return any(step.uses_outcome for step in self.steps)
+
+    def training_columns(self) -> tuple[str, ...]:
+        return tuple(name for step in self.steps for name in step.training_columns())
+
+    def side_columns(self) -> tuple[str, ...]:
+        return tuple(name for step in self.steps for name in step.side_columns())
+
+    def check(self, layout: Layout) -> None:
+        for step in self.steps:
+            step.check(layout)
+
+    def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> FrequentSelection:
+        clusters, events = sample.clusters, sample.outcome.events
+        n_folds = fold_count(clusters, events, self.n_folds)
+        splits = fold_splits(clusters, events, n_folds, np.random.default_rng(seed))
+        tasks = [(split, child_seed(seed, index)) for index, split in enumerate(splits)]
+        votes: Counter[str] = Counter()
+        places: Counter[str] = Counter()
+        for selected in run(self._select, sample, tasks, n_jobs=n_jobs):
+            votes.update(selected)
+            places.update({name: place for place, name in enumerate(selected)})
+        if made := sorted(votes.keys() - set(sample.names)):
+            raise OptionError(
+                f"KeepFrequent counts features by name, but {listed(made)} are made anew in each "
+                "fold. Put the step that makes them before KeepFrequent."
+            )
+        voted = [name for name in sample.names if name in votes]
+        ranked = sorted(voted, key=lambda name: (-votes[name], places[name]))
+        kept = ranked[: self.top] if self.top else [n for n in ranked if 2 * votes[n] >= n_folds]
+        frequencies = {name: votes[name] / n_folds for name in ranked}
+        return FrequentSelection(tuple(kept), n_folds, frequencies=frequencies)
+
+    def methods(self) -> str:
+        kept = (
+            f"Up to {self.top} features, those selected most often,"
+            if self.top
+            else "The features selected in at least half of the folds"
+        )
+        return (
+            f"The following selection was repeated in each of {self.n_folds} folds (fewer if events "
+            f"were few), grouped by patient. {' '.join(step.methods() for step in self.steps)} "
+            f"{kept} went on to the model."
+        )
+
+    def _select(self, sample: Sample, task: tuple[Split, int]) -> tuple[str, ...]:
+        split, seed = task
+        sample = sample.take(split.train)
+        for position, step in enumerate(self.steps):
+            if sample.names:
+                sample = step.learn(sample, seed=child_seed(seed, position), n_jobs=1).apply(sample)
+        return sample.names

@@ -1,0 +1,45 @@
+"""Rank features by the information that they share with the outcome."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from radstats.data.sample import Sample
+from radstats.steps.class_ranker import ClassRanker
+from radstats.steps.information import mdl_bins
+
+
+@dataclass(frozen=True, kw_only=True)
+class SymmetricUncertainty(ClassRanker):
+    """Keep the features with the highest 2·I(x; y) / (H(x) + H(y)).
+
+    Each feature is first cut into bins by Fayyad and Irani's (1993) rule, with each patient counted
+    once. One that the rule does not cut scores 0 and is never kept.
+
+    Parameters
+    ----------
+    top
+        Keep at most so many.
+
+    Examples
+    --------
+    >>> import radstats as rs
+    >>> model = rs.Logistic("malignant ~ cols('shape_*')", steps=[rs.SymmetricUncertainty(top=3)])
+    >>> len(model.fit(rs.datasets.lidc()).selected)
+    3
+    """
+
+    measure = "Symmetric uncertainty"
+    floor = 0.0
+
+    def class_scores(self, sample: Sample) -> np.ndarray:
+        return mdl_bins(sample).uncertainty(sample.outcome.events)
+
+    def criterion(self) -> str:
+        return "symmetric uncertainty with the outcome"
+
+    def methods(self) -> str:
+        return (
+            "Features were discretised by minimum description length (Fayyad and Irani 1993), and "
+            f"up to {self.top} with the highest {self.criterion()} were kept."
+        )

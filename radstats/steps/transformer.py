@@ -1,0 +1,120 @@
+"""A scikit-learn transformer or selector as a step."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+
+from radstats.data.layout import Layout
+from radstats.data.sample import Sample
+from radstats.errors import DataError, listed
+from radstats.steps.base import Learnt, Selection, Step
+from radstats.steps.class_ranker import refuse_survival
+from radstats.steps.estimators import fitted_copy, one_line, own_copy, parts_of
+
+
+@dataclass(frozen=True)
+class Transformation(Learnt):
+    """A fitted transformer, which turns the features ``inputs`` into ``outputs``."""
+
+    estimator: Any
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+
+    def apply(self, sample: Sample) -> Sample:
+        name = type(self.estimator).__name__
+        if gaps := [column for column, values in sample.named.items() if np.isnan(values).any()]:
+            raise DataError(
+                f"{name} fills in the feature block only, and the named terms {listed(gaps)} have "
+                "missing values. Use rs.Impute()."
+            )
+        sample = sample.keep(self.inputs)
+        if sample.names != self.inputs:
+            # No output reached the final fit, so the inputs were not read.
+            return sample.keep(())
+        block = _transformed(self.estimator, sample.block)
+        undefined = np.array(self.outputs)[~np.isfinite(block).all(axis=0)]
+        if len(undefined):
+            raise DataError(
+                f"{name} gave infinite or undefined values of {listed(undefined)}. Correct the "
+                "features, or choose a transform that suits their range."
+            )
+        return sample.with_block(block, self.outputs)
+
+    def needs(self, wanted: frozenset[str]) -> frozenset[str]:
+        if wanted.isdisjoint(self.outputs):
+            return wanted
+        return wanted.difference(self.outputs).union(self.inputs)
+
+
+@dataclass(frozen=True)
+class Transformer(Step):
+    """Fits a copy of ``estimator`` to the feature block of the training rows."""
+
+    role = "transforms"
+
+    estimator: Any
+
+    @property
+    def uses_outcome(self) -> bool:
+        from sklearn.utils import get_tags
+
+        # Only scikit-learn's own tags can be trusted to say that the outcome goes unread.
+        return any(
+            not type(part).__module__.startswith("sklearn.") or get_tags(part).target_tags.required
+            for part in parts_of(self.estimator)
+        )
+
+    def check(self, layout: Layout) -> None:
+        is_survival = layout.response.time is not None
+        refuse_survival(type(self.estimator).__name__, is_survival and self.uses_outcome)
+
+    def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> Learnt:
+        if not sample.names:
+            return Selection(())
+        y = sample.outcome.events.astype(int) if self.uses_outcome else None
+        fitted, _ = fitted_copy(self.estimator, sample.block.copy(), y, seed=seed, settings={})
+        if self.role == "selects":
+            return Selection(tuple(sample.names[j] for j in fitted.get_support(indices=True)))
+        return Transformation(fitted, sample.names, _output_names(fitted, sample))
+
+    def methods(self) -> str:
+        verb = "selected" if self.role == "selects" else "transformed"
+        return f"Features were {verb} by {one_line(self.estimator)}, fitted to training rows only."
+
+
+@dataclass(frozen=True)
+class Selector(Transformer):
+    role = "selects"
+
+
+@dataclass(frozen=True)
+class Imputer(Transformer):
+    imputes = True
+
+
+def as_transformer(estimator: Any) -> Transformer:
+    """The step that fits the role of a scikit-learn object."""
+    if hasattr(estimator, "get_support"):
+        return Selector(own_copy(estimator))
+    if any(type(part).__module__.startswith("sklearn.impute.") for part in parts_of(estimator)):
+        return Imputer(own_copy(estimator))
+    return Transformer(own_copy(estimator))
+
+
+def _transformed(estimator: Any, block: np.ndarray) -> np.ndarray:
+    # A transformer with copy=False would otherwise overwrite rows that other folds share.
+    values = estimator.transform(block.copy())
+    return np.asarray(values.toarray() if issparse(values) else values, dtype=float)
+
+
+def _output_names(fitted: Any, sample: Sample) -> tuple[str, ...]:
+    if all(
+        hasattr(p, "get_feature_names_out") for p in parts_of(fitted) if hasattr(p, "transform")
+    ):
+        return tuple(map(str, fitted.get_feature_names_out(sample.names)))
+    width = _transformed(fitted, sample.block).shape[1]
+    if width == len(sample.names):
+        return sample.names
+    return tuple(f"{type(fitted).__name__.lower()}{j}" for j in range(width))
