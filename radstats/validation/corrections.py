@@ -9,7 +9,7 @@ import numpy as np
 from scipy import stats
 
 from radstats.data.outcome import Outcome
-from radstats.inference.metrics import Key, Metrics, Prediction, Values
+from radstats.inference.metrics import Key, Metrics, Prediction, Values, bounds
 from radstats.models.held_out import Refit
 
 
@@ -144,6 +144,18 @@ def blend_632(
         overfitting = (apparent - held_out) / (apparent - chance) if apparent > held_out else 0.0
     weight = 0.632 / (1 - 0.368 * overfitting)
     return (1 - weight) * apparent + weight * held_out
+
+
+def bounded(scoring: Scoring, key: Key, value: Corrected, level: float) -> dict[str, float]:
+    """Keep the numbers possible, and the interval as wide as the counts alone demand."""
+    if np.isnan(value.estimate):
+        return Corrected()._asdict()
+    estimate = float(np.clip(value.estimate, *bounds(key.statistic)))
+    outcome = scoring.outcome.take(scoring.rows())
+    least, most = scoring.metrics.narrowest_interval(key, estimate, outcome, level)
+    limits = np.minimum(value.lower, least), np.maximum(value.upper, most)
+    lower, upper = np.clip(limits, *bounds(key.statistic))
+    return value._replace(estimate=estimate, lower=lower, upper=upper)._asdict()
 
 
 def _pooled(

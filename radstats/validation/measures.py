@@ -1,0 +1,70 @@
+"""Tidy rows gathered by what they measure, and the labels and cells of each measure."""
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from radstats.inference.decision_curve import threshold_cell
+from radstats.result import FIELDS
+from radstats.tables.cells import Cell
+from radstats.tables.statistics import cell_for, label_for
+from radstats.tables.styles import plain
+
+_LABELS = {
+    "observed_expected_ratio": "Observed/expected events",
+    "ici": "Mean calibration error (ICI)",
+    "e90": "90th percentile of error (E90)",
+    "emax": "Largest calibration error (Emax)",
+    "net_benefit_all": "Net benefit of treating all",
+}
+_PRECISION_OF = {"ici": "brier", "e90": "brier", "emax": "brier", "net_benefit_all": "net_benefit"}
+
+
+class Measure(NamedTuple):
+    """A statistic at its horizon, cutoff and threshold. A difference is of the same measure."""
+
+    statistic: str
+    time: float | None = None
+    term: str | None = None
+    threshold: float | None = None
+
+    @classmethod
+    def of(cls, row: Any) -> "Measure":
+        keys = (getattr(row, name, None) for name in cls._fields[1:])
+        statistic = row.statistic.removesuffix("_difference")
+        return cls(statistic, *(None if pd.isna(key) else key for key in keys))
+
+    def keys(self) -> dict[str, Any]:
+        """The start of a tidy row, and the arguments of ``Result.get``."""
+        return {name: value for name, value in self._asdict().items() if value is not None}
+
+    @property
+    def label(self) -> str:
+        label = _LABELS.get(self.statistic, label_for(self.statistic))
+        if self.threshold is not None:
+            label += f", threshold {plain(threshold_cell(self.threshold))}"
+        if self.time is not None:
+            label += f"{',' * (self.threshold is not None)} at time {self.time:g}"
+        return label if self.term is None else f"{label} (cutoff: {self.term})"
+
+    def cell(self, row: Any) -> Cell:
+        """A tidy row's estimate and limits, or nothing if it is undefined."""
+        if pd.isna(row.estimate):
+            return None
+        like = _PRECISION_OF.get(self.statistic, self.statistic)
+        return cell_for(like, row.estimate, row.lower, row.upper)
+
+
+def by_measure(estimates: pd.DataFrame) -> dict[Measure, list[Any]]:
+    """The rows of each measure, in the order in which they first appear."""
+    rows = defaultdict(list)
+    for row in estimates.itertuples():
+        rows[Measure.of(row)].append(row)
+    return dict(rows)
+
+
+def without_empty_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    """Drop the keys and extras that no row has. The six columns of every result stay."""
+    empty = [name for name in frame if name not in FIELDS and frame[name].isna().all()]
+    return frame.drop(columns=empty)

@@ -1,0 +1,136 @@
+"""Recognise the patients that a fit has learnt from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special
+from scipy.spatial import KDTree
+
+from radstats.errors import listed
+from radstats.models.fit import Fit
+from radstats.result import Source
+
+_MOST_COLUMNS = 20
+# Rows that hold this many digits between their columns do not agree by chance.
+_TELLING_DIGITS = 10
+_NOT_BY_CHANCE = 1e-9
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """What shows that patients are shared, and what could not be checked; each empty if nothing."""
+
+    by_id: str = ""
+    by_rows: str = ""
+    unchecked: str = ""
+
+
+def find_overlap(
+    fit: Fit, data: pd.DataFrame, used: np.ndarray, cluster: str | None, source: Source
+) -> Overlap:
+    """Look among the ``used`` rows for the fit's ids, and for its values under any id."""
+    if fit.training is None:
+        if source.fingerprint == fit.source.fingerprint:
+            return Overlap(by_rows="this is the very table that it was developed on")
+        return Overlap(
+            unchecked="Overlap with the development patients could not be checked, because a "
+            "saved fit holds no ids or rows."
+        )
+    known, new = fit.training.data, data[used]
+    has_ids = fit.layout.cluster is not None and cluster is not None
+    by_id = _shared_ids(known[fit.layout.cluster], new[cluster]) if has_ids else ""
+    columns = [name for name in (*fit.layout.named, *fit.layout.block) if name in new]
+    repeated, telling = _repeated_rows(known, new, columns)
+    if not repeated.any():
+        repeated = _same_under_labels(known, new, [*columns, *fit.layout.response.columns])
+    by_rows = f"rows {listed(new.index[repeated])} repeat its training rows" * bool(repeated.any())
+    unchecked = (
+        "Overlap with the development patients could be checked only in bulk: there are no ids "
+        "to match, and the predictors are too coarse to tell one patient from another."
+    )
+    return Overlap(by_id, by_rows, unchecked * (not has_ids and not telling))
+
+
+def _shared_ids(known: pd.Series, new: pd.Series) -> str:
+    seen = set(map(_plain_id, known.unique()))
+    shared = [value for value in new.unique().tolist() if _plain_id(value) in seen]
+    return f"the ids {listed(shared)} of {str(new.name)!r} are in its training rows" * bool(shared)
+
+
+def _plain_id(value: object) -> str:
+    """One spelling for what a file may return as 7, 7.0 or "007"."""
+    return str(value).strip().casefold().removesuffix(".0").lstrip("0")
+
+
+def _repeated_rows(
+    known: pd.DataFrame, new: pd.DataFrame, columns: list[str]
+) -> tuple[np.ndarray, bool]:
+    """The new rows that equal a known one beyond chance, and whether a single one would show."""
+    values = _as_matrix(known, new, columns)
+    distinct = np.array([len(np.unique(column)) for column in values[: len(known)].T], dtype=int)
+    order = np.argsort(-distinct, kind="stable")[: min(_MOST_COLUMNS, (distinct > 1).sum())]
+    none = np.zeros(len(new), dtype=bool)
+    if not len(order):
+        return none, False
+    values, fine = values[:, order], distinct[order] > len(known) / 2
+    # A file may keep only six or seven digits. A lone column needs more to tell rows apart.
+    share = 1e-5 if fine.sum() > 2 else 1e-6 if fine.sum() == 2 else 1e-12
+    steps = share * np.abs(values[: len(known)]).max(axis=0)
+    old, fresh = np.split(values / steps, [len(known)])
+    tree = KDTree(old)
+    matched = np.isfinite(tree.query(fresh, p=np.inf, distance_upper_bound=1)[0])
+    twins = _twins(old) > 0
+    digits = sum(map(_digits, values[: len(known), fine].T, steps[fine]))
+    if digits >= _TELLING_DIGITS:
+        # Where known rows equal each other, as those of one-voxel lesions do, so may a new one.
+        alone = old[~twins] if twins.mean() < 0.5 else old
+        return np.isfinite(KDTree(alone).query(fresh, p=np.inf, distance_upper_bound=1)[0]), True
+    # How often would a row match by chance? Either cohort shows it within itself.
+    among_new = 1 - (1 - _twins(fresh) / max(len(new) - 1, 1)) ** len(known)
+    chance = min(max((twins.sum() + 3) / len(known), among_new.mean()), 1)
+    surprise = special.bdtrc(matched.sum() - 1, len(new), np.sqrt(chance))
+    return (matched if matched.any() and surprise < _NOT_BY_CHANCE else none), False
+
+
+def _same_under_labels(known: pd.DataFrame, new: pd.DataFrame, columns: list[str]) -> np.ndarray:
+    """Coarse rows still give themselves away if all keep their labels, or all their places."""
+    old, fresh = np.split(_as_matrix(known, new, columns), [len(known)])
+    counts = np.unique(old, axis=0, return_counts=True)[1]
+    agreement = ((counts / len(known)) ** 2).sum()
+    pairings = [np.arange(len(new))] if len(new) == len(known) else []
+    if known.index.is_unique:
+        pairings.append(known.index.get_indexer(new.index))
+    for partner in pairings:
+        paired = partner >= 0
+        alike = np.allclose(old[partner[paired]], fresh[paired], rtol=1e-6, atol=0)
+        if alike and agreement ** paired.sum() < _NOT_BY_CHANCE:
+            return paired
+    return np.zeros(len(new), dtype=bool)
+
+
+def _as_matrix(known: pd.DataFrame, new: pd.DataFrame, columns: list[str]) -> np.ndarray:
+    """Both tables as numbers, the known rows first. Text is numbered, and a gap counts as 0."""
+    matrix = np.empty((len(known) + len(new), len(columns)))
+    for j, name in enumerate(columns):
+        both = pd.Series(np.concatenate([known[name].to_numpy(), new[name].to_numpy()]))
+        numbers = pd.to_numeric(both, errors="coerce").astype(float)
+        if numbers[: len(known)].isna().all():
+            numbers = pd.factorize(both.astype(str))[0]
+        matrix[:, j] = np.nan_to_num(numbers, posinf=0, neginf=0)
+    return matrix
+
+
+def _twins(points: np.ndarray) -> np.ndarray:
+    """How many other rows equal each row."""
+    _, which, counts = np.unique(points, axis=0, return_inverse=True, return_counts=True)
+    return counts[which.ravel()] - 1
+
+
+def _digits(values: np.ndarray, step: float) -> float:
+    """The digits in which a column varies, down to its rounding or to ``step``."""
+    for decimals in range(13):
+        if np.allclose(values.round(decimals), values, rtol=1e-14, atol=0):
+            step = max(step, 10.0**-decimals)
+            break
+    return max(float(np.log10(values.std() / step)), 0)

@@ -1,0 +1,144 @@
+"""Unfitted models compared on the same cross-validation folds."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from radstats.data.sample import Sample
+from radstats.errors import FitError
+from radstats.inference import wald
+from radstats.inference.auc import roc_figure
+from radstats.inference.metrics import FrozenCutoff, Key, Metrics, Prediction
+from radstats.models.held_out import Refit, Replay
+from radstats.models.procedure import Procedure
+from radstats.numerics.parallel import one_blas_thread
+from radstats.result import Plot
+from radstats.validation.assessor import Findings, TidyRow
+from radstats.validation.corrections import Repeat, Scoring, across_folds, bounded, fold_values
+from radstats.validation.plans import FoldPlan
+from radstats.validation.stability import held_out_roc
+
+# Nearer to the ideal is better for these, so their signed difference says nothing.
+_NOT_SUBTRACTED = ("calibration_intercept", "calibration_slope")
+_COLUMN = "column"
+
+
+@dataclass(frozen=True, eq=False)
+class SharedFolds:
+    """One sample and one plan, on which every model is replayed."""
+
+    sample: Sample
+    plan: FoldPlan
+    metrics: Metrics
+    level: float
+    seed: int
+
+    def compare(
+        self, entries: Mapping[str, Procedure | np.ndarray], *, n_jobs: int | None
+    ) -> Findings:
+        scorings = {name: self._scoring(entry) for name, entry in entries.items()}
+        refits, notes = self._refits(entries, n_jobs)
+        with one_blas_thread():
+            values = {
+                name: fold_values(scorings[name], refits[name], self.plan.n_folds)
+                for name in entries
+            }
+        rows = [
+            key.row()
+            | {"model": name}
+            | bounded(scorings[name], key, across_folds(repeats, self.level), self.level)
+            for name, by_key in values.items()
+            for key, repeats in by_key.items()
+        ]
+        rows += self._differences(values)
+        methods = (
+            f"The models were compared on the same folds of {self.plan}, stratified by outcome and "
+            f"grouped by patient, with every step repeated in each (seed {self.seed}). Differences "
+            "were tested by a t test whose variance allows for the overlap between training sets "
+            "(Nadeau and Bengio 2003).",
+        )
+        return Findings(tuple(rows), methods, tuple(notes), plots=self._roc(refits, rows))
+
+    def _scoring(self, entry: Procedure | np.ndarray) -> Scoring:
+        scoring = Scoring(self.metrics, self.sample.outcome, np.ones(len(self.sample), dtype=bool))
+        if isinstance(entry, np.ndarray):
+            # Like a model with a variable left out, a column has only ranking statistics.
+            return replace(scoring, without=_COLUMN)
+        return replace(scoring, metrics=replace(self.metrics, cutoffs=unchosen_cutoffs(entry)))
+
+    def _refits(
+        self, entries: Mapping[str, Procedure | np.ndarray], n_jobs: int | None
+    ) -> tuple[dict[str, list[Refit]], list[str]]:
+        """Each entry's predictions, in the folds where no model failed."""
+        refits, notes = {}, []
+        for name, entry in entries.items():
+            if isinstance(entry, np.ndarray):
+                refits[name] = self._unchanging(entry)
+                continue
+            replay = Replay(entry, self.sample, self.seed, self.metrics.times, everywhere=True)
+            try:
+                replayed = replay.over(self.plan.splits, n_jobs=n_jobs, progress="Comparing")
+            except FitError as error:
+                raise FitError(f"{name}: {error}") from error
+            refits[name] = replayed.done
+            notes += [f"{name}: {note}" for note in replayed.notes("folds")]
+        shared = set.intersection(*({refit.index for refit in done} for done in refits.values()))
+        if len(shared) < len(self.plan.splits):
+            notes.append(f"Only the {len(shared)} folds where no model failed were used.")
+        return {n: [r for r in done if r.index in shared] for n, done in refits.items()}, notes
+
+    def _unchanging(self, score: np.ndarray) -> list[Refit]:
+        nothing = np.empty((len(score), 0))
+        prediction = Prediction(score, nothing, nothing, np.ones(len(score), dtype=bool))
+        return [
+            Refit(index, split, prediction, (), (), {_COLUMN: prediction})
+            for index, split in enumerate(self.plan.splits)
+        ]
+
+    def _differences(self, values: Mapping[str, Mapping[Key, list[Repeat]]]) -> Iterator[TidyRow]:
+        for key in dict.fromkeys(key for by_key in values.values() for key in by_key):
+            if key.statistic in _NOT_SUBTRACTED:
+                continue
+            having = {name: by_key[key] for name, by_key in values.items() if key in by_key}
+            rows = [
+                key.row()
+                | wald.pair_keys(key.statistic, first, second)
+                | paired_test(having[first], having[second], self.level)
+                for first, second in combinations(having, 2)
+            ]
+            yield from wald.with_adjusted(rows, "holm")
+
+    def _roc(self, refits: Mapping[str, list[Refit]], rows: list[TidyRow]) -> dict[str, Plot]:
+        curves = {
+            name: curve
+            for name, done in refits.items()
+            if (curve := held_out_roc(self.metrics, self.sample.outcome, done)) is not None
+        }
+        if not curves:
+            return {}
+        # The curves belong to the last horizon, as does each model's last row.
+        aucs = {row["model"]: row["estimate"] for row in rows if row["statistic"] == "auc"}
+        horizon = f" at time {self.metrics.times[-1]:g}" if self.metrics.times else ""
+        caption = f"ROC curves{horizon}, averaged over the cross-validation folds"
+        return {"roc": replace(roc_figure(curves, aucs), caption=caption)}
+
+
+def unchosen_cutoffs(procedure: Procedure) -> tuple[FrozenCutoff, ...]:
+    """The labels and times of a procedure's cutoffs, whose values differ from fold to fold."""
+    return tuple(FrozenCutoff(each.label, np.nan, each.time) for each in procedure.cutoffs)
+
+
+def paired_test(first: Sequence[Repeat], second: Sequence[Repeat], level: float) -> TidyRow:
+    """The corrected t test of Nadeau and Bengio (2003), on the folds' differences."""
+    differences = [
+        Repeat(a.estimate - b.estimate, a.folds - b.folds)
+        for a, b in zip(first, second, strict=True)
+    ]
+    corrected = across_folds(differences, level)
+    if np.isnan(corrected.se):
+        return {"estimate": corrected.estimate, "p_value": np.nan}
+    folds = [n for each in differences if (n := np.count_nonzero(~np.isnan(each.folds))) > 1]
+    test = wald.wald_test(corrected.estimate, corrected.se, level, float(np.mean(folds)) - 1)
+    return test | {"mc_error": corrected.mc_error}
