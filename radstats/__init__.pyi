@@ -66,4 +66,5 @@ from .steps.stability_lasso import StabilityLasso as StabilityLasso
 from .steps.standardize import Standardize as Standardize
 from .steps.symmetric_uncertainty import SymmetricUncertainty as SymmetricUncertainty
 from .tables.table import Table as Table
+from .validation.compare import compare as compare
 from .validation.validate import validate as validate
