@@ -14,6 +14,8 @@ from .errors import FormulaError as FormulaError
 from .errors import OptionError as OptionError
 from .errors import RadstatsError as RadstatsError
 from .errors import RadstatsWarning as RadstatsWarning
+from .imaging.extraction import extract as extract
+from .imaging.summary import extraction_summary as extraction_summary
 from .inference.agreement.ccc import ccc as ccc
 from .inference.agreement.icc import icc as icc
 from .inference.auc import auc as auc

@@ -5,6 +5,7 @@ firthmodels tests one coefficient at a time, and needs well-scaled columns; thes
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy import optimize
@@ -32,33 +33,39 @@ class FirthProfile:
     def statistic(self, fixed: Sequence[int], value: float = 0) -> float:
         """Twice the loss from holding these coefficients at ``value``, under the full penalty."""
         free = [j for j in np.flatnonzero(self.fit.estimable) if j not in fixed]
-        directions = np.linalg.qr(self.design[:, free])[0]
+        flat = np.linalg.qr(self.design[:, free])[0]
         offset = value * self.design[:, fixed].sum(axis=1)
-        weight = np.sqrt(expit(self.fit.linear_predictor) * expit(-self.fit.linear_predictor))
-        gap = self.fit.linear_predictor - offset
-        nearest = np.linalg.lstsq(directions * weight[:, None], gap * weight)[0]
+        predictor = self.fit.linear_predictor
+        weight = np.sqrt(expit(predictor) * expit(-predictor))
+        # In these directions the curvature at the estimate is 1, so few steps are needed.
+        whitened, triangle = np.linalg.qr(flat * weight[:, None])
+        directions = flat @ np.linalg.inv(triangle)
 
         def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
             value, slope = self._loss(directions @ weights + offset)
             return value, directions.T @ slope
 
-        # The penalised likelihood can have several peaks, so the search starts from two places.
-        starts = nearest, -directions.T @ offset
-        least = min(optimize.minimize(loss, start, jac=True, tol=1e-7).fun for start in starts)
-        return 2 * (least - self._loss(self.fit.linear_predictor)[0])
+        nearest = whitened.T @ ((predictor - offset) * weight)
+        # Far from the estimate the likelihood is flat or has other peaks; a neutral start is safer.
+        start = min(nearest, -triangle @ flat.T @ offset, key=lambda weights: loss(weights)[0])
+        least = loss(start)[0]
+        if free:
+            least = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", tol=1e-10).fun
+        return max(2 * (least - self._loss(predictor)[0]), 0)
 
     def limit(self, column: int, step: float, critical: float) -> float:
         """Where the statistic reaches ``critical``, going from the estimate by ``step``."""
+
+        # Its root is nearly straight in the coefficient, which shortens the search.
+        @cache
+        def excess(value: float) -> float:
+            return np.sqrt(self.statistic([column], value)) - np.sqrt(critical)
+
         inside = estimate = self.fit.coefficients[column]
         for doublings in range(_MOST_DOUBLINGS):
             outside = estimate + step * 2**doublings
-            if self.statistic([column], outside) > critical:
-                return optimize.brentq(
-                    lambda value: self.statistic([column], value) - critical,
-                    inside,
-                    outside,
-                    xtol=1e-6 * abs(step),
-                )
+            if excess(outside) > 0:
+                return optimize.brentq(excess, inside, outside, xtol=1e-5 * abs(step))
             inside = outside
         return np.copysign(np.inf, step)
 
