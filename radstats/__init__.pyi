@@ -5,6 +5,7 @@ from .data.flow import Flow as Flow
 from .data.join import join as join
 from .data.reading.read import read as read
 from .data.split import split as split
+from .describe.check import check_data as check_data
 from .describe.screen import screen as screen
 from .describe.table_one import table_one as table_one
 from .describe.time_sensitivity import time_sensitivity as time_sensitivity
