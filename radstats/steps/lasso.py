@@ -25,16 +25,12 @@ SEPARATED = "the named terms separated the outcome, so the LASSO gave them a wea
 def lasso_problem(sample: Sample) -> Problem:
     """The block, penalised, followed by the named terms' columns, unpenalised."""
     named, outcome = sample.named_matrix(), sample.outcome
-    strata = None
-    if sample.terms.strata:
-        values = np.column_stack([sample.named[name] for name in sample.terms.strata])
-        strata = np.unique(values, axis=0, return_inverse=True)[1].ravel()
     return Problem(
         np.column_stack([sample.block, named]),
         outcome.events,
         time=outcome.time if isinstance(outcome, Survival) else None,
         penalty_factors=np.repeat([1.0, 0.0], [len(sample.names), named.shape[1]]),
-        strata=strata,
+        strata=sample.stratum_codes() if sample.terms.strata else None,
     )
 
 
