@@ -92,6 +92,13 @@ class Sample:
         named = {name: self.named[name] for name in wanted if name in self.named}
         return replace(self.keep(names), named=named, terms=terms)
 
+    def stratum_codes(self) -> np.ndarray:
+        """One whole number for each combination of the ``strata()`` columns; 0 without any."""
+        if not self.terms.strata:
+            return np.zeros(len(self), dtype=np.int64)
+        values = np.column_stack([self.named[name] for name in self.terms.strata])
+        return np.unique(values, axis=0, return_inverse=True)[1].ravel()
+
     def named_matrix(self) -> np.ndarray:
         """The named terms' columns, with knots learnt from these rows, without an intercept."""
         return self.terms.learn(self.named, len(self))[1]

@@ -27,11 +27,15 @@ Values = dict[Key, float]
 
 @dataclass(frozen=True)
 class FrozenCutoff:
-    """A chosen cutoff. A row is positive if its score is at least ``value``."""
+    """A chosen cutoff. A row is positive if its score is at least ``value``.
+
+    ``lowered_from`` is the value that was chosen, if it crossed the model's other cutoff.
+    """
 
     label: str
     value: float
     time: float | None = None
+    lowered_from: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +103,10 @@ class Metrics(ABC):
 
     def measure(self, outcome: Outcome, prediction: Prediction) -> Values:
         return self.ranking(outcome, prediction) | self.pooled(outcome, prediction)
+
+    def counts(self, key: Key, outcome: Outcome) -> dict[str, int]:
+        """Further tidy columns: for a horizon, the ``cases`` and ``controls`` behind it."""
+        return {}
 
     def cutoff_key(self, statistic: str, cutoff: FrozenCutoff) -> Key:
         return Key(statistic, cutoff.time, cutoff.label if len(self.cutoffs) > 1 else None)

@@ -2,10 +2,20 @@
 
 from collections.abc import Sequence
 
-from radstats.data.outcome import Outcome
-from radstats.errors import OptionError
+import numpy as np
+import pandas as pd
+
+from radstats.data.outcome import Outcome, Survival
+from radstats.errors import FitError, OptionError
 from radstats.inference.binary_metrics import BinaryMetrics
 from radstats.inference.metrics import FrozenCutoff, Metrics
+from radstats.inference.survival.cohort import Cohort
+from radstats.inference.survival.metrics import SurvivalMetrics, cases_and_controls
+from radstats.numerics.resampling import EVENTS_PER_FOLD, fold_count
+from radstats.result import Source
+
+# A thin horizon must not shrink every training set, so it takes the folds no lower than this.
+_FEWEST_FOLDS_FOR_A_HORIZON = 5
 
 
 def metrics_for(
@@ -13,7 +23,47 @@ def metrics_for(
     times: float | Sequence[float] | None = None,
     cutoffs: tuple[FrozenCutoff, ...] = (),
 ) -> Metrics:
-    """The metrics of this outcome, at the user's ``times`` and a fit's cutoffs."""
+    """The metrics of this outcome, at the user's ``times`` or else those of a fit's cutoffs."""
+    if not isinstance(outcome, Survival):
+        if times is not None:
+            raise OptionError("times= needs a Surv(time, status) outcome, and this one is binary.")
+        return BinaryMetrics(cutoffs=cutoffs)
     if times is not None:
-        raise OptionError("times= needs a Surv(time, status) outcome, and this one is binary.")
-    return BinaryMetrics(cutoffs=cutoffs)
+        return SurvivalMetrics(checked_horizons(outcome, times), cutoffs)
+    own = dict.fromkeys(cutoff.time for cutoff in cutoffs if cutoff.time is not None)
+    return SurvivalMetrics(tuple(own), cutoffs)
+
+
+def checked_horizons(outcome: Survival, times: float | Sequence[float]) -> tuple[float, ...]:
+    """The horizons in their order. Each must have a case and a control."""
+    if not outcome.events.any():
+        raise FitError("No row has the event, so no horizon has a case.")
+    rows = np.arange(len(outcome.time))
+    cohort = Cohort(outcome.time, outcome.events, {}, rows, pd.Index(rows), (), Source())
+    return tuple(cohort.horizons(times))
+
+
+def risk_times(outcome: Outcome, metrics: Metrics) -> tuple[float, ...]:
+    """The metrics' horizons or, for survival without any, the median time of the events."""
+    if metrics.times or not isinstance(outcome, Survival):
+        return metrics.times
+    return (float(np.median(outcome.time[outcome.events == 1])),)
+
+
+def fold_strata(
+    outcome: Outcome, clusters: np.ndarray, wanted: int, times: Sequence[float] = ()
+) -> tuple[np.ndarray, int]:
+    """The strata that folds should balance, and how many folds, up to ``wanted``, they allow."""
+    if not isinstance(outcome, Survival):
+        return outcome.events, fold_count(clusters, outcome.events, wanted)
+    # Censored rows are not a class: a cohort in which all have the event lacks nothing.
+    n_events = len(np.unique(clusters[outcome.events == 1]))
+    if n_events < 2:
+        raise FitError("Cross-validation needs at least two patients with the event.")
+    n_folds = min(wanted, n_events // EVENTS_PER_FOLD)
+    for rows in (rows for time in times for rows in cases_and_controls(outcome, time)):
+        n_folds = min(n_folds, max(len(np.unique(clusters[rows])), _FEWEST_FOLDS_FOR_A_HORIZON))
+    # Early events to late, then late censoring to early: so the cases of any horizon are dealt
+    # out in one unbroken run, and so are its controls.
+    band = np.searchsorted(np.sort(times), outcome.time)
+    return np.where(outcome.events == 1, band, 2 * len(times) + 1 - band), max(2, n_folds)

@@ -2,24 +2,36 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Real
 from typing import ClassVar, TypeAlias
 
 import numpy as np
 
 from radstats.data.layout import Response
-from radstats.data.outcome import Outcome
+from radstats.data.outcome import Outcome, Survival
 from radstats.errors import OptionError, check_fraction
 from radstats.inference.metrics import FrozenCutoff
+from radstats.inference.outcome_kinds import checked_horizons
 from radstats.inference.ranking import sensitivity_cutoff, specificity_cutoff, youden_cutoff
+from radstats.inference.survival import discrimination
+from radstats.inference.survival.censoring import Horizon
+
+RISK_GROUPS = ("low", "middle", "high")
+CROSSED = "the cutoffs crossed, which left the middle group empty"
 
 
 @dataclass(frozen=True)
 class Cutoff(ABC):
+    """For a ``Surv()`` outcome, ``time`` is the horizon that parts cases from controls."""
+
     is_learnt: ClassVar[bool] = True
     _: KW_ONLY
     time: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.time is not None:
+            check_time(self.time)
 
     @abstractmethod
     def aim(self) -> str:
@@ -35,9 +47,19 @@ class Cutoff(ABC):
     def check(self, response: Response) -> None:
         if self.time is not None and response.time is None:
             raise OptionError(f"{self!r} has a time, but the outcome is binary. Remove time=.")
+        if self.time is None and response.time is not None:
+            raise OptionError(
+                f"The cutoff for {self.aim()} needs time=, the horizon by which an event makes a "
+                f"case, in the units of {response.time!r}."
+            )
 
     def freeze(self, outcome: Outcome, score: np.ndarray) -> FrozenCutoff:
         return FrozenCutoff(self.label, self.choose(outcome, score), self.time)
+
+    def _horizon(self, outcome: Survival) -> Horizon:
+        assert self.time is not None
+        checked_horizons(outcome, self.time)
+        return Horizon.at(outcome.time, outcome.events, self.time)
 
 
 @dataclass(frozen=True)
@@ -48,7 +70,13 @@ class Youden(Cutoff):
         return "Youden's index"
 
     def choose(self, outcome: Outcome, score: np.ndarray) -> float:
-        return youden_cutoff(outcome.events, score)
+        if not isinstance(outcome, Survival):
+            return youden_cutoff(outcome.events, score)
+        at = self._horizon(outcome)
+        roc = discrimination.roc_points(at.cases, at.controls, score)
+        # Rounded, so that sums of weights never break a tie.
+        index = (roc.sensitivity + roc.specificity).round(12)
+        return float(roc.cutoffs[index == index.max()][-1])
 
 
 @dataclass(frozen=True)
@@ -56,6 +84,7 @@ class _Target(Cutoff):
     target: float
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         check_fraction("target", self.target, allow_one=True)
 
     def aim(self) -> str:
@@ -67,6 +96,8 @@ class Sensitivity(_Target):
     """The highest cutoff whose sensitivity is at least ``target``."""
 
     def choose(self, outcome: Outcome, score: np.ndarray) -> float:
+        if isinstance(outcome, Survival):
+            return discrimination.cutoff_for_sensitivity(self._horizon(outcome), score, self.target)
         return sensitivity_cutoff(outcome.events, score, self.target)
 
 
@@ -75,6 +106,8 @@ class Specificity(_Target):
     """The lowest cutoff whose specificity is at least ``target``."""
 
     def choose(self, outcome: Outcome, score: np.ndarray) -> float:
+        if isinstance(outcome, Survival):
+            return discrimination.cutoff_for_specificity(self._horizon(outcome), score, self.target)
         return specificity_cutoff(outcome.events, score, self.target)
 
 
@@ -89,6 +122,8 @@ class _Fixed(Cutoff):
     def check(self, response: Response) -> None:
         if response.time is None:
             check_fraction("cutoffs", self.value)
+        elif not np.isfinite(self.value):
+            raise OptionError(f"cutoffs={self.value!r} must be a finite score.")
 
     def choose(self, outcome: Outcome, score: np.ndarray) -> float:
         return self.value
@@ -113,6 +148,41 @@ def as_cutoffs(declared: Cutoffs) -> tuple[Cutoff, ...]:
     return tuple(cutoffs)
 
 
+def check_time(time: object) -> None:
+    if isinstance(time, bool) or not isinstance(time, Real) or not 0 <= float(time) < np.inf:
+        raise OptionError(f"time={time!r} must be one number, in the units of the time column.")
+
+
+def freeze_all(
+    cutoffs: tuple[Cutoff, ...], outcome: Outcome, score: np.ndarray
+) -> tuple[FrozenCutoff, ...]:
+    """Choose each cutoff. If a ``Sensitivity`` lies above its ``Specificity``, it is lowered to it.
+
+    Rows between them would be both low and high risk. Calling them high misses no event, and
+    both targets still hold.
+    """
+    frozen = [cutoff.freeze(outcome, score) for cutoff in cutoffs]
+    if _can_cross(cutoffs):
+        low, high = (0, 1) if isinstance(cutoffs[0], Sensitivity) else (1, 0)
+        chosen, ceiling = frozen[low].value, frozen[high].value
+        if chosen > ceiling:
+            frozen[low] = replace(frozen[low], value=ceiling, lowered_from=chosen)
+    return tuple(frozen)
+
+
+def crossing_notes(cutoffs: tuple[FrozenCutoff, ...]) -> list[str]:
+    return [
+        f"The cutoffs crossed, so the middle group is empty: that for {cutoff.label} was lowered "
+        f"from {cutoff.lowered_from:.4g} to the other, and scores between them count as high risk."
+        for cutoff in cutoffs
+        if cutoff.lowered_from is not None
+    ]
+
+
+def _can_cross(cutoffs: tuple[Cutoff, ...]) -> bool:
+    return len(cutoffs) == 2 and set(map(type, cutoffs)) == {Sensitivity, Specificity}
+
+
 def cutoffs_methods(cutoffs: tuple[Cutoff, ...]) -> list[str]:
     """Methods sentences on these cutoffs."""
     learnt = " and ".join(cutoff.label for cutoff in cutoffs if cutoff.is_learnt)
@@ -121,5 +191,9 @@ def cutoffs_methods(cutoffs: tuple[Cutoff, ...]) -> list[str]:
         sentences.append(
             f"Each cutoff was chosen for {learnt} from cross-validated scores of the training "
             "patients, with every step repeated in each fold, and was then frozen."
+        )
+    if _can_cross(cutoffs):
+        sentences.append(
+            "If the sensitivity cutoff lay above the specificity cutoff, it was lowered to meet it."
         )
     return [*sentences, *["A score at or above a cutoff counted as positive."] * bool(cutoffs)]

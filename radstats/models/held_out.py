@@ -10,8 +10,10 @@ import numpy as np
 from radstats.data.sample import ADDED_ROW, Sample
 from radstats.errors import FitError
 from radstats.inference.metrics import Prediction
+from radstats.inference.outcome_kinds import fold_strata
+from radstats.models.cutoffs import CROSSED, crossing_notes
 from radstats.numerics.parallel import run
-from radstats.numerics.resampling import Split, child_seed, fold_count, fold_splits
+from radstats.numerics.resampling import Split, child_seed, fold_splits
 
 if TYPE_CHECKING:
     from radstats.models.procedure import Procedure
@@ -83,8 +85,8 @@ class Replay:
 def inner_splits(sample: Sample, seed: int, n_folds: int = INNER_FOLDS) -> list[Split]:
     """Grouped, stratified folds of training rows. Rows that a step added are in none of them."""
     real = np.flatnonzero(sample.rows != ADDED_ROW)
-    clusters, strata = sample.clusters[real], sample.outcome.events[real]
-    n_folds = fold_count(clusters, strata, n_folds)
+    clusters = sample.clusters[real]
+    strata, n_folds = fold_strata(sample.outcome.take(real), clusters, n_folds)
     splits = fold_splits(clusters, strata, n_folds, np.random.default_rng(seed))
     return [Split(real[split.train], real[split.test]) for split in splits]
 
@@ -119,4 +121,5 @@ def _refit(replay: Replay, task: tuple[int, Split]) -> Refit | str:
     except FitError as error:
         return str(error)
     incidents = (*predictor.incidents(), *[EMPTY] * predictor.is_empty)
+    incidents += (CROSSED,) * bool(crossing_notes(predictor.cutoffs))
     return Refit(index, split, prediction, predictor.selected, incidents, without)

@@ -10,7 +10,7 @@ from radstats.data.layout import Layout
 from radstats.data.sample import Sample
 from radstats.errors import OptionError
 from radstats.inference.metrics import FrozenCutoff, Prediction
-from radstats.models.cutoffs import Cutoff
+from radstats.models.cutoffs import Cutoff, freeze_all
 from radstats.models.held_out import held_out_scores
 from radstats.numerics.resampling import child_seed
 from radstats.result import Plot
@@ -42,7 +42,7 @@ class Predictor(ABC):
         """The risk of a binary outcome, or a survival score. Higher means the event."""
 
     def risk(self, sample: Sample, times: tuple[float, ...]) -> np.ndarray:
-        """The risk by each of ``times``, one column each."""
+        """The risk by each of ``times``, one column each; missing beyond training follow-up."""
         raise OptionError("A risk at a time needs a Surv(time, status) outcome.")
 
     def adapt(self, sample: Sample) -> "Predictor":
@@ -103,7 +103,7 @@ class Procedure(ABC):
                 replace(self, cutoffs=()), sample, seed=child_seed(seed, "cutoffs"), n_jobs=n_jobs
             )
         outcome = sample.outcome.take(rows)
-        return replace(predictor, cutoffs=tuple(c.freeze(outcome, scores) for c in self.cutoffs))
+        return replace(predictor, cutoffs=freeze_all(self.cutoffs, outcome, scores))
 
     def variables(self, predictor: Predictor) -> tuple[str, ...]:
         """The variables of a trained model that ``without`` can drop."""

@@ -1,13 +1,15 @@
 """The splits that a verb replays a model on."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from radstats.data.sample import Sample
 from radstats.errors import check_count
-from radstats.numerics.resampling import Split, bootstrap_split, child_seed, fold_count, fold_splits
+from radstats.inference.outcome_kinds import fold_strata
+from radstats.numerics.resampling import Split, bootstrap_split, child_seed, fold_splits
 
 DEFAULT_FOLDS = 10
 DEFAULT_FOLD_REFITS = 100
@@ -29,13 +31,18 @@ class FoldPlan:
         return f"{self.n_repeats} × {self.n_folds}-fold cross-validation"
 
 
-def fold_plan(sample: Sample, n_folds: int, n_resamples: int | None, seed: int) -> FoldPlan:
-    """Whole repeats of grouped, stratified folds, enough for ``n_resamples`` refits."""
+def fold_plan(
+    sample: Sample, n_folds: int, n_resamples: int | None, seed: int, times: Sequence[float] = ()
+) -> FoldPlan:
+    """Whole repeats of grouped, stratified folds, enough for ``n_resamples`` refits.
+
+    The folds share out the cases and the controls at each of ``times``.
+    """
     check_count("n_folds", n_folds, least=2)
     n_refits = DEFAULT_FOLD_REFITS if n_resamples is None else n_resamples
     check_count("n_resamples", n_refits, least=2)
-    clusters, strata = sample.clusters, sample.outcome.events
-    n_folds = fold_count(clusters, strata, min(n_folds, n_refits))
+    clusters = sample.clusters
+    strata, n_folds = fold_strata(sample.outcome, clusters, min(n_folds, n_refits), times)
     splits = []
     for repeat in range(math.ceil(n_refits / n_folds)):
         rng = np.random.default_rng(child_seed(seed, "folds", repeat))

@@ -27,6 +27,8 @@ class Instability:
     def of(cls, refits: Sequence[Refit], apparent: Refit) -> "Instability":
         """After Riley and Collins (2023)."""
         risks = np.array([_risk(refit) for refit in refits])
+        # A refit whose follow-up ends before the horizon has no risk there.
+        risks = risks[~np.isnan(risks).any(axis=1)]
         lower, upper = np.quantile(risks, [0.025, 0.975], axis=0)
         return cls(_risk(apparent), lower, upper, np.abs(risks - _risk(apparent)).mean(axis=0))
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from radstats.errors import OptionError, check_choice
 from radstats.inference.metrics import Key, bounds
-from radstats.inference.outcome_kinds import metrics_for
+from radstats.inference.outcome_kinds import metrics_for, risk_times
 from radstats.models.fit import Fit
 from radstats.models.held_out import Refit, Refits, Replay
 from radstats.models.model import Model
@@ -56,7 +56,8 @@ def validate(
     n_folds
         Folds per repeat. There are fewer if one would hold under five events.
     times
-        Horizons, for a ``Surv()`` outcome.
+        Horizons for AUC(t), the Brier score and calibration, with a ``Surv()`` outcome; by
+        default those of the model's cutoffs. The C index needs none.
     by
         A column; also report within each of its levels, for the model trained on all.
     drop_each
@@ -80,10 +81,11 @@ def validate(
     groups, group_notes = subgroups(data, by, training.rows_used.to_numpy())
     dropped = procedure.variables(fit.predictor) if drop_each else ()
 
-    replay = Replay(procedure, sample, seed, metrics.times, everywhere=True, drop=dropped)
+    horizons = risk_times(sample.outcome, metrics)
+    replay = Replay(procedure, sample, seed, horizons, everywhere=True, drop=dropped)
     runs = _Runs(_apparent(fit, replay), level)
     if "cv" in methods:
-        plan = fold_plan(sample, n_folds, n_resamples, seed)
+        plan = fold_plan(sample, n_folds, n_resamples, seed, metrics.times)
         folds = replay.over(plan.splits, n_jobs=n_jobs, progress="Cross-validating")
         runs = replace(runs, plan=plan, folds=folds)
     if methods != ["cv"]:
@@ -131,6 +133,7 @@ def validate(
         seed=seed,
         curves={name: curve for name, curve in curves.items() if curve is not None},
         instability=instability,
+        risk_time=horizons[-1] if horizons else None,
     )
 
 
@@ -164,11 +167,13 @@ class _Runs:
 
     def rows(self, scoring: Scoring, methods: Sequence[str]) -> Iterator[dict[str, Any]]:
         apparent = scoring.measure(self.apparent)
+        outcome = scoring.outcome.take(scoring.rows())
         for method in methods:
             corrected = self._corrected(scoring, method)
             for key, value in apparent.items():
                 row = key.row() | self._bounded(scoring, key, corrected.get(key, Corrected()))
                 row |= {"method": method, "apparent": value, "optimism": value - row["estimate"]}
+                row |= scoring.metrics.counts(key, outcome)
                 if scoring.without is not None:
                     row |= {"statistic": f"{key.statistic}_without", "term": scoring.without}
                 yield row

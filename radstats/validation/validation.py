@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from radstats.inference.metrics import Key, Metrics
+from radstats.inference.survival.cohort import FEW_PATIENTS
 from radstats.models.fit import Fit
 from radstats.result import Estimate, Plot, Result
 from radstats.tables.cells import Cell, Count, Name, Number, Percent, Text
@@ -38,6 +39,7 @@ class Validation(Result):
     seed: int
     curves: Mapping[str, tuple[np.ndarray, np.ndarray]]
     instability: Instability
+    risk_time: float | None = None
 
     @property
     def rows_used(self) -> pd.Series:
@@ -65,6 +67,12 @@ class Validation(Result):
                     f"The corrected {key_label(key_of(row)).lower()} is {plain(_interval(row))}: "
                     f"predicted risks are too {way}. Will the model be recalibrated?"
                 )
+        thin = [f"{t:g}" for t, counts in self._horizons().items() if min(counts) < FEW_PATIENTS]
+        if thin:
+            concerns.append(
+                f"At time {', '.join(thin)} there are under {FEW_PATIENTS} cases, or controls. "
+                "Can the estimates there be relied on?"
+            )
         return concerns
 
     def _tables(self) -> dict[str, Table]:
@@ -79,12 +87,13 @@ class Validation(Result):
 
     def _plots(self) -> dict[str, Plot]:
         held_out = "cross-validation folds" if self.fold_plan else "out-of-bag samples"
-        horizon = f" at time {self.metrics.times[-1]:g}" if self.metrics.times else ""
-        plots = {
-            "roc": Plot(
-                f"ROC curves{horizon}: apparent, and averaged over the {held_out}.", self._draw_roc
-            )
-        }
+        horizon, plots = self._at_risk_time, {}
+        if len(self.metrics.times) > 1:
+            caption = f"AUC(t): apparent, and corrected with pointwise {100 * self.level:g}% CIs."
+            plots["auc"] = Plot(caption, self._draw_auc)
+        if self.curves:
+            caption = f"ROC curves{horizon}: apparent, and averaged over the {held_out}."
+            plots["roc"] = Plot(caption, self._draw_roc)
         if self._selects:
             caption = f"How often each feature reached the final fit, in {self._varied}."
             plots["selection"] = Plot(caption, self._draw_selection)
@@ -107,6 +116,13 @@ class Validation(Result):
             + ".",
             f"Every resample repeated all steps of model building{together} (seed {self.seed}).",
         ]
+        if self.risk_time is not None:
+            sentences.append("Discrimination was measured by Harrell's C (Harrell et al. 1982).")
+        if self.metrics.times:
+            sentences.append(
+                "At each horizon, cases had had the event by then and controls were followed "
+                "beyond it, with inverse probability of censoring weights (Uno et al. 2007)."
+            )
         if self.n_bootstraps:
             sentences.append(
                 "Bootstrap intervals were out-of-bag percentiles, moved to the estimate."
@@ -121,6 +137,15 @@ class Validation(Result):
                 "every resample."
             )
         return " ".join([self.fit.methods_text, *sentences])
+
+    @property
+    def _at_risk_time(self) -> str:
+        return "" if self.risk_time is None else f" at time {self.risk_time:g}"
+
+    def _horizons(self) -> dict[float, tuple[int, int]]:
+        """The cases and controls at each horizon."""
+        rows = [self.get(**key.row()) for key in self._performance_keys() if key.time is not None]
+        return {row.time: (int(row.cases), int(row.controls)) for row in rows}
 
     @property
     def _varied(self) -> str:
@@ -165,10 +190,15 @@ class Validation(Result):
         notes: list[Cell] = [
             f"All steps were repeated in {' and '.join(str(plan) for plan in plans if plan)}.",
             Text(
-                "A row's predicted risk moved by {} percentage points on average in {}.",
+                "A row's predicted risk{} moved by {} percentage points on average in {}.",
+                self._at_risk_time,
                 Number(100 * self["prediction_instability"].estimate, 1),
                 self._varied,
             ),
+        ]
+        notes += [
+            f"At time {time:g}: {cases:,} cases (event by then) and {controls:,} controls."
+            for time, (cases, controls) in self._horizons().items()
         ]
         if not np.isnan(primary.mc_error):
             notes.append(f"Monte Carlo error of the first estimate: {primary.mc_error:.2g}.")
@@ -235,6 +265,17 @@ class Validation(Result):
         from radstats.figures.roc import roc_plot
 
         return roc_plot(self.curves)
+
+    def _draw_auc(self) -> "Figure":
+        from radstats.figures.time_auc import AucCurve, time_auc_plot
+
+        times, curves = np.array(self.metrics.times), {}
+        for name in self.method_names:
+            found = [self.get("auc", time=time, method=name) for time in self.metrics.times]
+            parts = np.array([[row.estimate, row.lower, row.upper, row.apparent] for row in found])
+            curves[_METHOD_LABELS[name]] = AucCurve(times, *parts.T[:3])
+        curves["Apparent"] = AucCurve(times, *[parts[:, 3]] * 3)
+        return time_auc_plot(curves, time_label=f"Time ({self.fit.layout.response.time})")
 
     def _draw_selection(self) -> "Figure":
         from radstats.figures.selection import selection_frequency_plot
