@@ -45,6 +45,7 @@ from .models.clinical.published import fleischner as fleischner
 from .models.clinical.published import lung_rads as lung_rads
 from .models.clinical.risk_models import brock as brock
 from .models.clinical.risk_models import mayo as mayo
+from .models.cox import Cox as Cox
 from .models.cutoffs import Sensitivity as Sensitivity
 from .models.cutoffs import Specificity as Specificity
 from .models.cutoffs import Youden as Youden
