@@ -4,6 +4,29 @@ from importlib.resources import files
 
 import pandas as pd
 
+_CREDIT = (
+    "The nodules are from LIDC-IDRI (Armato et al. 2011), under the CC BY 3.0 licence. A nodule "
+    "counts as malignant if its radiologists' median rating was above 3 on a scale of 1 to 5: this "
+    "is an opinion, not pathology. Nodules with a median of 3 are left out. The same radiologists "
+    "gave the other ratings."
+)
+_LABELS = {
+    "malignant": "Rated malignant",
+    "vendor": "Scanner vendor",
+    "slice_thickness": "Slice thickness (mm)",
+    "nodule_type": "Nodule type",
+    "spiculation": "Spiculation rating",
+    "lobulation": "Lobulation rating",
+    "diameter": "Diameter (mm)",
+    "volume": "Volume (mm³)",
+    "shape_surface_area": "Surface area (mm²)",
+    "shape_surface_to_volume": "Surface to volume (1/mm)",
+    "shape_max_diameter": "Longest diameter (mm)",
+    "shape_axial_area": "Axial area (mm²)",
+    "shape_axial_radial_cv": "Axial radial variation",
+}
+_LENGTHS = ("_axis", "_height", "_perimeter")
+
 
 def lidc() -> pd.DataFrame:
     """One row per lung nodule of LIDC-IDRI (Armato et al. 2011; CC BY 3.0).
@@ -21,6 +44,7 @@ def lidc() -> pd.DataFrame:
         rating) and ``calcified``; the median ratings ``subtlety``, ``sphericity``, ``margin``,
         ``lobulation``, ``spiculation`` and ``texture``; and the readers' mean ``diameter`` (mm),
         ``volume`` (mm³) and 24 ``shape_*`` features, computed from their outlines.
+        ``attrs["labels"]`` and ``attrs["credit"]`` are for a report.
 
     Examples
     --------
@@ -53,4 +77,12 @@ def lidc_readers() -> pd.DataFrame:
 
 def _packaged(name: str) -> pd.DataFrame:
     with (files("radstats.datasets") / f"{name}.csv.gz").open("rb") as file:
-        return pd.read_csv(file, compression="gzip")
+        table = pd.read_csv(file, compression="gzip")
+    shapes = {
+        name: name.removeprefix("shape_").replace("_", " ").capitalize()
+        + " (mm)" * name.endswith(_LENGTHS)
+        for name in table.columns
+        if name.startswith("shape_")
+    }
+    table.attrs = {"labels": shapes | _LABELS, "credit": _CREDIT}
+    return table
