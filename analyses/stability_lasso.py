@@ -23,7 +23,7 @@ parser.add_argument("--out", type=Path, default=Path("reports/stability_lasso"))
 args = parser.parse_args()
 
 if args.table is None:
-    data = rs.datasets.lidc()
+    data = rs.datasets.lidc().astype({"malignant": bool})
     data["size"] = data["diameter"].between(7, 15).map({True: "7–15 mm", False: "Other sizes"})
     args.formula = args.formula or "malignant ~ cols('diameter', 'volume', 'shape_*')"
     args.cluster, args.clinical, args.by = "patient", "nodule_type + spiculation", "size"

@@ -21,7 +21,7 @@ def demo(
     import radstats as rs
 
     out.mkdir(parents=True, exist_ok=True)
-    nodules = rs.datasets.lidc()
+    nodules = rs.datasets.lidc().astype({"malignant": bool})
     nodules["size"] = (
         nodules["diameter"].between(7, 15).map({True: "7–15 mm", False: "Other sizes"})
     )

@@ -1,5 +1,6 @@
 """Checks on one column, made when an analysis uses it."""
 
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
@@ -7,6 +8,8 @@ import pandas as pd
 from pandas.api import types
 
 from radstats.errors import DataError, did_you_mean, listed
+
+_MOST_NUMERIC_LEVELS = 10
 
 
 def check_frame(data: object) -> None:
@@ -35,14 +38,14 @@ def require_columns(data: pd.DataFrame, names: Iterable[str]) -> None:
 def is_categorical(values: pd.Series) -> bool:
     """Whether a column holds categories. Its type decides, never its number of values.
 
-    Text that is mostly numbers is not: ``as_numbers`` will name its stray words.
+    Text that is mostly numbers, or holds many, is not: ``as_numbers`` will name its stray words.
     """
     if isinstance(values.dtype, pd.CategoricalDtype):
         return True
     if types.is_numeric_dtype(values) or values.dtype.kind in "mM":
         return False
-    present = values.dropna()
-    return len(present) > 0 and _parsed(present).notna().mean() < 0.5
+    numbers = _parsed(values.dropna())
+    return bool(numbers.notna().mean() < 0.5 and numbers.nunique() <= _MOST_NUMERIC_LEVELS)
 
 
 def as_numbers(values: pd.Series) -> np.ndarray:
@@ -59,8 +62,9 @@ def as_numbers(values: pd.Series) -> np.ndarray:
         if len(words):
             raise DataError(
                 f"The column {name!r} should hold numbers, but has {listed(words)} in rows "
-                f"{listed(words.index)}. Correct those cells or make them empty. If it really "
-                "holds categories, convert it with .astype('category')."
+                f"{listed(words.index)}. Correct those cells, or read them as missing with "
+                "rs.read(path, missing=[...]). If it really holds categories,"
+                " convert it with .astype('category')."
             )
         values = parsed
     numbers = values.to_numpy(dtype=float, na_value=np.nan)
@@ -76,7 +80,7 @@ def check_levels(values: pd.Series) -> None:
     """Refuse labels that differ only in case or spaces, which are usually one level mistyped."""
     spellings: dict[str, list[object]] = {}
     for level in values.dropna().unique():
-        spellings.setdefault("".join(str(level).split()).casefold(), []).append(level)
+        spellings.setdefault(_folded(level), []).append(level)
     for variants in spellings.values():
         if len(variants) > 1:
             raise DataError(
@@ -84,6 +88,10 @@ def check_levels(values: pd.Series) -> None:
                 f"type: {listed(variants)}. Spell them alike or, if they really differ, "
                 "rename them."
             )
+
+
+def _folded(label: object) -> str:
+    return "".join(unicodedata.normalize("NFKC", str(label)).split()).casefold().rstrip(".")
 
 
 def _parsed(values: pd.Series) -> pd.Series:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from radstats.data.formula.parse import ResolvedFormula
-from radstats.data.outcome import Survival
 from radstats.data.sample import Sample
 from radstats.errors import FitError, FormulaError, check_choice, listed
 from radstats.models.chain import FinalFit
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
     from radstats.numerics.lasso.tuning import TunedFit
 
 _MIXING = {"lasso": 1.0, "ridge": 0.0}
+_WEAK_PRIOR = "the named terms separated the outcome, so they were given a weak prior"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,6 +26,7 @@ class LinearFit(FinalFit):
     coefficients: np.ndarray
     aliased: tuple[str, ...] = ()
     penalty: float | None = None
+    weak_prior: bool = False
 
     @property
     def is_empty(self) -> bool:
@@ -37,7 +38,8 @@ class LinearFit(FinalFit):
         return self.intercept + products.sum(axis=1)
 
     def incidents(self) -> tuple[str, ...]:
-        return ("a constant or redundant column was left out",) * bool(self.aliased)
+        redundant = ("a constant or redundant column was left out",) * bool(self.aliased)
+        return redundant + (_WEAK_PRIOR,) * self.weak_prior
 
     def notes(self) -> tuple[str, ...]:
         notes = []
@@ -47,7 +49,7 @@ class LinearFit(FinalFit):
             )
         if self.penalty is not None:
             notes.append(f"The coefficients are shrunken, with penalty λ = {self.penalty:.3g}.")
-        return tuple(notes)
+        return (*notes, *[f"{_WEAK_PRIOR.capitalize()}."] * self.weak_prior)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,13 +92,14 @@ class RegressionModel(FormulaModel):
         """The fields of a ``LinearFit`` with a tuned penalty on the block."""
         design, named = sample.terms.learn(sample.named, len(sample))
         tuned = _tuned(sample, named, _MIXING[str(self.penalty)], self.rule, seed, n_jobs)
-        of_named, of_block = np.split(tuned.coefficients, [named.shape[1]])
+        of_block, of_named = np.split(tuned.coefficients, [len(sample.names)])
         return {
             "design": design,
             "features": tuple(np.array(sample.names, dtype=object)[of_block != 0]),
             "intercept": tuned.intercept,
             "coefficients": np.append(of_named, of_block[of_block != 0]),
             "penalty": tuned.penalty,
+            "weak_prior": tuned.separated,
         }
 
 
@@ -113,18 +116,10 @@ def _tuned(
     sample: Sample, named: np.ndarray, alpha: float, rule: str, seed: int, n_jobs: int | None
 ) -> "TunedFit":
     from radstats.numerics.lasso.batch import TIGHT, Batch
-    from radstats.numerics.lasso.problem import Problem
     from radstats.numerics.lasso.tuning import tuned_fit
+    from radstats.steps.lasso import lasso_problem
 
-    outcome = sample.outcome
-    problem = Problem(
-        np.column_stack([named, sample.block]),
-        outcome.events,
-        time=outcome.time if isinstance(outcome, Survival) else None,
-        penalty_factors=np.repeat([0.0, 1.0], [named.shape[1], len(sample.names)]),
-        alpha=alpha,
-        strata=sample.stratum_codes() if sample.terms.strata else None,
-    )
+    problem = lasso_problem(sample, named, alpha)
     if not sample.added.any():
         return tuned_fit(problem, sample.clusters, rule=rule, seed=seed, n_jobs=n_jobs)
     # An added row mixes two patients and would leak across folds, so real rows choose the penalty.

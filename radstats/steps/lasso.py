@@ -22,14 +22,15 @@ PREFERS_EMPTY = "cross-validation preferred the LASSO with no features"
 SEPARATED = "the named terms separated the outcome, so the LASSO gave them a weak prior"
 
 
-def lasso_problem(sample: Sample) -> Problem:
+def lasso_problem(sample: Sample, named: np.ndarray | None = None, alpha: float = 1) -> Problem:
     """The block, penalised, followed by the named terms' columns, unpenalised."""
-    named, outcome = sample.named_matrix(), sample.outcome
+    named, outcome = sample.named_matrix() if named is None else named, sample.outcome
     return Problem(
         np.column_stack([sample.block, named]),
         outcome.events,
         time=outcome.time if isinstance(outcome, Survival) else None,
         penalty_factors=np.repeat([1.0, 0.0], [len(sample.names), named.shape[1]]),
+        alpha=alpha,
         strata=sample.stratum_codes() if sample.terms.strata else None,
     )
 

@@ -113,6 +113,7 @@ def test_missing_rows_are_dropped_and_stated():
         ({"x": [1, 2, np.inf, 4, 5, 6]}, "infinite in rows 2"),
         ({"x": ["1", "2", "<3", "4", "5", "6"]}, "'<3' in rows 2"),
         ({"x": ["a", "A", "a", "b", "b", "b"]}, "differ only in case"),
+        ({"x": ["Lyon.", "Lyon", "Lyon", "b", "b", "b"]}, "differ only in case"),
         ({"y": [0, 0, 1, 2, 1, 1]}, "two levels"),
         ({"y": 1}, "same value"),
         ({"x": np.nan}, "Every row has a missing value"),
@@ -121,6 +122,13 @@ def test_missing_rows_are_dropped_and_stated():
 def test_bad_columns_are_named(change, message):
     with pytest.raises(rs.RadstatsError, match=message):
         rs.Logistic("y ~ x").fit(pd.DataFrame(SIX).assign(**change))
+
+
+def test_numbers_among_many_words_are_no_category():
+    frame = study(60, 1).astype({"x0": object})
+    frame.loc[15:, "x0"] = "Not collected"
+    with pytest.raises(rs.DataError, match="'Not collected'"):
+        rs.Logistic("y ~ x0").fit(frame)
 
 
 def test_predictions_depend_on_names_and_own_row_only(data):
