@@ -24,7 +24,7 @@ _LIBRARIES = (
     "numba",
     "firthmodels",
     "imbalanced-learn",
-    "skrebate",
+    "wittgenstein",
     "lifelines",
     "scikit-survival",
     "matplotlib",
