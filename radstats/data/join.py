@@ -69,7 +69,7 @@ def join(
     if not matched.any():
         raise DataError(
             f"No id is in both tables: the left has {listed(left_ids.unique(), most=3)} and the "
-            f"right {listed(right_ids.unique(), most=3)}. Check on=.{_suggestions(strays)}"
+            f"right {listed(right_ids.unique(), most=3)}. Check on=.{near_match_note(strays)}"
         )
     rows = pd.merge(
         left_ids.rename("id").rename_axis("left").reset_index(),
@@ -88,7 +88,7 @@ def join(
         _record(flow, left, left[matched] if how == "inner" else left, joined, reason)
         if spare := int((~right_ids.isin(left_ids.dropna())).sum()):
             flow.note(f"Rows of a joined table that matched nobody, and are not counted: {spare}.")
-    if len(strays) and (flow is None or how == "left" or _suggestions(strays)):
+    if len(strays) and (flow is None or how == "left" or near_match_note(strays)):
         warnings.warn(_account(strays, how), RadstatsWarning, stacklevel=2)
     return joined
 
@@ -117,10 +117,10 @@ def _paired_ids(
     pairs = dict(names) if isinstance(names, Mapping) else {name: name for name in names}
     if not pairs:
         raise OptionError("on= must name the id column.")
-    return pairs, _ids(left, list(pairs)), _ids(right, list(pairs.values()))
+    return pairs, row_ids(left, list(pairs)), row_ids(right, list(pairs.values()))
 
 
-def _ids(data: pd.DataFrame, names: Sequence[str]) -> pd.Series:
+def row_ids(data: pd.DataFrame, names: Sequence[str]) -> pd.Series:
     """Each row's id as text, by position. It is missing if any part is."""
     check_frame(data)
     require_columns(data, names)
@@ -186,7 +186,8 @@ def _pieces(name: str) -> tuple[tuple[int, ...], str]:
     return tuple(map(int, re.findall(r"\d+", name))), re.sub(r"[\W\d_]", "", name.casefold())
 
 
-def _suggestions(strays: pd.DataFrame) -> str:
+def near_match_note(strays: pd.DataFrame) -> str:
+    """Sentences, with a leading space, on the near matches that ``unmatched`` found."""
     near = strays[strays["table"] == "left"].dropna()
     if near.empty:
         return ""
@@ -204,7 +205,7 @@ def _account(strays: pd.DataFrame, how: str) -> str:
         f"{found['rows'].sum()} ({listed(found['id'].fillna('no id'))})."
         for side, found in strays.groupby("table")
     ]
-    return f"{' '.join(sentences)}{_suggestions(strays)} rs.unmatched() lists them all."
+    return f"{' '.join(sentences)}{near_match_note(strays)} rs.unmatched() lists them all."
 
 
 def _rows_or_gaps(data: pd.DataFrame, positions: pd.Series) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from radstats.result import Plot
 from radstats.steps.base import Learnt, Selection, Step
 from radstats.tables.cells import Count
 from radstats.tables.table import Row, Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -119,7 +122,11 @@ class TrainedChain(Predictor):
         return _by_unique_name([flow, *(part.tables() for part in self._parts())])
 
     def plots(self) -> dict[str, Plot]:
-        return _by_unique_name([part.plots() for part in reversed(self._parts())])
+        flow = {}
+        if self.stages and self.block:
+            # In a report it would repeat the table, which says enough for a short chain.
+            flow["steps"] = Plot("Selection of features", self._flow_figure, len(self.stages) > 3)
+        return _by_unique_name([*(part.plots() for part in reversed(self._parts())), flow])
 
     def _entering(self, sample: Sample) -> Sample:
         needed = self.needs()
@@ -127,6 +134,18 @@ class TrainedChain(Predictor):
 
     def _parts(self) -> list[Learnt | FinalFit]:
         return [*(stage.learnt for stage in self.stages), self.final]
+
+    def _flow_figure(self) -> "Figure":
+        from radstats.figures.flow import flow_figure
+
+        counts = [len(self.block), *(stage.n_features for stage in self.stages)]
+        losses = [
+            f"{stage.name}: {before - stage.n_features:,} removed"
+            if stage.n_features <= before
+            else f"{stage.name}: {stage.n_features - before:,} added"
+            for stage, before in zip(self.stages, counts, strict=False)
+        ]
+        return flow_figure([f"{n:,} feature{'s' * (n != 1)}" for n in counts], losses)
 
     def _flow_table(self) -> Table:
         rows, before = [Row(["Candidate features", None, Count(len(self.block))])], len(self.block)

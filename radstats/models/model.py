@@ -105,7 +105,7 @@ class FormulaModel(Model):
         return self.formula
 
     def methods(self) -> str:
-        steps = [step.methods() for step in self.steps]
+        steps = [step.for_outcome(survival=self.takes_survival).methods() for step in self.steps]
         return " ".join([*steps, self.final_methods(), *cutoffs_methods(as_cutoffs(self.cutoffs))])
 
     def resolve(self, data: pd.DataFrame) -> Chain:

@@ -92,6 +92,10 @@ class Step(ABC):
         """Check the user's own rows, once and never in a resample, and fix how columns are read."""
         return self
 
+    def for_outcome(self, *, survival: bool) -> "Step":
+        """The step whose ``methods`` describe what runs for this kind of outcome."""
+        return self
+
     @abstractmethod
     def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> Learnt:
         """Learn from training rows. Raise ``FitError`` if these rows will not do.

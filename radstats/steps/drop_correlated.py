@@ -1,10 +1,13 @@
 """Keep one feature of each cluster of correlated ones."""
 
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import cast
 
 import numpy as np
+import pandas as pd
 
+from radstats.data.layout import Layout
 from radstats.data.sample import Sample
 from radstats.errors import OptionError, check_choice, check_fraction
 from radstats.inference.correlation import correlated_clusters, spearman_matrix
@@ -54,6 +57,17 @@ class DropCorrelated(Step):
     @property
     def uses_outcome(self) -> bool:
         return self.score != "central"
+
+    def for_study(self, layout: Layout, data: pd.DataFrame) -> "DropCorrelated":
+        if not isinstance(self.score, Ranker):
+            return self
+        self.score.check(layout)
+        return replace(self, score=cast(Ranker, self.score.for_study(layout, data)))
+
+    def for_outcome(self, *, survival: bool) -> "DropCorrelated":
+        if not isinstance(self.score, Ranker):
+            return self
+        return replace(self, score=cast(Ranker, self.score.for_outcome(survival=survival)))
 
     def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> Selection:
         varies = np.ptp(sample.block, axis=0) > 0

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from radstats.data.layout import Layout
 from radstats.data.sample import Sample
@@ -49,7 +50,8 @@ class KeepFrequent(Step):
     --------
     >>> import radstats as rs
     >>> steps = [rs.KeepFrequent([rs.MRMR(top=4)], top=3)]
-    >>> len(rs.Logistic("malignant ~ cols('shape_*')", steps=steps).fit(rs.datasets.lidc()).selected)
+    >>> model = rs.Logistic("malignant ~ cols('shape_*')", steps=steps)
+    >>> len(model.fit(rs.datasets.lidc()).selected)
     3
     """
 
@@ -83,6 +85,12 @@ class KeepFrequent(Step):
         for step in self.steps:
             step.check(layout)
 
+    def for_study(self, layout: Layout, data: pd.DataFrame) -> "KeepFrequent":
+        return replace(self, steps=[step.for_study(layout, data) for step in self.steps])
+
+    def for_outcome(self, *, survival: bool) -> "KeepFrequent":
+        return replace(self, steps=[step.for_outcome(survival=survival) for step in self.steps])
+
     def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> FrequentSelection:
         clusters, events = sample.clusters, sample.outcome.events
         n_folds = fold_count(clusters, events, self.n_folds)
@@ -105,15 +113,15 @@ class KeepFrequent(Step):
         return FrequentSelection(tuple(kept), n_folds, frequencies=frequencies)
 
     def methods(self) -> str:
+        repeated = " ".join(step.methods() for step in self.steps)
         kept = (
             f"Up to {self.top} features, those selected most often,"
             if self.top
             else "The features selected in at least half of the folds"
         )
         return (
-            f"The following selection was repeated in each of {self.n_folds} folds (fewer if events "
-            f"were few), grouped by patient. {' '.join(step.methods() for step in self.steps)} "
-            f"{kept} went on to the model."
+            f"The following selection was repeated in each of {self.n_folds} folds (fewer if "
+            f"events were few), grouped by patient. {repeated} {kept} went on to the model."
         )
 
     def _select(self, sample: Sample, task: tuple[Split, int]) -> tuple[str, ...]:

@@ -1,0 +1,123 @@
+"""Keep the features that are related to something a radiologist can see."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from radstats.data.columns import as_numbers, check_levels, is_categorical
+from radstats.data.layout import Layout
+from radstats.data.sample import Sample
+from radstats.errors import DataError, OptionError, check_fraction, listed
+from radstats.inference.group_tests import allow_for_clusters, association_scores, indicators
+from radstats.steps.base import Step
+from radstats.steps.filtered import Filtered, where
+
+
+@dataclass(frozen=True)
+class KeepAssociated(Step):
+    """Keep the features that are associated with at least one of ``phenotypes``.
+
+    A phenotype of categories gets the Kruskal–Wallis test, and a numeric one Spearman's, both by
+    the χ² approximation. Bootstrap copies count once, and several rows of a patient are allowed
+    for (Rao and Scott 1984). New patients need no phenotypes.
+
+    A phenotype may stand in for the outcome, so this counts as selection by the outcome.
+
+    Parameters
+    ----------
+    phenotypes
+        Columns such as nodule type and spiculation. Each test uses the rows that have its column.
+    alpha
+        The level of each test, not adjusted for their number: with five unrelated phenotypes,
+        0.05 lets through 23% of noise, and 0.01 lets through 5%.
+
+    Examples
+    --------
+    >>> import radstats as rs
+    >>> steps = [rs.KeepAssociated(["nodule_type", "spiculation"]), rs.KeepPredictive(top=3)]
+    >>> patients = rs.datasets.simulate_screening(200).baseline
+    >>> len(rs.Logistic("cancer ~ radiomics()", steps=steps).fit(patients).selected)
+    3
+    """
+
+    phenotypes: str | Sequence[str]
+    _: KW_ONLY
+    alpha: float = 0.05
+    _categorical: tuple[str, ...] = field(default=(), init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        names = [self.phenotypes] if isinstance(self.phenotypes, str) else self.phenotypes
+        if not (isinstance(names, list | tuple) and names and all(type(n) is str for n in names)):
+            raise OptionError("KeepAssociated takes names of columns, as in ['spiculation'].")
+        object.__setattr__(self, "phenotypes", tuple(dict.fromkeys(names)))
+        check_fraction("alpha", self.alpha)
+
+    def training_columns(self) -> tuple[str, ...]:
+        return tuple(self.phenotypes)
+
+    def check(self, layout: Layout) -> None:
+        if outcomes := [name for name in self.phenotypes if name in layout.response.columns]:
+            raise OptionError(
+                f"{listed(outcomes)} is the outcome, not a phenotype. Use rs.KeepPredictive()."
+            )
+
+    def for_study(self, layout: Layout, data: pd.DataFrame) -> "KeepAssociated":
+        categorical = tuple(name for name in self.phenotypes if is_categorical(data[name]))
+        for name in self.phenotypes:
+            (check_levels if name in categorical else as_numbers)(data[name])
+            if data[name].nunique() < 2:
+                raise DataError(f"The phenotype {name!r} does not vary. Leave it out.")
+        step = copy.copy(self)
+        object.__setattr__(step, "_categorical", categorical)
+        return step
+
+    def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> Filtered:
+        sample = sample.take(np.unique(sample.rows, return_index=True)[1])
+        smallest, remarks = np.full(len(sample.names), np.nan), []
+        happened: tuple[str, ...] = ()
+        for name in self.phenotypes:
+            present = ~pd.isna(sample.side[name])
+            if not present.all():
+                remarks.append(f"The tests of {name} left out {(~present).sum()} rows without it.")
+            values = pd.Series(sample.side[name][present], name=name)
+            if values.nunique() < 2:
+                happened = ("a phenotype did not vary, and was not tested",)
+                remarks.append(f"The phenotype {name} did not vary, and was not tested.")
+                continue
+            if name in self._categorical:
+                design = indicators(pd.factorize(values)[0])
+            else:
+                design = stats.rankdata(as_numbers(values))[:, None]
+            p_values = _rank_p_values(design, sample.take(present), self.alpha)
+            smallest = np.fmin(smallest, p_values)
+        kept = where(sample.names, smallest < self.alpha)
+        return Filtered(kept, sample.names, {}, tuple(remarks), happened)
+
+    def methods(self) -> str:
+        names = ", ".join(self.phenotypes)
+        which = f"at least one of {names}" if len(self.phenotypes) > 1 else names
+        return (
+            f"Features were kept if they were associated with {which} (Kruskal–Wallis test for "
+            f"categories, Spearman's for numbers; unadjusted p < {self.alpha:g}), counting each "
+            "patient's rows as a cluster (Rao and Scott 1984)."
+        )
+
+
+def _rank_p_values(design: np.ndarray, sample: Sample, alpha: float) -> np.ndarray:
+    """(n − 1)R² of each feature's ranks on ``design``. Only p-values below ``alpha`` are final."""
+    n = len(design)
+    ranks = stats.rankdata(sample.block, axis=0) - (n + 1) / 2
+    basis = np.linalg.qr(design - design.mean(axis=0))[0]
+    total = (ranks**2).sum(axis=0)
+    explained = ((basis.T @ ranks) ** 2).sum(axis=0) / np.where(total > 0, total, np.nan)
+    p_values = stats.chi2.sf((n - 1) * explained, design.shape[1])
+    if len(np.unique(sample.clusters)) < n:
+        # The correction never lowers a p-value, so the others cannot pass.
+        for j in np.flatnonzero(p_values < alpha):
+            scores = association_scores(design, ranks[:, [j]])
+            p_values[j] = allow_for_clusters(p_values[j], scores, sample.clusters)
+    return p_values
