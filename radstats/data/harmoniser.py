@@ -223,5 +223,5 @@ def negative_notes(rows: Batched, after: np.ndarray) -> list[str]:
     return [
         f"ComBat gave negative values to {len(turned)} of the "
         f"{(~(rows.block < 0).any(axis=0)).sum()} features that had none ({listed(turned)}), "
-        "a sign of skew. With transform='log', a positive feature stays positive."
+        "usually from skew. With transform='log', a positive feature stays positive."
     ]

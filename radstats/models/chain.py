@@ -196,7 +196,8 @@ class Chain(Procedure):
         if variable not in self.variables(trained):
             return trained
         others = [name for name in trained.selected if name != variable]
-        reduced = trained.transformed_training(sample).view(others, self.terms.without(variable))
+        terms = trained.final.design.terms.without(variable)
+        reduced = trained.transformed_training(sample).view(others, terms)
         final = self.learn_final(reduced, seed=child_seed(seed, "final"), n_jobs=1)
         return replace(trained, final=final)
 

@@ -122,6 +122,9 @@ REFERENCES = {
         "predictive models in low-dose CT screening for early lung cancer diagnosis. Med Phys "
         "2020;47:4125–4136."
     ),
+    "Geurts et al. 2006": (
+        "Geurts P, Ernst D, Wehenkel L. Extremely randomized trees. Mach Learn 2006;63:3–42."
+    ),
     "Goldman 2005": (
         "Goldman R. Curvature formulas for implicit curves and surfaces. Comput Aided Geom Des "
         "2005;22:632–658."

@@ -1,0 +1,163 @@
+"""How much features differ between scanners or sites, before and after ComBat."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from radstats.data.batches import Batched
+from radstats.data.combat import read_batched
+from radstats.data.harmoniser import ComBatOptions, Harmoniser, negative_notes, turned_negative
+from radstats.describe.batch_effects_result import BatchEffects
+from radstats.describe.batch_prediction import LEAST_TO_PREDICT, BatchPrediction
+from radstats.describe.variables import resolve_columns
+from radstats.errors import (
+    DataError,
+    FormulaError,
+    check_choice,
+    check_count,
+    check_fraction,
+    listed,
+)
+from radstats.inference import group_tests, multiplicity
+from radstats.numerics.combat import Moments
+from radstats.numerics.parallel import one_blas_thread
+from radstats.numerics.resampling import DEFAULT_SEED
+from radstats.result import Source, tidy_frame
+
+
+def batch_effects(
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    cluster: str | None = None,
+    covariates: str | Sequence[str] = (),
+    reference: object = None,
+    method: str = "parametric",
+    mean_only: bool = False,
+    transform: str | None = None,
+    adjust: str = "holm",
+    n_resamples: int = 10,
+    level: float = 0.95,
+    seed: int = DEFAULT_SEED,
+    n_jobs: int | None = None,
+) -> BatchEffects:
+    """Report what ``combat`` does to these rows, given the same options.
+
+    Each feature gets a Kruskal–Wallis test across batches. A forest, trained on half of the
+    patients, tries to tell the batches of the other half; each half is harmonised on its own.
+    Features that ComBat harms are named.
+
+    Parameters
+    ----------
+    formula
+        The batch on the left, as in ``"scanner ~ radiomics()"``.
+    adjust
+        ``"holm"``, ``"bonferroni"``, ``"fdr"`` or ``"none"``, across the features.
+    n_resamples
+        Forests per stage: two for each split into halves.
+
+    Examples
+    --------
+    >>> import radstats as rs
+    >>> result = rs.batch_effects(
+    ...     "vendor ~ cols('shape_*')", rs.datasets.lidc(), cluster="patient", n_resamples=2
+    ... )
+    >>> "shape_surface_area" in result.harmed
+    True
+    """
+    options = ComBatOptions(
+        covariates=covariates,
+        reference=reference,
+        method=method,
+        mean_only=mean_only,
+        transform=transform,
+    )
+    check_choice("adjust", adjust, multiplicity.ADJUSTMENTS)
+    check_count("n_resamples", n_resamples, least=2)
+    check_count("seed", seed, least=0)
+    check_fraction("level", level)
+    resolved = resolve_columns("batch_effects", formula, data, cluster)
+    column, categories = resolved.outcome, list(resolved.terms.levels)
+    names = [name for name in resolved.variables if name not in (*categories, *options.covariates)]
+    if column is None or resolved.time is not None or not names:
+        raise FormulaError(
+            "batch_effects takes the batch on the left and numeric features on the right, "
+            "as in \"scanner ~ cols('shape_*')\"."
+        )
+    before = read_batched(data, data[column], names, options, cluster)
+    if len(before.sizes()) < 2:
+        raise DataError(f"Every row has the same {column!r}, so there are no batches to compare.")
+
+    with one_blas_thread():
+        harmoniser = Harmoniser.learn(before, column, options)
+        after = before.with_block(harmoniser.apply(before))
+        tests = {"before": _tests(before, adjust), "after": _tests(after, adjust)}
+    prediction, n_repeats = (
+        BatchPrediction(before, column, options, seed),
+        math.ceil(n_resamples / 2),
+    )
+    differing = {stage: rows["p_adjusted"] < 1 - level for stage, rows in tests.items()}
+    worse = differing["after"] & (tests["after"]["estimate"] > tests["before"]["estimate"])
+    summary = [
+        *prediction.estimates(n_repeats, level, n_jobs),
+        *(
+            {"statistic": "features_differing", "method": stage, "estimate": mask.sum()}
+            for stage, mask in differing.items()
+        ),
+    ]
+    per_feature = [rows.assign(statistic="batch_effect", method=s) for s, rows in tests.items()]
+    skewness = pd.DataFrame({"statistic": "skewness", "term": names, "estimate": _skewness(before)})
+
+    notes = [*harmoniser.notes(), *negative_notes(before, after.block)]
+    if small := [batch for batch in before.sizes() if batch not in prediction.batches]:
+        notes.append(f"Under {LEAST_TO_PREDICT} patients, so in no AUC: {listed(small)}.")
+    if skipped := [name for name in categories if name not in options.covariates]:
+        notes.append(f"Categorical columns are not harmonised: {listed(skipped)}.")
+    return BatchEffects(
+        estimates=tidy_frame(pd.concat([pd.DataFrame(summary), *per_feature, skewness])),
+        notes=tuple(notes),
+        source=Source.of(data),
+        column=column,
+        options=options,
+        before=before,
+        after=after,
+        negative=harmoniser.named(turned_negative(before.block, after.block)),
+        worsened=harmoniser.named(worse.to_numpy()),
+        clustered=cluster is not None,
+        adjust=adjust,
+        n_repeats=n_repeats,
+        level=level,
+    )
+
+
+def _tests(rows: Batched, adjust: str) -> pd.DataFrame:
+    """Each feature's share of rank variance between batches, H / (n − 1), and its test."""
+    ranks = stats.rankdata(rows.block, axis=0, nan_policy="omit")
+    total = Moments.of(ranks)
+    batches, codes = np.unique(rows.batches, return_inverse=True)
+    parts = [Moments.of(ranks[codes == code]) for code in range(len(batches))]
+    between = np.sum([part.n * (part.mean - total.mean) ** 2 for part in parts], axis=0)
+    df = np.sum([part.n > 0 for part in parts], axis=0) - 1
+    share = between / np.where((total.squares > 0) & (df > 0), total.squares, np.nan)
+    p_values = stats.chi2.sf((total.n - 1) * share, df)
+    if len(np.unique(rows.patients)) < len(ranks):
+        for j in np.flatnonzero(~np.isnan(p_values)):
+            known = ~np.isnan(ranks[:, j])
+            scores = group_tests.association_scores(
+                group_tests.indicators(codes[known]), ranks[known, j, None]
+            )
+            p_values[j] = group_tests.allow_for_clusters(p_values[j], scores, rows.patients[known])
+    adjusted = multiplicity.adjust(p_values, adjust)
+    return pd.DataFrame(
+        {"term": rows.names, "estimate": share, "p_value": p_values, "p_adjusted": adjusted}
+    )
+
+
+def _skewness(rows: Batched) -> np.ndarray:
+    """Skewness about each batch's own mean, so that a batch effect is not taken for skew."""
+    frame = pd.DataFrame(rows.block)
+    centred = frame - frame.groupby(rows.batches).transform("mean")
+    return (centred / centred.std()).skew().to_numpy()

@@ -1,0 +1,89 @@
+"""How well a forest tells batches apart, before and after ComBat.
+
+ComBat pulls the batches' means together in the rows that it learns from. Split afterwards, what
+one part has too much of the other has too little; learnt on one part, it subtracts that part's
+noise from the other. Either way a classifier does worse than chance, which hides what is left. So
+the two halves of a split are harmonised apart, and share nothing.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from radstats.data.batches import Batched
+from radstats.data.harmoniser import ComBatOptions, Harmoniser
+from radstats.inference.ranking import auc_interval, auc_variances, class_counts
+from radstats.numerics.combat import Moments
+from radstats.numerics.parallel import run
+from radstats.numerics.resampling import assign_folds, child_seed
+
+LEAST_TO_PREDICT = 10
+_TREES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class BatchPrediction:
+    rows: Batched
+    column: str
+    options: ComBatOptions
+    seed: int
+
+    @property
+    def batches(self) -> list[str]:
+        """The batches that are large enough to take part."""
+        return [batch for batch, size in self.rows.sizes().items() if size >= LEAST_TO_PREDICT]
+
+    def estimates(self, n_repeats: int, level: float, n_jobs: int | None) -> list[dict[str, Any]]:
+        """Each batch's AUC against the rest, and their mean, at each stage."""
+        if len(self.batches) < 2:
+            return []
+        repeats = run(_repeat, self, range(n_repeats), n_jobs=n_jobs, progress="Predicting batch")
+        halves = pd.DataFrame([row for repeat in repeats for row in repeat])
+        # The halves reuse the same patients, so the error stays that of one half.
+        means = halves.groupby(["method", "group"], sort=False).mean().reset_index()
+        overall = means.drop(columns="group").groupby("method", sort=False).mean().reset_index()
+        rows = [*overall.to_dict("records"), *means.to_dict("records")]
+        for row in rows:
+            counts = round(row.pop("own")), round(row.pop("others"))
+            row["lower"], row["upper"] = auc_interval(
+                row["estimate"], row["se"], *counts, level=level
+            )
+        return [{"statistic": "auc", **row} for row in rows]
+
+
+def _repeat(task: BatchPrediction, repeat: int) -> list[dict[str, Any]]:
+    rows, seed = task.rows, child_seed(task.seed, "batch", repeat)
+    codes = np.unique(rows.batches, return_inverse=True)[1]
+    half = assign_folds(rows.patients, codes, 2, np.random.default_rng(seed))
+    raw = [rows.take(half == k) for k in (0, 1)]
+    harmonised = [
+        part.with_block(Harmoniser.learn(part, task.column, task.options).apply(part))
+        for part in raw
+    ]
+    found = []
+    for stage, parts in (("before", raw), ("after", harmonised)):
+        first, second = (part.take(np.isin(part.batches, task.batches)) for part in parts)
+        for training, test in ((first, second), (second, first)):
+            found += [{"method": stage, **row} for row in _aucs(training, test, seed)]
+    return found
+
+
+def _aucs(training: Batched, test: Batched, seed: int) -> list[dict[str, Any]]:
+    from sklearn.ensemble import ExtraTreesClassifier
+
+    # The trees work in single precision, and take a range under 1e-7 for none.
+    moments = Moments.of(training.block)
+    sd = np.sqrt(np.where(moments.squares > 0, moments.variance, 1))
+    x, new = (np.nan_to_num((part.block - moments.mean) / sd) for part in (training, test))
+    forest = ExtraTreesClassifier(_TREES, class_weight="balanced", random_state=seed)
+    votes = forest.fit(x, training.batches).predict_proba(new)
+    rows = []
+    for k, batch in enumerate(forest.classes_):
+        y = (test.batches == batch).astype(float)
+        (auc,), (variance,) = auc_variances(y, votes[:, [k]], test.patients)
+        own, others = class_counts(y, test.patients)
+        counts = {"own": own, "others": others}
+        rows.append({"group": str(batch), "estimate": auc, "se": np.sqrt(variance), **counts})
+    return rows
