@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -66,7 +67,11 @@ def _rbf_svm(n_columns: int) -> Any:
 def _neural_network(n_columns: int) -> Any:
     from sklearn.neural_network import MLPClassifier
 
-    return MLPClassifier((2,), activation="tanh", solver="lbfgs", tol=1e-3)
+    return MLPClassifier((2,), solver="lbfgs", tol=1e-3)
+
+
+def _as_given(estimator: Any, n_columns: int) -> Any:
+    return estimator
 
 
 _SVM = "support vector machine (Cortes and Vapnik 1995), with the classes weighted equally"
@@ -104,7 +109,7 @@ LEARNERS = {
     ),
     "neural_network": Learner(
         "Neural network",
-        "a neural network with an L2 penalty (alpha) and, by default, two tanh hidden units",
+        "a neural network with an L2 penalty (alpha) and, by default, two ReLU hidden units",
         _neural_network,
         {"alpha": (10.0, 1.0, 0.1, 0.01)},
         standardises=True,
@@ -131,9 +136,8 @@ def as_learner(declared: Any) -> Learner:
             f"{listed(LEARNERS, most=10)}."
         )
     estimator = own_copy(declared)
-    return Learner(
-        type(estimator).__name__, f"the classifier {one_line(estimator)}", lambda _: estimator
-    )
+    phrase = f"the classifier {one_line(estimator)}"
+    return Learner(type(estimator).__name__, phrase, partial(_as_given, estimator))
 
 
 def raw_score(estimator: Any, x: np.ndarray) -> np.ndarray:

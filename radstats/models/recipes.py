@@ -26,7 +26,7 @@ def relieff_ann(
 
     In each of ten folds, features are clustered at a correlation of 0.85 and ReliefF picks the
     best of each cluster, then the best three. The three picked most often feed the network, whose
-    L2 penalty comes from a coarse grid and then a fine one. Its units are tanh, not ReLU.
+    L2 penalty comes from a coarse grid and then a fine one.
 
     Parameters
     ----------

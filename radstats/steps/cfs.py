@@ -79,7 +79,8 @@ class _Search:
 
     def best_first(self) -> Subset:
         best: Subset = {}
-        waiting, seen, stale = [best], set(), 0
+        seen: set[frozenset[int]] = set()
+        waiting, stale = [best], 0
         while waiting and stale < _PATIENCE:
             larger = self._extensions(waiting.pop(0), _PATIENCE)
             larger = [subset for subset in larger if frozenset(subset) not in seen]

@@ -128,8 +128,8 @@ class SMOTE(Step):
         size = "the size" if self.ratio == 1 else f"{100 * self.ratio:g}% of the size"
         return (
             f"In training rows only, the rarer class was brought to {size} of the other by SMOTE "
-            f"(Chawla et al. 2002), with up to {self.neighbours} neighbours. Synthetic rows entered "
-            "the final fit alone, and risks were corrected to the real prevalence."
+            f"(Chawla et al. 2002), with up to {self.neighbours} neighbours. Synthetic rows "
+            "entered the final fit alone, and risks were corrected to the real prevalence."
         )
 
 

@@ -1,7 +1,7 @@
 """A scikit-learn transformer or selector as a step."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from scipy.sparse import issparse
@@ -52,7 +52,7 @@ class Transformation(Learnt):
 class Transformer(Step):
     """Fits a copy of ``estimator`` to the feature block of the training rows."""
 
-    role = "transforms"
+    role: ClassVar[Literal["selects", "transforms"]] = "transforms"
 
     estimator: Any
 
@@ -60,9 +60,12 @@ class Transformer(Step):
     def uses_outcome(self) -> bool:
         from sklearn.utils import get_tags
 
-        # Only scikit-learn's own tags can be trusted to say that the outcome goes unread.
+        # Only scikit-learn's own tags can say that the outcome goes unread, and SelectKBest's do
+        # so wrongly, since its score_func need not read it.
         return any(
-            not type(part).__module__.startswith("sklearn.") or get_tags(part).target_tags.required
+            not type(part).__module__.startswith("sklearn.")
+            or get_tags(part).target_tags.required
+            or hasattr(part, "score_func")
             for part in parts_of(self.estimator)
         )
 
