@@ -3,7 +3,7 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import pandas as pd
 
 from radstats.errors import OptionError, check_choice, did_you_mean, listed
 from radstats.tables.cells import Cell, Text
+from radstats.tables.labels import LabelMap
 from radstats.tables.table import Table
 
 if TYPE_CHECKING:
@@ -62,10 +63,11 @@ class Plot:
 
 @dataclass(frozen=True)
 class Source:
-    """The data that a result was computed from."""
+    """The data that a result was computed from, and the labels that its columns came with."""
 
     simulated: bool = False
     fingerprint: str = ""
+    labels: LabelMap = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def of(cls, data: pd.DataFrame) -> "Source":
@@ -74,7 +76,31 @@ class Source:
         digest.update(pd.util.hash_pandas_object(data.select_dtypes("number")).to_numpy())
         digest.update(data.select_dtypes(exclude="number").to_csv(index=False).encode())
         size = f"{len(data)} rows × {data.shape[1]} columns"
-        return cls(is_simulated(data), f"{size}, SHA-256 {digest.hexdigest()[:12]}")
+        return cls(is_simulated(data), f"{size}, SHA-256 {digest.hexdigest()[:12]}", _labels(data))
+
+    @classmethod
+    def joined(cls, sources: Iterable["Source"]) -> "Source":
+        """The source of a result that draws on several."""
+        parts = list(sources)
+        return cls(
+            any(part.simulated for part in parts),
+            "; ".join(dict.fromkeys(part.fingerprint for part in parts if part.fingerprint)),
+            {name: label for part in parts for name, label in part.labels.items()},
+        )
+
+    @classmethod
+    def of_columns(cls, columns: Iterable[pd.Series]) -> "Source":
+        """Fingerprint Series that have the same rows."""
+        parts = list(columns)
+        source = cls.of(pd.DataFrame(dict(enumerate(column.array for column in parts))))
+        labels = {name: label for column in parts for name, label in _labels(column).items()}
+        return cls(is_simulated(*parts), source.fingerprint, labels)
+
+
+def _labels(data: pd.DataFrame | pd.Series) -> LabelMap:
+    labels = data.attrs.get("labels", {})
+    names = data.columns if isinstance(data, pd.DataFrame) else [data.name]
+    return {str(name): labels[name] for name in names if name in labels}
 
 
 def is_simulated(*inputs: object) -> bool:
@@ -169,7 +195,7 @@ class Result(ABC):
         plots = self._plots()
         if not self.source.simulated:
             return plots
-        return {name: _marked_simulated(plot) for name, plot in plots.items()}
+        return {name: marked_simulated(plot) for name, plot in plots.items()}
 
     def plot(self, name: str | None = None) -> "Figure":
         """Draw the main figure, or a named one from ``plots()``."""
@@ -199,7 +225,7 @@ def _pick(available: Mapping[str, Any], name: str | None, what: str) -> Any:
     return available[name]
 
 
-def _marked_simulated(plot: Plot) -> Plot:
+def marked_simulated(plot: Plot) -> Plot:
     def draw() -> "Figure":
         figure = plot.draw()
         figure.suptitle("Simulated data", x=0.99, ha="right", fontsize=7)

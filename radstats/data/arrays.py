@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from radstats.data.columns import as_numbers
 from radstats.data.outcome import EventCoding
 from radstats.errors import DataError, listed
-from radstats.result import Source, is_simulated
+from radstats.result import Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ def align(inputs: Mapping[str, ArrayLike | None]) -> Aligned:
     return Aligned(
         {name: column[~incomplete] for name, column in columns.items()},
         notes,
-        Source(simulated=is_simulated(*given.values())),
+        Source.of_columns(columns.values()),
     )
 
 

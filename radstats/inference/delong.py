@@ -167,7 +167,7 @@ def delong_unpaired(
         counts=min((result.counts for result in results), key=min),
         clustered=clustered,
         notes=tuple(f"{name}: {note}" for name, r in by_name.items() for note in r.notes),
-        source=Source(simulated=any(result.source.simulated for result in results)),
+        source=Source.joined(result.source for result in results),
     )
 
 

@@ -18,7 +18,7 @@ from radstats.data.columns import (
 from radstats.data.feature_names import is_export_metadata
 from radstats.data.formula.blocks import looks_like_id
 from radstats.errors import DataError, OptionError, listed
-from radstats.result import SIMULATED_COLUMN, Source, is_simulated
+from radstats.result import SIMULATED_COLUMN, Source
 
 Names = str | Sequence[str]
 
@@ -78,7 +78,7 @@ def long_ratings(
         )
     values = np.full((rows.max() + 1, columns.max() + 1, len(names)), np.nan)
     values[rows, columns] = _matrix(data[names])
-    source = Source(simulated=is_simulated(data))
+    source = Source.of(data)
     return Ratings(values, tuple(map(str, names)), tuple(raters), clusters, notes, source)
 
 
@@ -106,7 +106,7 @@ def wide_ratings(table: ArrayLike | pd.DataFrame, cluster: ArrayLike | None) -> 
     values = _matrix(frame)[rows.numbers("ratings").astype(int), :, None]
     raters = tuple(str(name) if labelled else f"rater {name + 1}" for name in frame)
     notes = (*rows.notes, *[f"Raters: {listed(raters, most=10)}."] * labelled)
-    source = Source(simulated=is_simulated(table))
+    source = _source_of(table)
     return Ratings(values, ("rating",), raters, rows.clusters(), notes, source)
 
 
@@ -137,9 +137,14 @@ def paired_ratings(
         | {"cluster": frames["first"][cluster] if roles else cluster}
     )
     sides = [_matrix(frames[side][names])[rows.numbers(side).astype(int)] for side in given]
-    source = Source(simulated=is_simulated(first, second))
+    source = Source.joined(map(_source_of, given.values()))
     values, notes = np.stack(sides, axis=1), (*rows.notes, *notes)
     return Ratings(values, tuple(map(str, names)), tuple(given), rows.clusters(), notes, source)
+
+
+def _source_of(table: ArrayLike | pd.DataFrame) -> Source:
+    # Wrapping a frame anew would drop its attrs.
+    return Source.of(table if isinstance(table, pd.DataFrame) else pd.DataFrame(table))
 
 
 def _check_same_subjects(first: pd.DataFrame, second: pd.DataFrame) -> None:
