@@ -6,6 +6,7 @@ import typer
 
 from radstats.cli.demo import demo
 from radstats.cli.extract import extract
+from radstats.cli.predict import predict
 from radstats.errors import RadstatsError
 
 app = typer.Typer(
@@ -16,6 +17,7 @@ app = typer.Typer(
 )
 app.command()(demo)
 app.command()(extract)
+app.command()(predict)
 
 
 def main() -> None:

@@ -36,11 +36,12 @@ def extract(
     Run it again to resume. It exits with 1 if any case failed.
     """
     from radstats.errors import RadstatsWarning
-    from radstats.imaging import extraction, saving
+    from radstats.imaging import extraction
     from radstats.imaging.manifest import ERROR, WARNINGS, remarks
     from radstats.numerics.resampling import DEFAULT_SEED
+    from radstats.tables import frames
 
-    saving.check_output(output, manifest)
+    frames.check_output(output, manifest=manifest)
     with warnings.catch_warnings():
         # Every failure is listed below.
         warnings.filterwarnings("ignore", r"\d+ of \d+ cases failed", RadstatsWarning)
@@ -64,7 +65,7 @@ def extract(
         # An unplugged drive must not cost the table of an earlier run.
         typer.echo(f"No case succeeded, so {output} was not written.", err=True)
     else:
-        saving.save_table(table, output)
+        frames.save_table(table, output)
         typer.echo(f"Extracted {len(table) - len(failed)} of {len(table)} cases into {output}.")
     if failed:
         raise typer.Exit(1)

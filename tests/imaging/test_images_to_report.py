@@ -4,8 +4,8 @@ import pytest
 
 import radstats as rs
 from radstats.imaging.extraction import extract
-from radstats.imaging.saving import save_table
 from radstats.imaging.summary import extraction_summary
+from radstats.tables.frames import save_table
 from tests.imaging.phantoms import ball, pair, scan
 
 

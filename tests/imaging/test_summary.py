@@ -3,8 +3,8 @@ import pytest
 
 from radstats.data.reading.read import read
 from radstats.errors import DataError, RadstatsWarning
-from radstats.imaging.saving import save_table
 from radstats.imaging.summary import extraction_summary
+from radstats.tables.frames import save_table
 from tests.imaging.phantoms import QUICK, pair, run, scan
 
 

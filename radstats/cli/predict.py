@@ -1,0 +1,104 @@
+"""The ``radstats predict`` command."""
+
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from radstats.cli import reading
+from radstats.errors import DataError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from radstats.models.fit import Fit
+
+
+def predict(
+    model: Annotated[Path, Argument(help="A .json file that fit.save() wrote.")],
+    data: Annotated[Path, Argument(help="A table with the model's predictors.")],
+    out: Annotated[
+        Path | None,
+        Option("--out", "-o", help="The .csv or .xlsx file to write.", show_default="print CSV"),
+    ] = None,
+    time: Annotated[
+        list[float] | None, Option(help="For survival, the risk by this time. Repeatable.")
+    ] = None,
+    adapt: Annotated[
+        bool, Option("--adapt", help="Map ComBat batches never seen onto the training scale.")
+    ] = False,
+    sheet: reading.Sheet = None,
+    header: reading.Header = None,
+    skip: reading.Skip = None,
+    data_to_end: reading.DataToEnd = False,
+    delimiter: reading.Delimiter = None,
+    decimal: reading.Decimal = None,
+    dayfirst: reading.DayFirst = None,
+    encoding: reading.Encoding = None,
+    missing: reading.Missing = None,
+    text: reading.Text = None,
+    repeated: reading.Repeated = "refuse",
+) -> None:
+    """Apply a saved model to new patients.
+
+    Each row keeps its ids, and every other column that was not a candidate predictor.
+    """
+    from radstats.data.reading.read import read
+    from radstats.models.saving.file import load
+    from radstats.tables import frames
+
+    if out is not None:
+        frames.check_output(out, model=model, data=data)
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: typer.echo(f"Warning: {message}", err=True)
+        fit = load(model)
+        rows = read(
+            data,
+            sheet=sheet,
+            header=header,
+            skip=skip or (),
+            data_to_end=data_to_end,
+            delimiter=delimiter,
+            decimal=decimal,
+            dayfirst=dayfirst,
+            encoding=encoding,
+            missing=missing or (),
+            text=text or (),
+            repeated=repeated,
+        )
+        # Messages count the rows of data from 1.
+        rows.index += 1
+        if adapt:
+            original, fit = fit, fit.adapt(rows)
+            for note in fit.notes[len(original.notes) :]:
+                typer.echo(note, err=True)
+        try:
+            predictions = _predictions(fit, rows, time or [])
+        except DataError as error:
+            raise DataError(str(error).replace("fit.adapt(data)", "--adapt")) from error
+    predictors = {*fit.layout.named, *fit.layout.block} - {fit.layout.cluster}
+    kept = rows[[name for name in rows if name not in predictors]]
+    if taken := [name for name in predictions if name in kept]:
+        raise DataError(f"The data already have a column {taken[0]!r}. Rename or remove it.")
+    table = kept.join(predictions)
+    if out is None:
+        typer.echo(frames.printed_csv(table), nl=False)
+    else:
+        frames.save_table(table, out, sheet="Predictions")
+        typer.echo(f"Predicted {predictions.iloc[:, 0].count()} of {len(rows)} rows into {out}.")
+
+
+def _predictions(fit: "Fit", rows: "pd.DataFrame", times: list[float]) -> "pd.DataFrame":
+    score = fit.predict(rows)
+    table = score.to_frame(f"predicted_{score.name}")
+    scored = rows[score.notna()]
+    for time in times:
+        table[f"predicted_risk_by_{time:g}"] = fit.predict(scored, time=time)
+    for cutoff in fit.cutoffs:
+        positive = (score >= cutoff.value).astype("Int64").mask(score.isna())
+        table[f"positive ({cutoff.label})"] = positive
+    if len(fit.cutoffs) == 2:
+        table["predicted_group"] = fit.classify(scored)
+    return table
