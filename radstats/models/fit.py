@@ -1,7 +1,8 @@
 """A fitted model: it predicts, and it is a result."""
 
+import os
 import warnings
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
@@ -14,7 +15,9 @@ from radstats.data.sample import Sample
 from radstats.errors import DataError, OptionError, RadstatsWarning, listed
 from radstats.inference.metrics import FrozenCutoff
 from radstats.models.case_mix import Moments, case_mix
+from radstats.models.cutoffs import RISK_GROUPS, check_time, crossing_notes
 from radstats.models.procedure import Predictor, Procedure
+from radstats.models.spans import Span, spans_of
 from radstats.result import Plot, Result, Source, tidy_frame
 from radstats.steps.base import NOT_ADAPTED
 from radstats.tables.cells import Name, Number
@@ -50,7 +53,10 @@ class Fit(Result):
     counts: Counts
     predictor: Predictor
     case_mix: tuple[Moments, ...] = ()
-    training: Training | None = None
+    spans: tuple[Span, ...] = ()
+    recalibration_sources: tuple[Source, ...] = ()
+    recalibration_rows: tuple[pd.DataFrame, ...] = field(default=(), metadata={"saved": False})
+    training: Training | None = field(default=None, metadata={"saved": False})
 
     @property
     def selected(self) -> list[str]:
@@ -82,7 +88,13 @@ class Fit(Result):
         if complete.any() and time is None:
             values[complete] = self.predictor.score(sample)
         elif complete.any() and time is not None:
+            check_time(time)
             values[complete] = self.predictor.risk(sample, (time,))[:, 0]
+            if np.isnan(values[complete]).any():
+                raise OptionError(
+                    f"time={time:g} is beyond the follow-up of the training patients, so the risk "
+                    f"is unknown. Give an earlier time, in units of {self.layout.response.time!r}."
+                )
         is_score = self.layout.response.time is not None and time is None
         predictions = pd.Series(values, index=data.index, name="score" if is_score else "risk")
         predictions.attrs = dict(data.attrs)
@@ -122,6 +134,59 @@ class Fit(Result):
             notes=tuple(dict.fromkeys([*self.notes, *added])),
             methods_text=" ".join([self.methods_text, *added]),
         )
+
+    def classify(self, data: pd.DataFrame) -> pd.Series:
+        """Apply the model's cutoffs. A row that has no prediction has no class.
+
+        One cutoff gives True where the score reaches it. Two give the ordered groups ``low``
+        (below both), ``middle`` and ``high`` (at or above both).
+        """
+        if len(self.cutoffs) not in (1, 2):
+            raise OptionError(
+                f"classify needs one cutoff or two, and this model has {len(self.cutoffs)}. "
+                "Declare them in the model, with cutoffs=."
+            )
+        sample, complete = self.complete_rows(data)
+        reached = np.full(len(data), -1)
+        if complete.any():
+            reached[complete] = self.predictor.predict(sample).positive.sum(axis=1)
+        if len(self.cutoffs) == 1:
+            flags = pd.arrays.BooleanArray(reached > 0, ~complete)
+            classes = pd.Series(flags, index=data.index, name="positive")
+        else:
+            groups = pd.Categorical.from_codes(reached, RISK_GROUPS, ordered=True)
+            classes = pd.Series(groups, index=data.index, name="risk_group")
+        classes.attrs = dict(data.attrs)
+        return classes
+
+    def recalibrate(self, data: pd.DataFrame, *, method: str = "intercept") -> Self:
+        """A new fit whose risks suit the patients in ``data``.
+
+        ``"intercept"`` shifts the log odds, or for ``Cox`` estimates the baseline hazard afresh.
+        ``"slope"`` also rescales the linear predictor. The order of the scores stays, and so do
+        the patients that each cutoff calls positive.
+
+        Examples
+        --------
+        >>> import radstats as rs
+        >>> nodules = rs.datasets.lidc()
+        >>> dev, new = nodules[nodules.vendor == "GE"], nodules[nodules.vendor != "GE"]
+        >>> fit = rs.Logistic("malignant ~ diameter").fit(dev).recalibrate(new)
+        >>> bool(abs(fit.predict(new).mean() - new.malignant.mean()) < 1e-9)
+        True
+        """
+        from radstats.models.recalibration import recalibrate
+
+        return recalibrate(self, data, method)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a .json file for ``rs.load``, with the steps, knots and cutoffs.
+
+        The training rows are left out. A learner that keeps patients' values is warned of.
+        """
+        from radstats.models.saving.file import save
+
+        save(self, path)
 
     def complete_rows(self, data: pd.DataFrame) -> tuple[Sample, np.ndarray]:
         """The rows that can be scored, and where they are. The others are warned of."""
@@ -186,10 +251,11 @@ def summarise(training: Training, predictor: Predictor, source: Source) -> Fit:
         for cutoff in predictor.cutoffs
     ]
     empty = ["No predictor was kept, so every row gets the same prediction."] * predictor.is_empty
+    crossed = crossing_notes(predictor.cutoffs)
     dropped = " Rows with missing values were left out." * (not training.rows_used.all())
     return Fit(
         estimates=tidy_frame([*predictor.estimates(), *cutoffs]),
-        notes=(counts.sentence(), *training.notes, *predictor.notes(), *empty),
+        notes=(counts.sentence(), *training.notes, *predictor.notes(), *empty, *crossed),
         source=source,
         title=model.title,
         description=model.describe(),
@@ -199,5 +265,6 @@ def summarise(training: Training, predictor: Predictor, source: Source) -> Fit:
         counts=counts,
         predictor=predictor,
         case_mix=case_mix(layout.narrowed(predictor.needs()), training.sample),
+        spans=spans_of(layout.narrowed(predictor.needs()), training.sample),
         training=training,
     )

@@ -1,8 +1,9 @@
 """The fit of a regression model: coefficients, ratios, and p-values only where they hold."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -13,10 +14,13 @@ from radstats.models.chain import TrainedChain
 from radstats.models.fit import Fit
 from radstats.models.linear import LinearFit
 from radstats.models.term_tests import TermTests
-from radstats.result import FIELDS, tidy_frame
+from radstats.result import FIELDS, Plot, marked_simulated, tidy_frame
 from radstats.tables.cells import Cell, Name, Number, Percent, PValue
 from radstats.tables.statistics import cell_for, label_for
 from radstats.tables.table import Row, Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 INTERCEPT = "(Intercept)"
 _INFERENCE = ["se", "lower", "upper", "p_value"]
@@ -45,10 +49,14 @@ class RegressionFit(Fit):
     footer: tuple[str, ...] = ()
 
     @property
-    def final(self) -> LinearFit:
+    def chain(self) -> TrainedChain:
         assert isinstance(self.predictor, TrainedChain)
-        assert isinstance(self.predictor.final, LinearFit)
-        return self.predictor.final
+        return self.predictor
+
+    @property
+    def final(self) -> LinearFit:
+        assert isinstance(self.chain.final, LinearFit)
+        return self.chain.final
 
     @abstractmethod
     def _test(self, columns: list[int]) -> dict[str, float]:
@@ -66,6 +74,36 @@ class RegressionFit(Fit):
         if naive and name in (None, "model"):
             return self._annotated(self._main_table(naive=True), main=True)
         return super().table(name)
+
+    def equation(self, *, times: float | Sequence[float] | None = None) -> Table:
+        """The model written out, from the columns of the data to the risk.
+
+        For ``Cox`` it has the baseline survival at ``times``, or else at round times.
+        """
+        from radstats.models.equation import equation_table
+
+        return self._annotated(equation_table(self, times), main=False)
+
+    def plot(
+        self, name: str | None = None, *, times: float | Sequence[float] | None = None
+    ) -> "Figure":
+        """Draw a figure by name. The ``"nomogram"`` of a Cox model needs ``times``."""
+        if name == "nomogram" or (name is None and (times is not None or not self.plots())):
+            return self.nomogram(times=times).draw()
+        if times is not None:
+            raise OptionError("Only the nomogram takes times=.")
+        return super().plot(name)
+
+    def nomogram(self, *, times: float | Sequence[float] | None = None) -> Plot:
+        """The nomogram with its caption, to put in a report."""
+        from radstats.models.nomogram import nomogram_of
+
+        caption = (
+            "Nomogram. Read each variable's points from the top scale, add them, and read the "
+            "risk below the total"
+        )
+        plot = Plot(caption, lambda: nomogram_of(self, times).plot(), in_report=False)
+        return marked_simulated(plot) if self.source.simulated else plot
 
     def anova(self, *variables: str, naive: bool = False) -> TermTests:
         """Likelihood-ratio tests: of each term with its interactions, or of ``variables`` jointly.
@@ -107,6 +145,11 @@ class RegressionFit(Fit):
                 f"{listed(self.collinear)}), so their coefficients cannot be read one by one."
             )
         return concerns
+
+    def _tables(self) -> dict[str, Table]:
+        from radstats.models.equation import equation_table
+
+        return super()._tables() | {"equation": equation_table(self, None)}
 
     def _hypotheses(self, variables: tuple[str, ...]) -> dict[str, list[int]]:
         design, features = self.final.design, self.final.features
@@ -176,7 +219,7 @@ class RegressionFit(Fit):
             "": list(shown["term"]),
             "Estimate": [Number(value) for value in shown["estimate"]],
         }
-        if not self.after_selection:
+        if not self.after_selection and shown["p_value"].notna().any():
             columns["Std. error"] = [Number(se) for se in shown["se"]]
             columns["z"] = [Number(z, 2) for z in shown["estimate"] / shown["se"]]
             columns["P"] = [PValue(p) for p in shown["p_value"]]

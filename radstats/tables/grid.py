@@ -60,7 +60,8 @@ class Grid:
             lines=lines,
             notes=[note for note in dict.fromkeys(map(style.text, table.notes)) if note],
             numeric=[
-                column > 0 and any(_holds_number(cells[column]) for cells in full_rows)
+                column not in (0, *table.text_columns)
+                and any(_holds_number(cells[column]) for cells in full_rows)
                 for column in range(width)
             ],
         )

@@ -37,7 +37,7 @@ class Table:
     """A manuscript table. The first column labels the rows.
 
     A list of cells serves as a plain row. ``abbreviations`` adds to the ones that a saved table
-    explains unasked, or overrides them.
+    explains unasked, or overrides them. ``text_columns`` are set flush left, numbers or not.
 
     Examples
     --------
@@ -57,6 +57,7 @@ class Table:
     spans: Sequence[Span] = ()
     notes: Sequence[Cell] = ()
     abbreviations: Mapping[str, str] = field(default_factory=dict)
+    text_columns: Sequence[int] = ()
 
     def __post_init__(self) -> None:
         rows = [row if isinstance(row, Row) else Row(list(row)) for row in self.rows]

@@ -1,6 +1,6 @@
 """Recognise the patients that a fit has learnt from."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 import pandas as pd
@@ -30,17 +30,29 @@ def find_overlap(
     fit: Fit, data: pd.DataFrame, used: np.ndarray, cluster: str | None, source: Source
 ) -> Overlap:
     """Look among the ``used`` rows for the fit's ids, and for its values under any id."""
+    found = [_overlap_with(known, fit, data[used], cluster) for known in fit.recalibration_rows]
     if fit.training is None:
-        if source.fingerprint == fit.source.fingerprint:
-            return Overlap(by_rows="this is the very table that it was developed on")
-        return Overlap(
-            unchecked="Overlap with the development patients could not be checked, because a "
-            "saved fit holds no ids or rows."
-        )
-    known, new = fit.training.data, data[used]
-    has_ids = fit.layout.cluster is not None and cluster is not None
+        found.append(_overlap_with_saved(fit, source))
+    else:
+        found.append(_overlap_with(fit.training.data, fit, data[used], cluster))
+    return Overlap(*(max(texts, key=bool) for texts in zip(*map(astuple, found), strict=True)))
+
+
+def _overlap_with_saved(fit: Fit, source: Source) -> Overlap:
+    if source.fingerprint == fit.source.fingerprint:
+        return Overlap(by_rows="this is the very table that it was developed on")
+    if source.fingerprint in [each.fingerprint for each in fit.recalibration_sources]:
+        return Overlap(by_rows="this is the very table that it was recalibrated on")
+    return Overlap(
+        unchecked="Overlap with the development patients could not be checked, because a "
+        "saved fit holds no ids or rows."
+    )
+
+
+def _overlap_with(known: pd.DataFrame, fit: Fit, new: pd.DataFrame, cluster: str | None) -> Overlap:
+    has_ids = fit.layout.cluster in known and cluster is not None
     by_id = _shared_ids(known[fit.layout.cluster], new[cluster]) if has_ids else ""
-    columns = [name for name in (*fit.layout.named, *fit.layout.block) if name in new]
+    columns = [n for n in (*fit.layout.named, *fit.layout.block) if n in new and n in known]
     repeated, telling = _repeated_rows(known, new, columns)
     if not repeated.any():
         repeated = _same_under_labels(known, new, [*columns, *fit.layout.response.columns])

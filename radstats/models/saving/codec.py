@@ -3,6 +3,7 @@
 A tuple is a JSON list. Whatever else JSON lacks is an object whose ``$`` says what it is.
 """
 
+import base64
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -16,6 +17,8 @@ from radstats.models.saving.classes import class_of, saved_fields, tag_of
 
 TAG = "$"
 _NUMERIC = "biuf"
+# A larger array, such as the nodes of a forest, is packed.
+_MOST_TO_READ = 20_000
 
 
 def encode(value: Any) -> Any:
@@ -34,7 +37,7 @@ def encode(value: Any) -> Any:
             return {TAG: "dict", "items": {key: encode(item) for key, item in value.items()}}
         case np.ndarray() if value.dtype.kind in _NUMERIC:
             shape = {"shape": list(value.shape)} if value.ndim != 1 else {}
-            return {TAG: "array", "dtype": value.dtype.name, **shape, "items": _numbers(value)}
+            return {TAG: "array", "dtype": value.dtype.name, **shape, **_numbers(value)}
         case pd.DataFrame():
             return {TAG: "frame", "columns": {name: _column(value[name]) for name in value}}
     if tag := tag_of(type(value)):
@@ -62,8 +65,7 @@ def decode(value: Any) -> Any:
         case "dict":
             return {key: decode(item) for key, item in value["items"].items()}
         case "array" if np.dtype(value["dtype"]).kind in _NUMERIC:
-            numbers = np.array(value["items"], dtype=object).astype(value["dtype"])
-            return numbers.reshape(value.get("shape", -1))
+            return _array(value).reshape(value.get("shape", -1))
         case "frame":
             return pd.DataFrame({name: _series(decode(v)) for name, v in value["columns"].items()})
         case "skops":
@@ -71,8 +73,18 @@ def decode(value: Any) -> Any:
     return class_of(value[TAG])(**{k: decode(item) for k, item in value.items() if k != TAG})
 
 
-def _numbers(array: np.ndarray) -> list[Any]:
-    return [item if math.isfinite(item) else str(item) for item in array.ravel().tolist()]
+def _numbers(array: np.ndarray) -> dict[str, Any]:
+    if array.size > _MOST_TO_READ:
+        packed = array.astype(array.dtype.newbyteorder("<")).tobytes()
+        return {"base64": base64.b64encode(packed).decode()}
+    return {"items": [x if math.isfinite(x) else str(x) for x in array.ravel().tolist()]}
+
+
+def _array(saved: dict[str, Any]) -> np.ndarray:
+    kind = np.dtype(saved["dtype"])
+    if "base64" in saved:
+        return np.frombuffer(base64.b64decode(saved["base64"]), kind.newbyteorder("<")).astype(kind)
+    return np.array(saved["items"], dtype=object).astype(kind)
 
 
 def _column(column: pd.Series) -> Any:

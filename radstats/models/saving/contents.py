@@ -8,6 +8,7 @@ import numpy as np
 
 from radstats.data.formula.expressions import parse_expression
 from radstats.data.formula.terms import Design, Terms, variables_of
+from radstats.models.baseline_hazard import Baseline
 from radstats.models.fit import Fit
 from radstats.models.saving.classes import saved_fields
 
@@ -54,6 +55,8 @@ def patient_level_values(fit: Fit) -> list[str]:
     for part in parts_within(fit):
         if getattr(part, "holds_patient_values", False):
             found.append("values of single training patients")
+        if isinstance(part, Baseline):
+            found.append("the time of each training event, in the baseline hazard")
         if hasattr(part, "get_params"):
             found += [phrase for name, phrase in _PATIENT_LEVEL.items() if name in vars(part)]
     if fit.layout.cluster in fit.layout.levels:

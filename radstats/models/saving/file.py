@@ -37,7 +37,7 @@ def save(fit: Fit, path: str | os.PathLike[str]) -> None:
     _rebuild(json.loads(text), "The file that would be written")
     if held := patient_level_values(fit):
         warnings.warn(
-            f"{str(path)!r} holds {'; and '.join(held)}. Share it only as you would patient data.",
+            f"{str(path)!r} holds {'; and '.join(held)}. Check that you may share those.",
             RadstatsWarning,
             stacklevel=3,
         )

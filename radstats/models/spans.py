@@ -1,0 +1,59 @@
+"""The range of each numeric predictor, in round numbers that a saved fit may carry."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from radstats.data.layout import Layout
+from radstats.data.sample import Sample
+
+_TAIL = 0.01
+
+
+@dataclass(frozen=True)
+class Span:
+    """Each end is a round number within the outermost 1% of the training values."""
+
+    name: str
+    low: float
+    high: float
+    is_whole: bool
+
+
+def spans_of(layout: Layout, sample: Sample) -> tuple[Span, ...]:
+    block = sample.keep(layout.block)
+    columns = {name: sample.named[name] for name in layout.named if name not in layout.levels}
+    spans = []
+    for name, values in (columns | dict(zip(block.names, block.block.T, strict=True))).items():
+        present = values[~np.isnan(values)]
+        if len(present) < 2:
+            continue
+        least, low, high, most = np.quantile(present, [0, _TAIL, 1 - _TAIL, 1]).tolist()
+        ends = roundest(least, low, near=least), roundest(high, most, near=most)
+        is_whole = bool((present % 1 == 0).all())
+        if is_whole:
+            ends = math.floor(ends[0]), math.ceil(ends[1])
+        spans.append(Span(name, float(ends[0]), float(ends[1]), is_whole))
+    return tuple(spans)
+
+
+def roundest(low: float, high: float, *, near: float) -> float:
+    """The multiple of the largest step (10, 5, 2, 1, 0.5, ...) from ``low`` to ``high``.
+
+    Examples
+    --------
+    >>> roundest(13.2, 27.9, near=14), roundest(0.312, 0.347, near=0.35)
+    (20.0, 0.34)
+    """
+    if low <= 0 <= high:
+        return 0.0
+    top = math.floor(math.log10(max(abs(low), abs(high))))
+    for power in range(top, top - 12, -1):
+        for leading in (10, 5, 2):
+            step = leading * 10.0**power
+            first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
+            multiple = min(max(round(near / step), first), last)
+            if first <= last and multiple:
+                return float(f"{multiple * leading}e{power}")
+    return near
