@@ -148,9 +148,11 @@ def as_cutoffs(declared: Cutoffs) -> tuple[Cutoff, ...]:
     return tuple(cutoffs)
 
 
-def check_time(time: object) -> None:
+def check_time(time: object, *, follow_up: float = np.inf) -> None:
     if isinstance(time, bool) or not isinstance(time, Real) or not 0 <= float(time) < np.inf:
         raise OptionError(f"time={time!r} must be one number, in the units of the time column.")
+    if float(time) > follow_up:
+        raise OptionError(f"time={time!r} is beyond the follow-up, which ends at {follow_up:g}.")
 
 
 def freeze_all(
