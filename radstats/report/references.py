@@ -93,6 +93,10 @@ REFERENCES = {
         "Demler OV, Pencina MJ, D'Agostino RB. Misuse of DeLong test to compare AUCs for nested "
         "models. Stat Med 2012;31:2577–2587."
     ),
+    "Dezeure et al. 2015": (
+        "Dezeure R, Bühlmann P, Meier L, Meinshausen N. High-dimensional inference: confidence "
+        "intervals, p-values and R-software hdi. Stat Sci 2015;30:533–558."
+    ),
     "Donner and Zou 2012": (
         "Donner A, Zou GY. Closed-form confidence intervals for functions of the normal mean and "
         "standard deviation. Stat Methods Med Res 2012;21:347–359."
@@ -227,6 +231,10 @@ REFERENCES = {
     ),
     "Meinshausen and Bühlmann 2010": (
         "Meinshausen N, Bühlmann P. Stability selection. J R Stat Soc Series B 2010;72:417–473."
+    ),
+    "Meinshausen et al. 2009": (
+        "Meinshausen N, Meier L, Bühlmann P. P-values for high-dimensional regression. J Am Stat "
+        "Assoc 2009;104:1671–1681."
     ),
     "Nadeau and Bengio 2003": (
         "Nadeau C, Bengio Y. Inference for the generalization error. Mach Learn 2003;52:239–281."
