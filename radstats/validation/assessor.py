@@ -45,13 +45,13 @@ class Findings:
     @classmethod
     def joined(cls, parts: Iterable["Findings"]) -> "Findings":
         every = list(parts)
-        words = (
-            tuple(dict.fromkeys(text for part in every for text in getattr(part, kind)))
+        words = {
+            kind: tuple(dict.fromkeys(text for part in every for text in getattr(part, kind)))
             for kind in ("methods", "notes", "concerns")
-        )
+        }
         rows = tuple(row for part in every for row in part.rows)
         plots = {name: plot for part in every for name, plot in part.plots.items()}
-        return cls(rows, *words, plots=plots)  # type: ignore[misc]
+        return cls(rows, plots=plots, **words)
 
 
 @dataclass(frozen=True, eq=False)

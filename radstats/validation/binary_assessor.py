@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,8 @@ from radstats.validation.assessor import Assessor, Calls, Findings, TidyRow, if_
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_OF_THE_CURVE = ("ici", "e90", "emax")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -62,12 +64,13 @@ class BinaryAssessor(Assessor[Binary]):
         )
 
     def _risks(self, risks: Mapping[str, np.ndarray]) -> Findings:
-        y, weighted = self.outcome.events, self.shared | {"prevalence": self.prevalence}
+        y = self.outcome.events
+        weighted: dict[str, Any] = self.shared | {"prevalence": self.prevalence}
         calibrations = {
             name: calibration(y, pd.Series(risk, name=name), **self.shared)
             for name, risk in risks.items()
         }
-        parts = [Findings.of(result, model=name) for name, result in calibrations.items()]
+        parts = [self._calibrated(name, result) for name, result in calibrations.items()]
         if len(risks) > 1:
             paired = compare_risks(y, risks, thresholds=self.thresholds, **weighted)
             parts.append(Findings.of(paired, _is_difference))
@@ -78,6 +81,12 @@ class BinaryAssessor(Assessor[Binary]):
         if self.curves:
             parts.append(Findings.of(decision_curve(y, risks, **weighted), lambda row: False))
         return Findings.joined(parts)
+
+    def _calibrated(self, name: str, result: Calibration) -> Findings:
+        if self.curves:
+            return Findings.of(result, model=name)
+        found = Findings.of(result, lambda row: row["statistic"] not in _OF_THE_CURVE, model=name)
+        return replace(found, methods=(result.methods().partition(" The calibration curve")[0],))
 
 
 def _is_difference(row: TidyRow) -> bool:

@@ -11,12 +11,11 @@ from radstats.result import Plot, Result
 from radstats.tables.cells import Cell, Count, Name, PValue, Text
 from radstats.tables.styles import plain
 from radstats.tables.table import Row, Table
-from radstats.validation.measures import Measure, by_measure
+from radstats.validation.measures import RANKING, Measure, by_measure
 
-_RANKING = ("auc", "c_index")
 _CALIBRATION = ("calibration_intercept", "calibration_slope", "observed_expected_ratio", "ici")
 _SECTIONS = {
-    "comparison": ("Comparison of models {}", (*_RANKING, "brier")),
+    "comparison": ("Comparison of models {}", (*RANKING, "brier")),
     "classification": (
         "Classification at each model's own cutoff, {}",
         ("sensitivity", "specificity", "accuracy"),
@@ -43,7 +42,7 @@ class Comparison(Result):
     def concerns(self) -> list[str]:
         concerns = list(self.caveats)
         for measure, rows in by_measure(self.estimates).items():
-            for row in rows if measure.statistic in _RANKING else []:
+            for row in rows if measure.statistic in RANKING else []:
                 if not _is_difference(row) and row.upper < 0.5:
                     concerns.append(
                         f"Higher values of {row.model} go with fewer events, which flatters its "

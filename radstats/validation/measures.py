@@ -11,12 +11,12 @@ from radstats.tables.cells import Cell
 from radstats.tables.statistics import cell_for, label_for
 from radstats.tables.styles import plain
 
+RANKING = ("auc", "c_index")
 _LABELS = {
-    "observed_expected_ratio": "Observed/expected events",
+    "observed_expected_ratio": "Observed/expected ratio",
     "ici": "Mean calibration error (ICI)",
     "e90": "90th percentile of error (E90)",
     "emax": "Largest calibration error (Emax)",
-    "net_benefit_all": "Net benefit of treating all",
 }
 _PRECISION_OF = {"ici": "brier", "e90": "brier", "emax": "brier", "net_benefit_all": "net_benefit"}
 
@@ -68,3 +68,20 @@ def without_empty_columns(frame: pd.DataFrame) -> pd.DataFrame:
     """Drop the keys and extras that no row has. The six columns of every result stay."""
     empty = [name for name in frame if name not in FIELDS and frame[name].isna().all()]
     return frame.drop(columns=empty)
+
+
+def performance_concerns(estimates: pd.DataFrame) -> list[str]:
+    """Questions about one model's rows: no better than chance, or miscalibrated."""
+    concerns = []
+    for measure, (row,) in by_measure(estimates).items():
+        found = f"{measure.label} is {plain(measure.cell(row))}"
+        ideal = {"calibration_intercept": 0, "calibration_slope": 1}.get(measure.statistic)
+        if measure.statistic in RANKING and row.lower <= 0.5:
+            concerns.append(f"{found}, which is no better than chance. Is there any signal?")
+        elif ideal is not None and (row.lower > ideal or row.upper < ideal):
+            ways = ("extreme", "close together") if ideal else ("high", "low")
+            concerns.append(
+                f"{found}: predicted risks are too {ways[int(row.estimate > ideal)]}. "
+                "Will the model be recalibrated?"
+            )
+    return concerns

@@ -30,7 +30,9 @@ class Admission:
         self, name: str, fit: Fit, data: pd.DataFrame, used: np.ndarray, layout: Layout
     ) -> list[str]:
         """Refuse patients that the fit has learnt from, and say what could not be checked."""
-        found = find_overlap(fit, data, used, layout.cluster, Source.of(data))
+        # Declaring the rows independent does not hide the fit's own ids.
+        ids = layout.cluster or (fit.layout.cluster if fit.layout.cluster in data else None)
+        found = find_overlap(fit, data, used, ids, Source.of(data))
         if found.by_rows or (found.by_id and not self.ids_reused):
             evidence = ", and ".join(filter(None, [found.by_id, found.by_rows]))
             reuse = " If the cohorts merely reuse id numbers, pass ids_reused=True."

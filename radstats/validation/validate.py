@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from radstats.errors import OptionError, check_choice
-from radstats.inference.metrics import Key, bounds
+from radstats.inference.metrics import Key
 from radstats.inference.outcome_kinds import metrics_for, risk_times
 from radstats.models.fit import Fit
 from radstats.models.held_out import Refit, Refits, Replay
@@ -18,6 +18,7 @@ from radstats.numerics.resampling import DEFAULT_SEED, Split, child_seed
 from radstats.result import tidy_frame
 from radstats.validation import corrections
 from radstats.validation.corrections import Corrected, Scoring
+from radstats.validation.leave_out import LeaveOut, leave_each_out
 from radstats.validation.plans import DEFAULT_FOLDS, FoldPlan, bootstrap_plan, fold_plan
 from radstats.validation.stability import Instability, held_out_roc, selection_rows
 from radstats.validation.subgroups import subgroups
@@ -36,10 +37,11 @@ def validate(
     times: float | Sequence[float] | None = None,
     by: str | None = None,
     drop_each: bool = False,
+    leave_out: str | None = None,
     level: float = 0.95,
     seed: int = DEFAULT_SEED,
     n_jobs: int | None = None,
-) -> Validation:
+) -> Validation | LeaveOut:
     """Estimate how the model will do on new patients like these.
 
     Every resample repeats every step, the final fit and the choice of cutoffs, and keeps each
@@ -62,6 +64,9 @@ def validate(
         A column; also report within each of its levels, for the model trained on all.
     drop_each
         Also report with each variable of the model dropped from every resample's final fit.
+    leave_out
+        A column, such as the centre. In place of resampling, hold out each of its levels in turn,
+        and pool the results by random effects.
 
     Examples
     --------
@@ -71,6 +76,15 @@ def validate(
     0.9
     """
     check_unfitted(model, "validate")
+    if leave_out is not None:
+        if method != "cv" or n_folds != DEFAULT_FOLDS or n_resamples or by or drop_each:
+            raise OptionError(
+                "leave_out= sets the splits and the groups itself, so it takes no method=, "
+                "n_resamples=, n_folds=, by= or drop_each=."
+            )
+        return leave_each_out(
+            model, data, leave_out, times=times, level=level, seed=seed, n_jobs=n_jobs
+        )
     methods = list(dict.fromkeys([method] if isinstance(method, str) else method))
     for each in methods or [""]:
         check_choice("method", each, METHODS)
@@ -171,7 +185,8 @@ class _Runs:
         for method in methods:
             corrected = self._corrected(scoring, method)
             for key, value in apparent.items():
-                row = key.row() | self._bounded(scoring, key, corrected.get(key, Corrected()))
+                found = corrected.get(key, Corrected())
+                row = key.row() | corrections.bounded(scoring, key, found, self.level)
                 row |= {"method": method, "apparent": value, "optimism": value - row["estimate"]}
                 row |= scoring.metrics.counts(key, outcome)
                 if scoring.without is not None:
@@ -187,17 +202,6 @@ class _Runs:
         assert self.bootstraps is not None
         correct = corrections.harrell if method == "harrell" else corrections.plus_632
         return correct(scoring, self.bootstraps.done, self.apparent, self.level)
-
-    def _bounded(self, scoring: Scoring, key: Key, value: Corrected) -> dict[str, float]:
-        """Keep the numbers possible, and the interval as wide as the counts alone demand."""
-        if np.isnan(value.estimate):
-            return Corrected()._asdict()
-        estimate = float(np.clip(value.estimate, *bounds(key.statistic)))
-        outcome = scoring.outcome.take(scoring.rows())
-        least, most = scoring.metrics.narrowest_interval(key, estimate, outcome, self.level)
-        limits = np.minimum(value.lower, least), np.maximum(value.upper, most)
-        lower, upper = np.clip(limits, *bounds(key.statistic))
-        return value._replace(estimate=estimate, lower=lower, upper=upper)._asdict()
 
 
 def _apparent(fit: Fit, replay: Replay) -> Refit:

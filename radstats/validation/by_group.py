@@ -1,0 +1,174 @@
+"""Performance within each of several groups, and pooled across them by random effects."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from radstats.data.layout import Counts
+from radstats.errors import FitError
+from radstats.inference.binary_result import with_interval
+from radstats.inference.pooling import Pooled, pool
+from radstats.result import FIELDS, Plot, tidy_frame
+from radstats.tables.cells import Cell, Count, Name, Percent, Text
+from radstats.tables.styles import plain
+from radstats.tables.table import Row, Table
+from radstats.validation.assessor import Findings, TidyRow
+from radstats.validation.measures import RANKING, Measure, by_measure
+
+_POOLED = (
+    *RANKING,
+    "calibration_intercept",
+    "calibration_slope",
+    "observed_expected_ratio",
+    "sensitivity",
+    "specificity",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class ByGroup:
+    """``rows`` are tidy, with a ``group`` or else the ``method`` "pooled" or "prediction"."""
+
+    column: str
+    level: float
+    counts: Mapping[object, Counts]
+    rows: tuple[TidyRow, ...]
+    pooled: Mapping[Measure, Pooled]
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls,
+        column: str,
+        findings: Mapping[object, Findings],
+        counts: Mapping[object, Counts],
+        level: float,
+    ) -> "ByGroup":
+        """Every group gets a row for every measure, missing where it has none."""
+        found = {
+            group: {Measure.of(pd.Series(row)): row for row in own.rows}
+            for group, own in findings.items()
+        }
+        notes = _owned_notes(findings)
+        rows, pooled = [], {}
+        for measure in dict.fromkeys(measure for own in found.values() for measure in own):
+            own_rows = [
+                found[group].get(measure, measure.keys())
+                | {"model": None, "group": group, "n": n.rows, "events": n.events}
+                for group, n in counts.items()
+            ]
+            rows += own_rows
+            if measure.statistic not in _POOLED:
+                continue
+            result = _pool(measure, tidy_frame(own_rows), level)
+            rows += _pooled_rows(measure, result)
+            if result is not None:
+                pooled[measure] = result
+                notes += [f"{measure.label}: {note}" for note in result.notes]
+        return cls(column, level, counts, tuple(rows), pooled, tuple(notes))
+
+    def table(self, caption: Cell) -> Table:
+        """A block per measure: the groups, their mean, and the range for a new group."""
+        lines = []
+        for measure, rows in by_measure(tidy_frame(self.rows)).items():
+            if measure.statistic in _POOLED:
+                lines.append(Row([measure.label], heading=True))
+                lines += filter(None, (self._line(measure, row) for row in rows))
+        columns = ["Measure", "Rows", "Events", with_interval("Estimate", self.level), "I²"]
+        legend = (
+            "Pooled by random effects, over the groups that have an interval; two are needed, and "
+            "three for the prediction interval of a new group."
+        )
+        return Table(caption, columns, lines, notes=[legend, *self.notes])
+
+    def plots(self) -> dict[str, Plot]:
+        """A forest plot per measure. Those of discrimination come first, and go into reports."""
+        plots: dict[str, Plot] = {}
+        for measure, result in self.pooled.items():
+            parts = ["forest", *([] if not plots else measure.keys().values())]
+            name = "_".join(map(group_label, parts))
+            caption = Text("{} by {}, and pooled", measure.label, Name(self.column))
+            in_report = measure.statistic in RANKING
+            plots[name] = replace(result.plots()["forest"], caption=caption, in_report=in_report)
+        return plots
+
+    def methods(self) -> str:
+        if not self.pooled:
+            return ""
+        result = max(self.pooled.values(), key=lambda each: len(each.estimates))
+        scales = (
+            "Discrimination, sensitivity and specificity were pooled on the logit scale, the ratio "
+            "of observed to expected events on the log scale, and the rest as they were,"
+        )
+        return f"{scales} in{result.methods().partition(' scale in')[2]}"
+
+    def concerns(self) -> list[str]:
+        concerns = []
+        for measure, result in self.pooled.items():
+            if measure.statistic in RANKING:
+                concerns += result.concerns()
+            if result["cochran_q"].p_value < (1 - self.level) / len(self.pooled):
+                concerns.append(
+                    f"{measure.label} differs between the groups of {self.column} (I² "
+                    f"{plain(Percent(result['i_squared'].estimate, 0))}). Does one figure hold "
+                    "for all of them?"
+                )
+        return list(dict.fromkeys(concerns))
+
+    def _line(self, measure: Measure, row: Any) -> Row | None:
+        cells: list[Cell]
+        if pd.notna(row.group):
+            cells = [group_label(row.group), Count(int(row.n)), Count(int(row.events))]
+            return Row([*cells, measure.cell(row), None], indent=1)
+        if np.isnan(row.lower):
+            return None
+        if row.method == "prediction":
+            return Row(["Predicted in a new group", None, None, measure.cell(row), None], indent=1)
+        return Row(["Pooled", None, None, measure.cell(row), Percent(row.i_squared, 0)], indent=1)
+
+
+def group_label(group: object) -> str:
+    return f"{group:g}" if isinstance(group, float) else str(group)
+
+
+def _owned_notes(findings: Mapping[object, Findings]) -> list[str]:
+    """Each note once, after the groups that it is about unless that is all of them."""
+    owners = defaultdict(list)
+    for group, own in findings.items():
+        for note in own.notes:
+            owners[note].append(group_label(group))
+    return [
+        note if len(groups) == len(findings) else f"{', '.join(groups)}: {note}"
+        for note, groups in owners.items()
+    ]
+
+
+def _pool(measure: Measure, rows: pd.DataFrame, level: float) -> Pooled | None:
+    rows = rows[np.isfinite(rows[list(FIELDS[:4])]).all(axis=1) & (rows["lower"] < rows["upper"])]
+    if len(rows) < 2:
+        return None
+    try:
+        return pool(
+            rows["estimate"],
+            rows["se"],
+            lower=rows["lower"],
+            upper=rows["upper"],
+            group=rows["group"].map(group_label),
+            statistic=measure.statistic,
+            level=level,
+        )
+    except FitError:
+        return None
+
+
+def _pooled_rows(measure: Measure, result: Pooled | None) -> list[TidyRow]:
+    rows = [measure.keys() | {"method": method} for method in ("pooled", "prediction")]
+    if result is not None:
+        for row, name in zip(rows, (measure.statistic, "prediction"), strict=True):
+            row |= {field: getattr(result[name], field) for field in FIELDS}
+        rows[0] |= {name: result[name].estimate for name in ("tau_squared", "i_squared")}
+    return rows

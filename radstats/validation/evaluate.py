@@ -1,0 +1,152 @@
+"""External validation: score a frozen fit on new patients."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from radstats.data.layout import Layout
+from radstats.data.sample import Sample
+from radstats.errors import OptionError
+from radstats.models.fit import Fit
+from radstats.numerics.parallel import one_blas_thread
+from radstats.result import Source, tidy_frame
+from radstats.validation.assessment import Questions, Scored, assess
+from radstats.validation.assessor import DEFAULT_THRESHOLDS, Assessor, Findings
+from radstats.validation.by_group import ByGroup
+from radstats.validation.case_mix import CaseMix
+from radstats.validation.evaluation import APPARENT, Evaluation
+from radstats.validation.measures import without_empty_columns
+from radstats.validation.new_patients import Admission, ClusterChoice, layout_for, predictions_of
+from radstats.validation.subgroups import subgroups
+
+_NOT_ON_TRAINING_ROWS = (
+    "Leave them out; or use rs.validate(model, data), which corrects for optimism; or pass "
+    "apparent=True for apparent performance, labelled as such."
+)
+_NAME = "Model"
+_FEW_EVENTS = 100
+
+
+def evaluate(
+    fit: Fit,
+    data: pd.DataFrame,
+    *,
+    by: str | None = None,
+    times: float | Sequence[float] | None = None,
+    thresholds: float | Sequence[float] = DEFAULT_THRESHOLDS,
+    prevalence: float | None = None,
+    cluster: ClusterChoice = None,
+    apparent: bool = False,
+    ids_reused: bool = False,
+    level: float = 0.95,
+) -> Evaluation:
+    """Estimate a fit's discrimination, calibration, classification and net benefit.
+
+    Nothing is learnt: steps, coefficients and cutoffs stay frozen. Patients that the fit has
+    learnt from are refused, whether they are known by their ids or by their values.
+
+    Parameters
+    ----------
+    by
+        A column; also report within each of its levels, with their random-effects mean and the
+        prediction interval for a new one (Higgins et al. 2009).
+    times
+        Horizons, for a ``Surv()`` outcome; by default those of the fit's cutoffs.
+    thresholds
+        The risks at which net benefit is tabulated. The figure shows the whole curve.
+    prevalence
+        For a case-control sample: give predictive values and net benefit at this prevalence.
+    cluster
+        The column of patient ids, if it is not the fit's own; or False if every row is a
+        different patient.
+    apparent
+        Allow the training patients. Every table and figure then says "apparent".
+    ids_reused
+        Declare that ids shared with the development cohort belong to other patients.
+
+    Examples
+    --------
+    >>> import radstats as rs
+    >>> nodules = rs.datasets.lidc()
+    >>> here = nodules["vendor"] == "GE"
+    >>> fit = rs.Logistic("malignant ~ diameter", cluster="patient").fit(nodules[here])
+    >>> round(evaluate(fit, nodules[~here], by="vendor")["auc"].estimate, 2)
+    0.93
+    """
+    if not isinstance(fit, Fit):
+        raise OptionError(
+            "evaluate takes a fit first, as from model.fit(development) or rs.load(path), then "
+            "the new data. To resample an unfitted model, use rs.validate."
+        )
+    layout = layout_for([fit], data, cluster)
+    prepared = layout.prepare(data)
+    sample, used, counts = prepared.sample, prepared.used, layout.counted(prepared.sample)
+    admission = Admission(_NOT_ON_TRAINING_ROWS, ids_reused)
+    overlap = [APPARENT] if apparent else admission.notes("The fit", fit, data, used, layout)
+    masks, group_notes = subgroups(data, by, used)
+    questions = Questions(level, times, thresholds, prevalence)
+    assessor = questions.assessor(
+        sample.outcome, sample.clusters if layout.cluster else None, fit.cutoffs
+    )
+    with one_blas_thread():
+        scored = Scored(predictions_of(fit, data[used], assessor.times), fit.cutoffs)
+        opening = Findings(
+            methods=(
+                f"{'Apparent performance' if apparent else 'The frozen model'} was evaluated on "
+                + counts.sentence().replace(";", ", with", 1),
+            ),
+            concerns=_few_events(sample),
+        )
+        overall = Findings.joined([opening, assess(assessor, {_NAME: scored})])
+        groups = _by_group(by, masks, assessor, scored, layout, sample) if by else None
+    mix = CaseMix.of(fit, data[used], counts)
+    rows = [*overall.rows, *(groups.rows if groups else ()), *mix.rows()]
+    estimates = without_empty_columns(tidy_frame(rows).assign(model=None))
+    empty = ["The model kept no predictor, so all rows have one score."] * fit.predictor.is_empty
+    source = Source.of(data)
+    return Evaluation(
+        estimates=estimates.assign(performance="apparent") if apparent else estimates,
+        notes=(counts.sentence(), *prepared.notes, *overlap, *group_notes, *empty, *overall.notes),
+        source=replace(source, simulated=source.simulated or fit.source.simulated),
+        fit=fit,
+        rows_used=pd.Series(used, index=data.index),
+        apparent=apparent,
+        level=level,
+        prevalence=prevalence,
+        overall=overall,
+        groups=groups,
+        case_mix=mix,
+    )
+
+
+def _by_group(
+    by: str,
+    masks: dict[object, np.ndarray],
+    assessor: Assessor,
+    scored: Scored,
+    layout: Layout,
+    sample: Sample,
+) -> ByGroup:
+    groups = ByGroup.of(
+        by,
+        {g: assess(assessor.within(m), {_NAME: scored.take(m)}) for g, m in masks.items()},
+        {g: layout.counted(sample.take(mask)) for g, mask in masks.items()},
+        assessor.level,
+    )
+    memberships = np.zeros(sample.clusters.max() + 1, dtype=int)
+    for mask in masks.values():
+        memberships[np.unique(sample.clusters[mask])] += 1
+    if not (shared := int((memberships > 1).sum())):
+        return groups
+    note = f"Pooling treats groups as independent, though {shared} patient(s) are in several."
+    return replace(groups, notes=(*groups.notes, note))
+
+
+def _few_events(sample: Sample) -> tuple[str, ...]:
+    events = len(np.unique(sample.clusters[sample.outcome.events == 1]))
+    return (
+        f"Only {events} patients had the event, where an external validation usually needs "
+        f"{_FEW_EVENTS}. Are the intervals narrow enough to conclude anything?",
+    ) * (events < _FEW_EVENTS)
