@@ -78,4 +78,6 @@ from .steps.standardize import Standardize as Standardize
 from .steps.symmetric_uncertainty import SymmetricUncertainty as SymmetricUncertainty
 from .tables.table import Table as Table
 from .validation.compare import compare as compare
+from .validation.evaluate import evaluate as evaluate
+from .validation.infer import infer as infer
 from .validation.validate import validate as validate
