@@ -5,6 +5,7 @@ import sys
 import typer
 
 from radstats.cli.demo import demo
+from radstats.cli.evaluate import evaluate
 from radstats.cli.extract import extract
 from radstats.cli.predict import predict
 from radstats.errors import RadstatsError
@@ -18,6 +19,7 @@ app = typer.Typer(
 app.command()(demo)
 app.command()(extract)
 app.command()(predict)
+app.command()(evaluate)
 
 
 def main() -> None:

@@ -1,0 +1,118 @@
+"""The ``radstats evaluate`` command."""
+
+import inspect
+import warnings
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from radstats.cli import reading
+from radstats.errors import OptionError, RadstatsError
+
+# The remedies that errors give, as they are typed here.
+_FLAGS = {
+    "fit.adapt(data)": "--adapt",
+    "apparent=True": "--apparent",
+    "cluster=False": "--independent-rows",
+    "cluster=": "--cluster",
+    "prevalence= ": "--prevalence ",
+    "times= ": "--times ",
+}
+
+
+def evaluate(
+    context: typer.Context,
+    model: Annotated[Path, Argument(help="A .json file that fit.save() wrote.")],
+    data: Annotated[Path, Argument(help="A table with the model's predictors and the outcome.")],
+    out: Annotated[
+        Path | None,
+        Option("--out", "-o", help="The report: .docx, .html, .md and more.", show_default="print"),
+    ] = None,
+    by: Annotated[str | None, Option(help="Also report per level of this column.")] = None,
+    times: Annotated[
+        list[float] | None, Option(help="For survival, a horizon. Repeatable.")
+    ] = None,
+    adapt: Annotated[
+        bool, Option("--adapt", help="Map ComBat batches never seen onto the training scale.")
+    ] = False,
+    threshold: Annotated[
+        list[float] | None,
+        Option(help="A risk at which to give net benefit. Repeatable.", show_default="0.1 0.2 0.5"),
+    ] = None,
+    prevalence: Annotated[
+        float | None, Option(help="For a case-control sample, that of the population.")
+    ] = None,
+    cluster: Annotated[
+        str | None, Option(help="The column of patient ids.", show_default="the model's")
+    ] = None,
+    independent_rows: Annotated[
+        bool, Option("--independent-rows", help="Every row is a different patient.")
+    ] = False,
+    apparent: Annotated[
+        bool, Option("--apparent", help="These are the development patients; label the report so.")
+    ] = False,
+    level: Annotated[float, Option(help="The confidence level.")] = 0.95,
+    style: Annotated[str, Option(help="plain, radiology, jama or lancet.")] = "plain",
+    sheet: reading.Sheet = None,
+    header: reading.Header = None,
+    skip: reading.Skip = None,
+    data_to_end: reading.DataToEnd = False,
+    delimiter: reading.Delimiter = None,
+    decimal: reading.Decimal = None,
+    dayfirst: reading.DayFirst = None,
+    encoding: reading.Encoding = None,
+    missing: reading.Missing = None,
+    text: reading.Text = None,
+    repeated: reading.Repeated = "refuse",
+) -> None:
+    """Validate a saved model on your own patients, and write the report.
+
+    The report holds statistics and figures, and no patient's row.
+    """
+    from radstats.data.reading.read import read
+    from radstats.models.saving.file import load
+    from radstats.report.report import Report
+    from radstats.tables.saving import check_destination
+    from radstats.validation import evaluate as validation
+    from radstats.validation.assessor import DEFAULT_THRESHOLDS
+
+    if cluster is not None and independent_rows:
+        raise OptionError("Give --cluster or --independent-rows, not both.")
+    if out is not None:
+        check_destination(out, None)
+        if out.exists() and any(out.samefile(given) for given in (model, data)):
+            raise OptionError(f"The report would replace the input {out.name!r}. Rename --out.")
+    report = Report(
+        title="Apparent performance" if apparent else "External validation", style=style
+    )
+    given = {name: context.params.get(name) for name in inspect.signature(read).parameters}
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: typer.echo(f"Warning: {message}", err=True)
+        fit = load(model)
+        rows = read(data, **{name: value for name, value in given.items() if value is not None})
+        # Messages count the rows of data from 1.
+        rows.index += 1
+        try:
+            result = validation.evaluate(
+                fit.adapt(rows) if adapt else fit,
+                rows,
+                by=by,
+                times=times or None,
+                thresholds=threshold or DEFAULT_THRESHOLDS,
+                prevalence=prevalence,
+                cluster=False if independent_rows else cluster,
+                apparent=apparent,
+                level=level,
+            )
+        except RadstatsError as error:
+            message = str(error)
+            for option, flag in _FLAGS.items():
+                message = message.replace(option, flag)
+            raise type(error)(message) from error
+    if out is None:
+        typer.echo(repr(report.add(result)))
+    else:
+        report.add(result).save(out)
+        typer.echo(f"Evaluated {result.rows_used.sum()} of {len(rows)} rows into {out}.")
