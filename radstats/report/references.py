@@ -218,6 +218,10 @@ REFERENCES = {
         "Lin DY, Wei LJ. The robust inference for the Cox proportional hazards model. J Am Stat "
         "Assoc 1989;84:1074–1078."
     ),
+    "Mantel 1966": (
+        "Mantel N. Evaluation of survival data and two new rank order statistics arising in its "
+        "consideration. Cancer Chemother Rep 1966;50:163–170."
+    ),
     "McClish 1989": (
         "McClish DK. Analyzing a portion of the ROC curve. Med Decis Making 1989;9:190–195."
     ),
