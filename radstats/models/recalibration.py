@@ -107,7 +107,11 @@ def recalibrate(fit: Kind, data: pd.DataFrame, method: str) -> Kind:
             "needs rows with the event and rows without."
         )
     before = fit.predictor.score(sample.without_outcome())
-    line = _fitted_line(_linear_predictor(fit, sample, before), sample, method)
+    if isinstance(fit, RegressionFit):
+        rows = fit.chain.transformed(sample)
+        line = _fitted_line(fit.final.linear_predictor(rows), rows, method)
+    else:
+        line = _fitted_line(_log_odds(before), sample, method)
     predictor = _updated(fit, line, sample)
     after = predictor.score(sample.without_outcome())
     cutoffs = tuple(_moved(cutoff, line, before, after, is_survival) for cutoff in fit.cutoffs)
@@ -133,12 +137,6 @@ def recalibrate(fit: Kind, data: pd.DataFrame, method: str) -> Kind:
 
 def _log_odds(risk: Any) -> Any:
     return logit(np.clip(risk, _NEAREST, 1 - _NEAREST))
-
-
-def _linear_predictor(fit: Fit, sample: Sample, score: np.ndarray) -> np.ndarray:
-    if isinstance(fit, RegressionFit):
-        return fit.final.linear_predictor(fit.chain.transformed(sample.without_outcome()))
-    return _log_odds(score)
 
 
 def _fitted_line(x: np.ndarray, sample: Sample, method: str) -> _Line:

@@ -1,0 +1,117 @@
+import re
+
+import numpy as np
+import pytest
+from sklearn.decomposition import PCA
+
+import radstats as rs
+from tests.portable import cohort
+
+DEV, NEW = cohort(), cohort(60, seed=1)
+SPELLINGS = {"−": "-", "×": "*", "^": "**", " = ": " == ", "≠": "!=", "≥": ">=", "≤": "<="}
+SPELLINGS |= {"[": "(1 * (", "]": "))", " and ": " & ", " or ": " | "}
+FUNCTIONS = {"max": np.maximum, "ln": np.log} | {
+    name: getattr(np, name) for name in ("exp", "sqrt", "abs", "log2", "log10")
+}
+
+
+def printed(table):
+    """Each quantity's text, as a reader would copy it from the page."""
+    quantities = []
+    for name, text in table.to_frame().to_numpy():
+        quantities += [[name, ""]] * bool(name)
+        quantities[-1][1] += f" {text}"
+    return dict(quantities)
+
+
+def worked_out(table, data):
+    levels = {level: level for name in ("sex", "lobe", "scanner") for level in data[name]}
+    known = FUNCTIONS | levels | {name: data[name].to_numpy() for name in data}
+    for name, text in printed(table).items():
+        for sign, python in SPELLINGS.items():
+            text = text.replace(sign, python)
+        if name != "Risk by t":
+            assert name not in data
+            known[name] = eval(text, known)
+    return known
+
+
+@pytest.mark.parametrize(
+    ("formula", "steps"),
+    [
+        ("y ~ rcs(size, 5) + rcs(log(bmi), 3) * sex + C(lobe, ref='upper')", []),
+        ("y ~ scale(age) + center(bmi):lobe + I(-size^2 / 1e9) + log1p(f0) + sqrt(f1)", []),
+        ("y ~ I((age >= 60) & (sex == 'F')) + I(size * 1e9) + I(size * 2) + I(f0 - (f1 - 2))", []),
+        (
+            "y ~ size + cols('f*')",
+            [rs.Impute(), rs.ComBat("scanner"), rs.Standardize(), rs.Lasso()],
+        ),
+        ("y ~ cols('f*')", [rs.ComBat("scanner", covariates=["age", "lobe"], transform="log")]),
+        ("y ~ cols('f*')", [rs.Standardize(), rs.ComBat("scanner", reference="B"), rs.SMOTE()]),
+        ("y ~ 1", []),
+    ],
+)
+def test_the_printed_equation_reproduces_predict(formula, steps):
+    fit = rs.Logistic(formula, steps=steps).fit(DEV, n_jobs=1)
+    for each in (fit, fit.recalibrate(cohort(seed=2, shift=1))):
+        risk = worked_out(each.equation(), NEW)["Risk"]
+        np.testing.assert_allclose(each.predict(NEW), risk, atol=1e-6)
+
+
+def test_a_spline_keeps_its_digits_far_beyond_its_knots():
+    fit = rs.Logistic("y ~ rcs(size, 5)").fit(DEV)
+    far = NEW.assign(size=np.geomspace(1, 1000, len(NEW)))
+    expected = fit.final.linear_predictor(fit.complete_rows(far)[0])
+    np.testing.assert_allclose(worked_out(fit.equation(), far)["LP"], expected, 1e-5, 1e-6)
+
+
+def test_a_symbol_never_takes_the_name_of_a_column():
+    names = {"size": "k1", "f0": "z1", "f1": "s1"}
+    model = rs.Logistic("y ~ rcs(k1, 3) + cols('z1', 's1')", steps=[rs.Standardize()])
+    fit, new = model.fit(DEV.rename(columns=names)), NEW.rename(columns=names)
+    np.testing.assert_allclose(worked_out(fit.equation(), new)["Risk"], fit.predict(new), atol=1e-6)
+
+
+@pytest.mark.parametrize("times", [None, 12, [0, 0.05, 36.5]])
+def test_a_cox_equation_gives_the_score_and_each_stratum_its_risk(times):
+    original = rs.Cox("Surv(months, status) ~ rcs(size, 3) + lobe + strata(sex)").fit(DEV)
+    women = cohort(seed=2).query("sex == 'F'")
+    for fit in (original, original.recalibrate(women, method="slope")):
+        known = worked_out(fit.equation(times=times), NEW)
+        np.testing.assert_allclose(known["LP"], fit.predict(NEW), atol=1e-6)
+        found = [m for name in known if (m := re.fullmatch(r"S0\((.*)\), sex = (.)", name))]
+        assert {match[2] for match in found} == {"F", "M"}
+        assert times is None or len(found) == 2 * np.size(times)
+        for match in found:
+            rows = NEW.sex == match[2]
+            risk = 1 - known[match[0]] ** np.exp(known["LP"][rows])
+            np.testing.assert_allclose(
+                fit.predict(NEW[rows], time=float(match[1])), risk, atol=1e-6
+            )
+    assert printed(fit.equation())["Risk by t"].strip() == "1 − S0(t)^exp(LP)"
+
+
+def test_steps_that_cannot_be_written_out_are_named():
+    fit = rs.Logistic("y ~ cols('f*')", steps=[PCA(1)]).fit(DEV)
+    assert "which the saved model computes" in printed(fit.equation())["z1"]
+
+
+def test_the_fills_for_missing_values_are_given():
+    fit = rs.Logistic("y ~ age + sex", steps=[rs.Impute()]).fit(DEV)
+    expected = f"age = {DEV.age.median():g}; sex = {DEV.sex.mode()[0]}."
+    assert expected in " ".join(repr(fit.equation()).split())
+
+
+def test_a_report_holds_the_equation_under_its_labels():
+    fit = rs.Logistic("y ~ size").fit(DEV)
+    text = repr(rs.Report(fit, labels={"size": ("Diameter", "mm")}))
+    assert f"+ {fit.get('coefficient', term='size').estimate:.8g} × Diameter (mm)" in text
+
+
+def test_times_are_checked():
+    with pytest.raises(rs.OptionError, match="binary"):
+        rs.Logistic("y ~ size").fit(DEV).equation(times=12)
+    fit = rs.Cox("Surv(months, status) ~ size").fit(DEV)
+    for times, reason in [(600, "beyond the follow-up"), (-1, "one number"), ("12", "one number")]:
+        with pytest.raises(rs.OptionError, match=reason):
+            fit.equation(times=times)
