@@ -1,7 +1,5 @@
 """The ``radstats evaluate`` command."""
 
-import inspect
-import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -71,7 +69,6 @@ def evaluate(
 
     The report holds statistics and figures, and no patient's row.
     """
-    from radstats.data.reading.read import read
     from radstats.models.saving.file import load
     from radstats.report.report import Report
     from radstats.tables.saving import check_destination
@@ -87,13 +84,8 @@ def evaluate(
     report = Report(
         title="Apparent performance" if apparent else "External validation", style=style
     )
-    given = {name: context.params.get(name) for name in inspect.signature(read).parameters}
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: typer.echo(f"Warning: {message}", err=True)
-        fit = load(model)
-        rows = read(data, **{name: value for name, value in given.items() if value is not None})
-        # Messages count the rows of data from 1.
-        rows.index += 1
+    with reading.plain_warnings():
+        fit, rows = load(model), reading.patients(data, context)
         try:
             result = validation.evaluate(
                 fit.adapt(rows) if adapt else fit,

@@ -1,6 +1,5 @@
 """The ``radstats predict`` command."""
 
-import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
 
 
 def predict(
+    context: typer.Context,
     model: Annotated[Path, Argument(help="A .json file that fit.save() wrote.")],
     data: Annotated[Path, Argument(help="A table with the model's predictors.")],
     out: Annotated[
@@ -45,31 +45,13 @@ def predict(
 
     Each row keeps its ids, and every other column that was not a candidate predictor.
     """
-    from radstats.data.reading.read import read
     from radstats.models.saving.file import load
     from radstats.tables import frames
 
     if out is not None:
         frames.check_output(out, model=model, data=data)
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: typer.echo(f"Warning: {message}", err=True)
-        fit = load(model)
-        rows = read(
-            data,
-            sheet=sheet,
-            header=header,
-            skip=skip or (),
-            data_to_end=data_to_end,
-            delimiter=delimiter,
-            decimal=decimal,
-            dayfirst=dayfirst,
-            encoding=encoding,
-            missing=missing or (),
-            text=text or (),
-            repeated=repeated,
-        )
-        # Messages count the rows of data from 1.
-        rows.index += 1
+    with reading.plain_warnings():
+        fit, rows = load(model), reading.patients(data, context)
         if adapt:
             original, fit = fit, fit.adapt(rows)
             for note in fit.notes[len(original.notes) :]:

@@ -1,8 +1,34 @@
 """The options of ``read``, for the commands that take a table of patients."""
 
-from typing import Annotated, Any
+import inspect
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Context, Option, echo
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def patients(path: Path, context: Context) -> "pd.DataFrame":
+    """Read under the options that the command was given. Rows count from 1, for messages."""
+    from radstats.data.reading.read import read
+
+    given = {name: context.params.get(name) for name in inspect.signature(read).parameters}
+    rows = read(path, **{name: value for name, value in given.items() if value is not None})
+    rows.index += 1
+    return rows
+
+
+@contextmanager
+def plain_warnings() -> Iterator[None]:
+    """Show warnings without the line of Python that raised them."""
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: echo(f"Warning: {message}", err=True)
+        yield
 
 
 def _option(words: str, *flags: str) -> Any:
