@@ -81,7 +81,7 @@ def combat(
     rows = read_batched(data, batches, names, options, cluster)
     harmoniser = Harmoniser.learn(rows, column, options)
     block = harmoniser.apply(rows)
-    for note in (*harmoniser.notes(), *negative_notes(rows, block)):
+    for note in (*harmoniser.notes(), *negative_notes(rows, block, transform)):
         warnings.warn(note, RadstatsWarning, stacklevel=2)
     changed = pd.DataFrame(block, index=data.index, columns=list(names))
     harmonised = pd.concat([data.drop(columns=list(names)), changed], axis=1)[data.columns]

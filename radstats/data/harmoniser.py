@@ -213,15 +213,17 @@ class Harmoniser:
 
 def turned_negative(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     """Which features had no negative value, and now have one."""
-    return ~(before < 0).any(axis=0) & (after < 0).any(axis=0)
+    return ((before < 0).sum(axis=0) == 0) & ((after < 0).sum(axis=0) > 0)
 
 
-def negative_notes(rows: Batched, after: np.ndarray) -> list[str]:
+def negative_notes(rows: Batched, after: np.ndarray, transform: str | None) -> list[str]:
     turned = [rows.names[j] for j in np.flatnonzero(turned_negative(rows.block, after))]
     if not turned:
         return []
     return [
         f"ComBat gave negative values to {len(turned)} of the "
         f"{(~(rows.block < 0).any(axis=0)).sum()} features that had none ({listed(turned)}), "
-        "usually from skew. With transform='log', a positive feature stays positive."
+        "usually from skew."
+        + " With transform='log', a positive feature stays positive."
+        * (transform != "log")
     ]

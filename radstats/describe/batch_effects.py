@@ -10,7 +10,7 @@ from scipy import stats
 from radstats.data.batches import Batched
 from radstats.data.combat import read_batched
 from radstats.data.harmoniser import ComBatOptions, Harmoniser, negative_notes, turned_negative
-from radstats.describe.batch_effects_result import BatchEffects
+from radstats.describe.batch_effects_result import BatchEffects, overall_effects
 from radstats.describe.batch_prediction import LEAST_TO_PREDICT, BatchPrediction
 from radstats.describe.variables import resolve_columns
 from radstats.errors import (
@@ -46,9 +46,10 @@ def batch_effects(
 ) -> BatchEffects:
     """Report what ``combat`` does to these rows, given the same options.
 
-    Each feature gets a Kruskal–Wallis test across batches. A forest, trained on half of the
-    patients, tries to tell the batches of the other half; each half is harmonised on its own.
-    Features that ComBat harms are named.
+    Each feature gets a Kruskal–Wallis test of location across batches, and one of spread. A forest,
+    trained on half of the patients, tries to tell the batches of the other half. After ComBat its
+    AUC is the higher of two, with the halves harmonised apart and together, since either can hide a
+    difference. Features that ComBat harms are named.
 
     Parameters
     ----------
@@ -96,11 +97,12 @@ def batch_effects(
         after = before.with_block(harmoniser.apply(before))
         tests = {"before": _tests(before, adjust), "after": _tests(after, adjust)}
     prediction, n_repeats = (
-        BatchPrediction(before, column, options, seed),
+        BatchPrediction(before, after, column, options, seed),
         math.ceil(n_resamples / 2),
     )
-    differing = {stage: rows["p_adjusted"] < 1 - level for stage, rows in tests.items()}
-    worse = differing["after"] & (tests["after"]["estimate"] > tests["before"]["estimate"])
+    effects = {stage: overall_effects(rows) for stage, rows in tests.items()}
+    differing = {stage: rows["p_adjusted"] < 1 - level for stage, rows in effects.items()}
+    worse = differing["after"] & (effects["after"]["share"] > effects["before"]["share"])
     summary = [
         *prediction.estimates(n_repeats, level, n_jobs),
         *(
@@ -108,10 +110,10 @@ def batch_effects(
             for stage, mask in differing.items()
         ),
     ]
-    per_feature = [rows.assign(statistic="batch_effect", method=s) for s, rows in tests.items()]
+    per_feature = [rows.assign(method=stage) for stage, rows in tests.items()]
     skewness = pd.DataFrame({"statistic": "skewness", "term": names, "estimate": _skewness(before)})
 
-    notes = [*harmoniser.notes(), *negative_notes(before, after.block)]
+    notes = [*harmoniser.notes(), *negative_notes(before, after.block, transform)]
     if small := [batch for batch in before.sizes() if batch not in prediction.batches]:
         notes.append(f"Under {LEAST_TO_PREDICT} patients, so in no AUC: {listed(small)}.")
     if skipped := [name for name in categories if name not in options.covariates]:
@@ -134,8 +136,17 @@ def batch_effects(
 
 
 def _tests(rows: Batched, adjust: str) -> pd.DataFrame:
-    """Each feature's share of rank variance between batches, H / (n − 1), and its test."""
+    """Both tests of each feature, adjusted as one family."""
     ranks = stats.rankdata(rows.block, axis=0, nan_policy="omit")
+    distances = np.abs(ranks - (np.isfinite(ranks).sum(axis=0) + 1) / 2)
+    folded = stats.rankdata(distances, axis=0, nan_policy="omit")
+    location = _kruskal_wallis(ranks, rows).assign(statistic="location_effect")
+    tests = pd.concat([location, _kruskal_wallis(folded, rows).assign(statistic="spread_effect")])
+    return tests.assign(p_adjusted=multiplicity.adjust(tests["p_value"], adjust))
+
+
+def _kruskal_wallis(ranks: np.ndarray, rows: Batched) -> pd.DataFrame:
+    """Each column's share of rank variance between batches, H / (n − 1), and its test."""
     total = Moments.of(ranks)
     batches, codes = np.unique(rows.batches, return_inverse=True)
     parts = [Moments.of(ranks[codes == code]) for code in range(len(batches))]
@@ -150,10 +161,7 @@ def _tests(rows: Batched, adjust: str) -> pd.DataFrame:
                 group_tests.indicators(codes[known]), ranks[known, j, None]
             )
             p_values[j] = group_tests.allow_for_clusters(p_values[j], scores, rows.patients[known])
-    adjusted = multiplicity.adjust(p_values, adjust)
-    return pd.DataFrame(
-        {"term": rows.names, "estimate": share, "p_value": p_values, "p_adjusted": adjusted}
-    )
+    return pd.DataFrame({"term": rows.names, "estimate": share, "p_value": p_values})
 
 
 def _skewness(rows: Batched) -> np.ndarray:

@@ -21,12 +21,25 @@ if TYPE_CHECKING:
 
 _STAGES = ("before", "after")
 _MOST_ROWS = 30
+_EFFECT = (
+    "A batch effect adds the shares of variance between batches in a feature's ranks (location) "
+    "and in their ranked distances from the middle (spread)."
+)
+
+
+def overall_effects(tests: pd.DataFrame) -> pd.DataFrame:
+    """Each feature's two tests at one stage: the sum of their shares, and the lower P."""
+    features = tests.groupby("term", sort=False)
+    return pd.DataFrame(
+        {"share": features["estimate"].sum(min_count=1), "p_adjusted": features["p_adjusted"].min()}
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class BatchEffects(Result):
-    """Rows of ``auc``, ``features_differing`` and ``batch_effect``, by ``method`` (``"before"`` or
-    ``"after"``), and each feature's ``skewness``.
+    """Each feature's ``skewness``, and rows for ``method="before"`` and ``method="after"``.
+
+    Those are ``auc``, ``features_differing``, ``location_effect`` and ``spread_effect``.
 
     Attributes
     ----------
@@ -77,7 +90,7 @@ class BatchEffects(Result):
     def _test(self) -> str:
         clustered = ", corrected for clustering by patient (Rao and Scott 1984)" * self.clustered
         adjusted = f", adjusted by {ADJUSTMENTS[self.adjust]}" * (self.adjust != "none")
-        return f"Kruskal–Wallis test{clustered}{adjusted}"
+        return f"Kruskal–Wallis tests of location and of spread{clustered}{adjusted}"
 
     def _tables(self) -> dict[str, Table]:
         tables = {"summary": self._summary(), "features": self._largest()}
@@ -85,16 +98,17 @@ class BatchEffects(Result):
 
     def _summary(self) -> Table:
         differing = [Count(int(self.get("features_differing", method=s).estimate)) for s in _STAGES]
-        medians = [Percent(self._rows("batch_effect", s)["estimate"].median()) for s in _STAGES]
+        medians = [Percent(each["share"].median()) for each in self._effects()]
         rows = [
             Row([Text("Features that differ, of {}", Count(len(self.before.names))), *differing]),
-            Row(["Rank variance between batches, median", *medians]),
+            Row(["Median batch effect", *medians]),
         ]
         sizes = ", ".join(f"{batch} {size:,}" for batch, size in self.before.sizes().items())
         notes = [
             f"{'Patients' if self.clustered else 'Rows'} per batch: {sizes}.",
-            f"A feature differs if P < {1 - self.level:.3g} ({self._test}). ComBat was fitted to "
+            f"A feature differs if P < {1 - self.level:.3g} in {self._test}. ComBat was fitted to "
             "the rows tested, so few differences after it do not prove that it worked.",
+            _EFFECT,
         ]
         aucs = [self._rows("auc", stage) for stage in _STAGES]
         if len(aucs[0]):
@@ -116,28 +130,29 @@ class BatchEffects(Result):
         return Table(caption, ["Measure", "Before", "After"], rows, notes=notes)
 
     def _effects(self) -> list[pd.DataFrame]:
-        return [self._rows("batch_effect", stage).set_index("term") for stage in _STAGES]
+        tests = self.estimates[self.estimates["statistic"].str.endswith("_effect")]
+        return [overall_effects(tests[tests["method"] == stage]) for stage in _STAGES]
 
     def _largest(self) -> Table:
         effects = self._effects()
-        names = effects[0]["estimate"].sort_values(ascending=False, kind="stable").index
+        names = effects[0]["share"].sort_values(ascending=False, kind="stable").index
         rows = []
         for name in names[:_MOST_ROWS]:
             cells: list[Cell] = [Name(name)]
             for each in effects:
-                cells += [Percent(each.at[name, "estimate"]), PValue(each.at[name, "p_adjusted"])]
+                cells += [Percent(each.at[name, "share"]), PValue(each.at[name, "p_adjusted"])]
             rows.append(Row(cells))
-        notes = [f"Share: of the variance of ranks, between batches. P: {self._test}."]
+        notes = [_EFFECT, f"P is the lower from {self._test}."]
         if len(names) > _MOST_ROWS:
             notes.append(f"The {_MOST_ROWS} largest of {len(names):,} are shown.")
         spans = [Span("Before", 1, 2), Span("After", 3, 4)]
-        columns = ["Feature", "Share", "P", "Share", "P"]
+        columns = ["Feature", "Effect", "P", "Effect", "P"]
         return Table("Batch effect of each feature", columns, rows, spans, notes)
 
     def _harmed(self) -> Table:
         rows = []
         for name in self.harmed[:_MOST_ROWS]:
-            below = np.mean(self.after.block[:, self.after.names.index(name)] < 0)
+            below = float(np.mean(self.after.block[:, self.after.names.index(name)] < 0))
             cells = [
                 Number(self.get("skewness", term=name).estimate, 1),
                 Percent(below) if name in self.negative else None,
@@ -156,17 +171,18 @@ class BatchEffects(Result):
     def _plots(self) -> dict[str, Plot]:
         caption = (
             "The first two principal components of the features' normal scores before and after "
-            "ComBat, and each feature's share of rank variance between batches."
+            "ComBat, and each feature's batch effect. Above the line, ComBat enlarged it."
         )
         return {"batches": Plot(caption, self._draw)}
 
     def _draw(self) -> "Figure":
         from radstats.figures.batches import batches_plot
 
-        before, after = (each["estimate"].to_numpy() for each in self._effects())
+        before, after = (each["share"].to_numpy() for each in self._effects())
         return batches_plot(
             [_components(rows.block) for rows in (self.before, self.after)],
             self.before.batches,
+            self.column,
             (before, after),
             np.isin(self.before.names, self.harmed),
         )
@@ -175,14 +191,14 @@ class BatchEffects(Result):
         prediction = (
             f" The batch was predicted by extremely randomised trees (Geurts et al. 2006) in "
             f"{self.n_repeats} × 2-fold cross-validation{' grouped by patient' * self.clustered}, "
-            "with each half harmonised on its own; the AUC is the mean of each batch against the "
-            "rest."
+            "as the mean AUC of each batch against the rest; after ComBat, the higher was taken of "
+            "that with the halves harmonised apart and together."
         )
         return (
             f"{self.options.sentences(self.column)} This harmonisation used all "
             f"{len(self.before.block):,} rows together, outside any model or resampling, and also "
             "removes real differences in case mix between batches. Before and after it, each of "
-            f"{len(self.before.names):,} features was compared across batches by the {self._test}."
+            f"{len(self.before.names):,} features was compared across batches by {self._test}."
         ) + prediction * bool(len(self._rows("auc", "before")))
 
 

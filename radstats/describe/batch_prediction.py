@@ -2,8 +2,10 @@
 
 ComBat pulls the batches' means together in the rows that it learns from. Split afterwards, what
 one part has too much of the other has too little; learnt on one part, it subtracts that part's
-noise from the other. Either way a classifier does worse than chance, which hides what is left. So
-the two halves of a split are harmonised apart, and share nothing.
+noise from the other. Either way a classifier does worse than chance, which hides what is left.
+Halves that are harmonised apart are at chance on noise, but miss the mark that one outlier leaves
+on its whole batch, since it is in one half only. That shows in the table harmonised together. Each
+of the two can hide a difference, so the higher AUC is reported.
 """
 
 from dataclasses import dataclass
@@ -26,6 +28,7 @@ _TREES = 50
 @dataclass(frozen=True, eq=False)
 class BatchPrediction:
     rows: Batched
+    harmonised: Batched
     column: str
     options: ComBatOptions
     seed: int
@@ -41,6 +44,10 @@ class BatchPrediction:
             return []
         repeats = run(_repeat, self, range(n_repeats), n_jobs=n_jobs, progress="Predicting batch")
         halves = pd.DataFrame([row for repeat in repeats for row in repeat])
+        after = halves[halves["method"] != "before"].groupby("method")["estimate"].mean().idxmax()
+        halves = halves[halves["method"].isin(["before", after])].replace(
+            {"method": {after: "after"}}
+        )
         # The halves reuse the same patients, so the error stays that of one half.
         means = halves.groupby(["method", "group"], sort=False).mean().reset_index()
         overall = means.drop(columns="group").groupby("method", sort=False).mean().reset_index()
@@ -58,12 +65,13 @@ def _repeat(task: BatchPrediction, repeat: int) -> list[dict[str, Any]]:
     codes = np.unique(rows.batches, return_inverse=True)[1]
     half = assign_folds(rows.patients, codes, 2, np.random.default_rng(seed))
     raw = [rows.take(half == k) for k in (0, 1)]
-    harmonised = [
+    together = [task.harmonised.take(half == k) for k in (0, 1)]
+    apart = [
         part.with_block(Harmoniser.learn(part, task.column, task.options).apply(part))
         for part in raw
     ]
     found = []
-    for stage, parts in (("before", raw), ("after", harmonised)):
+    for stage, parts in (("before", raw), ("apart", apart), ("together", together)):
         first, second = (part.take(np.isin(part.batches, task.batches)) for part in parts)
         for training, test in ((first, second), (second, first)):
             found += [{"method": stage, **row} for row in _aucs(training, test, seed)]
@@ -78,9 +86,10 @@ def _aucs(training: Batched, test: Batched, seed: int) -> list[dict[str, Any]]:
     sd = np.sqrt(np.where(moments.squares > 0, moments.variance, 1))
     x, new = (np.nan_to_num((part.block - moments.mean) / sd) for part in (training, test))
     forest = ExtraTreesClassifier(_TREES, class_weight="balanced", random_state=seed)
-    votes = forest.fit(x, training.batches).predict_proba(new)
+    batches, codes = np.unique(training.batches, return_inverse=True)
+    votes = forest.fit(x, codes).predict_proba(new)
     rows = []
-    for k, batch in enumerate(forest.classes_):
+    for k, batch in enumerate(batches):
         y = (test.batches == batch).astype(float)
         (auc,), (variance,) = auc_variances(y, votes[:, [k]], test.patients)
         own, others = class_counts(y, test.patients)

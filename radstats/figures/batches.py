@@ -15,12 +15,13 @@ _LEGEND_COLUMNS = 5
 def batches_plot(
     components: Sequence[np.ndarray],
     batches: np.ndarray,
+    column: str,
     shares: tuple[np.ndarray, np.ndarray],
     harmed: np.ndarray,
 ) -> Figure:
     """Rows on two components at both stages, then each feature's share after against before."""
     names, counts = np.unique(batches, return_counts=True)
-    figure = new_figure(DOUBLE_COLUMN, 2.6 + 0.15 * (len(names) // _LEGEND_COLUMNS))
+    figure = new_figure(DOUBLE_COLUMN, 2.75 + 0.15 * (len(names) // _LEGEND_COLUMNS))
     *clouds, effects = figure.subplots(1, 3)
     clouds[1].sharex(clouds[0])
     clouds[1].sharey(clouds[0])
@@ -41,7 +42,13 @@ def batches_plot(
         ]
         axes.set(title=title, xlabel="First component", ylabel="Second component")
     figure.legend(
-        marks, names[order].tolist(), loc="outside lower left", ncols=_LEGEND_COLUMNS, markerscale=2
+        marks,
+        names[order].tolist(),
+        loc="outside lower left",
+        ncols=_LEGEND_COLUMNS,
+        markerscale=2,
+        title=column,
+        alignment="left",
     )
 
     before, after = (100 * share for share in shares)
@@ -51,5 +58,5 @@ def batches_plot(
         marked = before[harmed], after[harmed]
         effects.scatter(*marked, s=12, color="black", marker="x", linewidth=0.7, label="Harmed")
         effects.legend(loc="best", frameon=True)
-    effects.set(title="Variance between batches", xlabel="Before (%)", ylabel="After (%)")
+    effects.set(title="Batch effect of each feature", xlabel="Before (%)", ylabel="After (%)")
     return figure

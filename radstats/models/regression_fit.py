@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from radstats.data.formula.terms import term_label, variables_of
-from radstats.errors import OptionError, check_choice, listed
+from radstats.errors import OptionError, check_choice
 from radstats.models.chain import TrainedChain
 from radstats.models.fit import Fit
+from radstats.models.fit_concerns import INFLATED_VARIANCE, sample_concerns
 from radstats.models.linear import LinearFit
 from radstats.models.term_tests import TermTests
 from radstats.result import FIELDS, Plot, marked_simulated, tidy_frame
@@ -24,8 +25,6 @@ if TYPE_CHECKING:
 
 INTERCEPT = "(Intercept)"
 _INFERENCE = ["se", "lower", "upper", "p_value"]
-_EVENTS_PER_COLUMN = 10
-_INFLATED_VARIANCE = 10
 _WITHHELD = (
     "No intervals or P values are given, because ordinary ones do not hold after selection or "
     "shrinkage on the same outcome."
@@ -130,21 +129,7 @@ class RegressionFit(Fit):
         )
 
     def concerns(self) -> list[str]:
-        concerns = super().concerns()
-        events = self.counts.events
-        rarer = events if self.layout.response.time else min(events, self.counts.rows - events)
-        n_columns = len(self.final.columns)
-        if rarer < _EVENTS_PER_COLUMN * n_columns:
-            concerns.append(
-                f"{self.description} has {n_columns} coefficients for {rarer} rows of the rarer "
-                f"outcome, under {_EVENTS_PER_COLUMN} each. Is the sample large enough?"
-            )
-        if self.collinear:
-            concerns.append(
-                f"Some terms are collinear (variance inflation above {_INFLATED_VARIANCE}: "
-                f"{listed(self.collinear)}), so their coefficients cannot be read one by one."
-            )
-        return concerns
+        return sample_concerns(self, len(self.final.columns), "coefficients", self.collinear)
 
     def _tables(self) -> dict[str, Table]:
         from radstats.models.equation import equation_table
@@ -257,5 +242,5 @@ def collinear_columns(x: np.ndarray, final: LinearFit) -> tuple[str, ...]:
     return tuple(
         final.columns[j]
         for j, vif in zip(compared, inflation, strict=True)
-        if vif > _INFLATED_VARIANCE
+        if vif > INFLATED_VARIANCE
     )

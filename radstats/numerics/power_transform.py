@@ -18,7 +18,7 @@ class Logarithm:
 
     @classmethod
     def learn(cls, x: np.ndarray) -> "Logarithm":
-        return cls(~(x <= 0).any(axis=0))
+        return cls((x <= 0).sum(axis=0) == 0)
 
     def forward(self, x: np.ndarray, columns: np.ndarray) -> np.ndarray:
         return np.where(self.positive[columns], np.log(np.where(x > 0, x, np.nan)), x)

@@ -164,7 +164,10 @@ class ComBat(ComBatOptions, Step):
                 f"With one batch of {self.batch}, ComBat changed nothing; that batch is the "
                 "reference for new ones."
             )
-        remarks += [*harmoniser.notes(), *negative_notes(rows, harmoniser.apply(rows))]
+        remarks += [
+            *harmoniser.notes(),
+            *negative_notes(rows, harmoniser.apply(rows), self.transform),
+        ]
         if not harmoniser.usable.all():
             events.append("a feature was constant within a batch, and ComBat left it as it was")
         return Harmonisation(harmoniser, self._levels, tuple(remarks), tuple(events))
