@@ -40,6 +40,8 @@ from .inference.survival.power import auc_sample_size as auc_sample_size
 from .inference.survival.time_auc import time_auc as time_auc
 from .inference.survival.time_calibration import time_calibration as time_calibration
 from .inference.survival.time_decision_curve import time_decision_curve as time_decision_curve
+from .models.best_of import BestOf as BestOf
+from .models.candidates import cross_models as cross_models
 from .models.classifier import Classifier as Classifier
 from .models.clinical.actions import Action as Action
 from .models.clinical.guideline import Guideline as Guideline
@@ -56,6 +58,8 @@ from .models.logistic import Logistic as Logistic
 from .models.recipes import relieff_ann as relieff_ann
 from .models.recipes import svm_lasso as svm_lasso
 from .models.saving.file import load as load
+from .models.schedule import Schedule as Schedule
+from .models.stratified import Stratified as Stratified
 from .models.survival_forest import SurvivalForest as SurvivalForest
 from .report.report import Report as Report
 from .result import Plot as Plot
@@ -77,7 +81,9 @@ from .steps.stability_lasso import StabilityLasso as StabilityLasso
 from .steps.standardize import Standardize as Standardize
 from .steps.symmetric_uncertainty import SymmetricUncertainty as SymmetricUncertainty
 from .tables.table import Table as Table
+from .validation.benchmark import benchmark as benchmark
 from .validation.compare import compare as compare
 from .validation.evaluate import evaluate as evaluate
 from .validation.infer import infer as infer
+from .validation.risk_groups import risk_groups as risk_groups
 from .validation.validate import validate as validate

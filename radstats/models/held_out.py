@@ -37,6 +37,7 @@ class Refit:
     selected: tuple[str, ...]
     incidents: tuple[str, ...]
     without: dict[str, Prediction] = field(default_factory=dict)
+    choices: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,4 +123,4 @@ def _refit(replay: Replay, task: tuple[int, Split]) -> Refit | str:
         return str(error)
     incidents = (*predictor.incidents(), *[EMPTY] * predictor.is_empty)
     incidents += (CROSSED,) * bool(crossing_notes(predictor.cutoffs))
-    return Refit(index, split, prediction, predictor.selected, incidents, without)
+    return Refit(index, split, prediction, predictor.selected, incidents, without, predictor.choices())

@@ -53,6 +53,14 @@ class Predictor(ABC):
         """Fixed phrases for what went unusually, to be counted across resamples."""
         return ()
 
+    def choices(self) -> dict[str, str]:
+        """What training decided, such as a search's winner, to be counted across resamples."""
+        return {}
+
+    def strata(self, sample: Sample) -> dict[str, np.ndarray]:
+        """Labelled masks of the rows that have a model of their own. The verbs report each."""
+        return {}
+
     def estimates(self) -> list[dict[str, Any]]:
         """Rows for the fit's ``tidy()``."""
         return []

@@ -59,6 +59,9 @@ class Recalibrated(Predictor):
     def incidents(self) -> tuple[str, ...]:
         return self.original.incidents()
 
+    def strata(self, sample: Sample) -> dict[str, np.ndarray]:
+        return self.original.strata(sample)
+
     def notes(self) -> tuple[str, ...]:
         return self.original.notes()
 

@@ -62,6 +62,11 @@ REFERENCES = {
         "Chawla NV, Bowyer KW, Hall LO, Kegelmeyer WP. SMOTE: synthetic minority over-sampling "
         "technique. J Artif Intell Res 2002;16:321–357."
     ),
+    "Cherezov et al. 2016": (
+        "Cherezov D, Hawkins S, Goldgof D, et al. Improving malignancy prediction through feature "
+        "selection informed by nodule size ranges in NLST. Proc IEEE Int Conf Syst Man Cybern "
+        "2016:1939–1944."
+    ),
     "Choi et al. 2018": (
         "Choi W, Oh JH, Riyahi S, et al. Radiomics analysis of pulmonary nodules in low-dose CT "
         "for early detection of lung cancer. Med Phys 2018;45:1537–1549."
@@ -73,6 +78,11 @@ REFERENCES = {
     "Cohen 1995": (
         "Cohen WW. Fast effective rule induction. In: Proceedings of the Twelfth International "
         "Conference on Machine Learning. 1995:115–123."
+    ),
+    "Collins et al. 2024": (
+        "Collins GS, Moons KGM, Dhiman P, et al. TRIPOD+AI statement: updated guidance for "
+        "reporting clinical prediction models that use regression or machine learning methods. "
+        "BMJ 2024;385:e078378."
     ),
     "Cortes and Vapnik 1995": (
         "Cortes C, Vapnik V. Support-vector networks. Mach Learn 1995;20:273–297."
@@ -198,6 +208,11 @@ REFERENCES = {
         "Knapp G, Hartung J. Improved tests for a random effects meta-regression with a single "
         "covariate. Stat Med 2003;22:2693–2710."
     ),
+    "Kocak et al. 2023": (
+        "Kocak B, Baessler B, Bakas S, et al. CheckList for EvaluAtion of Radiomics research "
+        "(CLEAR): a step-by-step reporting guideline for authors and reviewers endorsed by ESR "
+        "and EuSoMII. Insights Imaging 2023;14:75."
+    ),
     "Koenderink and van Doorn 1992": (
         "Koenderink JJ, van Doorn AJ. Surface shape and curvature scales. Image Vis Comput "
         "1992;10:557–564."
@@ -303,6 +318,10 @@ REFERENCES = {
         "Tibshirani R. Regression shrinkage and selection via the lasso. J R Stat Soc Series B "
         "1996;58:267–288."
     ),
+    "Tsamardinos et al. 2018": (
+        "Tsamardinos I, Greasidou E, Borboudakis G. Bootstrapping the out-of-sample predictions "
+        "for efficient and accurate cross-validation. Mach Learn 2018;107:1895–1922."
+    ),
     "Uno et al. 2007": (
         "Uno H, Cai T, Tian L, Wei LJ. Evaluating prediction rules for t-year survivors with "
         "censored regression models. J Am Stat Assoc 2007;102:527–537."
@@ -320,6 +339,10 @@ REFERENCES = {
     "van Griethuysen et al. 2017": (
         "van Griethuysen JJM, Fedorov A, Parmar C, et al. Computational radiomics system to "
         "decode the radiographic phenotype. Cancer Res 2017;77:e104–e107."
+    ),
+    "Varma and Simon 2006": (
+        "Varma S, Simon R. Bias in error estimation when using cross-validation for model "
+        "selection. BMC Bioinformatics 2006;7:91."
     ),
     "Vickers and Elkin 2006": (
         "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction "

@@ -37,6 +37,15 @@ CLASSES = {
     "classifier": "models.classifier_final.ClassifierFinal",
     "grid_search": "models.classifier_final.Search",
     "link": "models.link.Link",
+    # Models made of other models
+    "stratified_fit": "models.stratified.StratifiedFit",
+    "strata": "models.strata.TrainedStrata",
+    "stratum": "models.strata.Stratum",
+    "bands": "models.strata.Bands",
+    "best_of_fit": "models.best_of.BestOfFit",
+    "model_search": "models.standings.TrainedSearch",
+    "standings": "models.standings.Standings",
+    "candidate": "models.standings.Candidate",
     # What steps learn
     "selection": "steps.base.Selection",
     "filtered": "steps.filtered.Filtered",

@@ -1,0 +1,41 @@
+"""The candidates of a model search, side by side."""
+
+import textwrap
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from radstats.figures.style import COLOURS, new_figure, styled
+
+_LABEL_WIDTH = 40
+_MARKERS = "osD^vPX<>"
+
+
+@styled
+def candidates_plot(
+    lines: Sequence[str], learners: Sequence[str], values: Sequence[float], best: int, *, label: str
+) -> Figure:
+    """One mark per candidate, on its named line, in its learner's shape. ``best`` is ringed."""
+    names, kinds = list(dict.fromkeys(lines)), list(dict.fromkeys(learners))
+    labels = [textwrap.fill(name, _LABEL_WIDTH) for name in names]
+    depth = max(text.count("\n") + 1 for text in labels)
+    width = 3.6 + 0.06 * min(max(map(len, names)), _LABEL_WIDTH)
+    figure = new_figure(width, 1.1 + len(names) * (0.17 + 0.12 * depth))
+    axes = figure.subplots()
+    kind = np.array([kinds.index(learner) for learner in learners])
+    # Learners sit a little apart, so that tied values stay visible.
+    heights = [names.index(line) for line in lines] + 0.5 * ((kind + 0.5) / len(kinds) - 0.5)
+    x = np.asarray(values)
+    marks = []
+    for k in range(len(kinds)):
+        marker, colour = _MARKERS[k % len(_MARKERS)], COLOURS[k % len(COLOURS)]
+        marks += axes.plot(x[kind == k], heights[kind == k], marker, color=colour, markersize=4)
+    axes.plot(x[best], heights[best], "o", color="black", markerfacecolor="none", markersize=10)
+    axes.set(xlabel=label, ylim=(len(names) - 0.5, -0.5))
+    axes.set_yticks(range(len(names)), labels)
+    axes.set_yticks(np.arange(len(names) - 1) + 0.5, minor=True)
+    axes.tick_params(axis="y", which="both", length=0)
+    axes.grid(axis="y", which="minor", color="0.9")
+    figure.legend(marks, kinds, loc="outside upper center", ncols=min(len(kinds), 3))
+    return figure

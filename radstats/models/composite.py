@@ -1,0 +1,62 @@
+"""What the models that are made of other models have in common."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from radstats.errors import OptionError
+from radstats.models.chain import TrainedChain
+from radstats.models.cutoffs import Cutoff
+from radstats.models.fit import Fit
+from radstats.models.linear import LinearFit
+from radstats.models.model import Model
+from radstats.models.procedure import Predictor
+from radstats.models.regression_fit import INTERCEPT
+from radstats.tables.cells import Name, Number
+from radstats.tables.table import Row, Table
+
+_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
+
+
+def check_models(owner: str, models: Iterable[object]) -> None:
+    for model in models:
+        if isinstance(model, Fit):
+            raise OptionError(f"{owner} takes unfitted models, and fits them. Leave out .fit().")
+        if not isinstance(model, Model):
+            raise OptionError(
+                f"{owner} takes models, such as rs.Logistic('y ~ x'), not a {type(model).__name__}."
+            )
+
+
+def common_cutoffs(owner: str, declared: Iterable[tuple[Cutoff, ...]]) -> tuple[Cutoff, ...]:
+    """The one set of cutoffs that a model or any of its parts declares."""
+    distinct = list(dict.fromkeys(filter(None, declared)))
+    if len(distinct) > 1:
+        first, second = (" and ".join(cutoff.label for cutoff in each) for each in distinct[:2])
+        raise OptionError(
+            f"{owner} has one set of cutoffs, but finds both ({first}) and ({second}). "
+            f"Declare them once, as in {owner}(..., cutoffs=0.5)."
+        )
+    return distinct[0] if distinct else ()
+
+
+def without_repeats(texts: Sequence[str]) -> str:
+    """Join texts, saying each sentence once."""
+    return " ".join(dict.fromkeys(s for text in texts for s in _SENTENCE_END.split(text)))
+
+
+def part_tables(predictor: Predictor) -> dict[str, Table]:
+    """A part's own tables, after its coefficients if it is a regression."""
+    if not (isinstance(predictor, TrainedChain) and isinstance(predictor.final, LinearFit)):
+        return predictor.tables()
+    final = predictor.final
+    rows = [Row([INTERCEPT, Number(final.intercept)])] if final.intercept else []
+    rows += [
+        Row([Name(name), None if name in final.aliased else Number(value)])
+        for name, value in zip(final.columns, final.coefficients, strict=True)
+    ]
+    note = (
+        "Per unit of each term, after any steps. There are no intervals or P values, because "
+        "ordinary ones ignore every choice that was made on the same outcomes."
+    )
+    table = Table("Coefficients", ["Term", "Coefficient"], rows, notes=[note])
+    return ({"coefficients": table} if rows else {}) | predictor.tables()

@@ -1,0 +1,151 @@
+"""Train many candidates on the same rows, fitting the steps that they share once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from radstats.data.outcome import Outcome, Survival
+from radstats.data.sample import Sample
+from radstats.errors import FitError
+from radstats.inference.metrics import Prediction
+from radstats.inference.ranking import column_aucs
+from radstats.inference.survival.discrimination import c_index
+from radstats.models.chain import Chain
+from radstats.models.model import FormulaModel, Model
+from radstats.models.procedure import Predictor, Procedure
+from radstats.steps.base import Learnt, Step
+
+EVEN_ODDS = 0.5
+
+
+def step_keys(models: Sequence[Model], parts: Sequence[Procedure]) -> tuple[tuple[int, ...], ...]:
+    """Number each candidate's steps. Those that are equal, on an equal input, share a number."""
+    # A list, since a step need not be hashable.
+    seen: list[tuple[object, Step]] = []
+    keys = []
+    for model, part in zip(models, parts, strict=True):
+        own: list[int] = []
+        if isinstance(model, FormulaModel) and isinstance(part, Chain):
+            for step in model.steps:
+                entry = (own[-1] if own else (part.layout.block, part.terms), step)
+                if entry not in seen:
+                    seen.append(entry)
+                own.append(seen.index(entry))
+        keys.append(tuple(own))
+    return tuple(keys)
+
+
+@dataclass(frozen=True, eq=False)
+class _Shared(Step):
+    """A step that learns once for each set of rows and seed, a learner's tuning folds included."""
+
+    step: Step
+    key: int
+    memory: dict[tuple[int, int, bytes], Learnt]
+
+    @property
+    def role(self) -> Any:  # type: ignore[override]
+        return self.step.role
+
+    def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> Learnt:
+        key = (self.key, seed, sample.rows.tobytes())
+        if key not in self.memory:
+            self.memory[key] = self.step.learn(sample, seed=seed, n_jobs=n_jobs)
+        return self.memory[key]
+
+    def methods(self) -> str:
+        return self.step.methods()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Entrants(Predictor):
+    """Every candidate as trained, or why it could not be.
+
+    Scores and calls have a column for each. A candidate that failed has missing scores.
+    """
+
+    names: tuple[str, ...]
+    members: tuple[Predictor | str, ...]
+
+    @property
+    def selected(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def is_empty(self) -> bool:
+        return False
+
+    def needs(self) -> frozenset[str]:
+        return frozenset().union(*(member.needs() for member in self._trained().values()))
+
+    def score(self, sample: Sample) -> np.ndarray:
+        scores = np.full((len(sample), len(self.members)), np.nan)
+        for column, member in self._trained().items():
+            scores[:, column] = member.score(sample)
+        return scores
+
+    def predict(self, sample: Sample, times: tuple[float, ...] = ()) -> Prediction:
+        scores = self.score(sample.without_outcome())
+        cutoffs = [
+            member.cutoffs[0].value if not isinstance(member, str) and member.cutoffs else EVEN_ODDS
+            for member in self.members
+        ]
+        n = len(sample)
+        return Prediction(scores, np.empty((n, 0)), scores >= cutoffs, np.ones(n, dtype=bool))
+
+    def adapt(self, sample: Sample) -> "Entrants":
+        members = tuple(m if isinstance(m, str) else m.adapt(sample) for m in self.members)
+        return replace(self, members=members)
+
+    def incidents(self) -> tuple[str, ...]:
+        return tuple(
+            f"{name} could not be fitted. {member}"
+            for name, member in zip(self.names, self.members, strict=True)
+            if isinstance(member, str)
+        )
+
+    def _trained(self) -> dict[int, Predictor]:
+        return {j: member for j, member in enumerate(self.members) if not isinstance(member, str)}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Contest(Procedure):
+    """All candidates under one seed, so that each comes out as it would alone."""
+
+    names: tuple[str, ...]
+    parts: tuple[Procedure, ...]
+    keys: tuple[tuple[int, ...], ...]
+
+    def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> Entrants:
+        memory: dict[tuple[int, int, bytes], Learnt] = {}
+        members: list[Predictor | str] = []
+        for part, keys in zip(self.parts, self.keys, strict=True):
+            if isinstance(part, Chain) and keys:
+                shared = (_Shared(*pair, memory) for pair in zip(part.steps, keys, strict=True))
+                part = replace(part, steps=tuple(shared))
+            try:
+                members.append(part.train(sample, seed=seed, n_jobs=n_jobs))
+            except FitError as error:
+                members.append(str(error))
+        return Entrants(names=self.names, members=tuple(members))
+
+    def with_cutoffs(self, cutoffs: tuple[Any, ...]) -> "Contest":
+        return replace(self, parts=tuple(replace(part, cutoffs=cutoffs) for part in self.parts))
+
+
+def performances(statistic: str, outcome: Outcome, prediction: Prediction) -> np.ndarray:
+    """The statistic of each of the ``Entrants``; missing if it failed, or if it is undefined."""
+    scored = ~np.isnan(prediction.score).any(axis=0)
+    scores, values = prediction.score[:, scored], np.full(len(scored), np.nan)
+    if not len(scores):
+        return values
+    if isinstance(outcome, Survival):
+        values[scored] = [c_index(outcome.time, outcome.events, score) for score in scores.T]
+    elif statistic == "auc":
+        values[scored] = column_aucs(outcome.events, scores)
+    else:
+        values[scored] = (prediction.positive[:, scored] == outcome.events[:, None]).mean(axis=0)
+    # Sums in another order must not break a tie.
+    return values.round(12)
