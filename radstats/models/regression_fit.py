@@ -129,7 +129,13 @@ class RegressionFit(Fit):
         )
 
     def concerns(self) -> list[str]:
-        return sample_concerns(self, len(self.final.columns), "coefficients", self.collinear)
+        concerns = sample_concerns(self, len(self.final.columns), "coefficients", self.collinear)
+        if not self.after_selection and self.estimates["statistic"].eq("missing_share").any():
+            concerns.append(
+                f"The intervals and P values of {self.description} treat imputed values as "
+                "observed. Do its findings hold in the complete rows, or under multiple imputation?"
+            )
+        return concerns
 
     def _tables(self) -> dict[str, Table]:
         from radstats.models.equation import equation_table
