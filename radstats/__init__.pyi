@@ -84,6 +84,7 @@ from .tables.table import Table as Table
 from .validation.benchmark import benchmark as benchmark
 from .validation.compare import compare as compare
 from .validation.evaluate import evaluate as evaluate
+from .validation.evaluate_candidates import evaluate_candidates as evaluate_candidates
 from .validation.infer import infer as infer
 from .validation.risk_groups import risk_groups as risk_groups
 from .validation.validate import validate as validate

@@ -33,6 +33,7 @@ def candidates_plot(
         marks += axes.plot(x[kind == k], heights[kind == k], marker, color=colour, markersize=4)
     axes.plot(x[best], heights[best], "o", color="black", markerfacecolor="none", markersize=10)
     axes.set(xlabel=label, ylim=(len(names) - 0.5, -0.5))
+    axes.locator_params(axis="x", nbins=5)
     axes.set_yticks(range(len(names)), labels)
     axes.set_yticks(np.arange(len(names) - 1) + 0.5, minor=True)
     axes.tick_params(axis="y", which="both", length=0)

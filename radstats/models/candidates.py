@@ -75,7 +75,7 @@ def cross_models(
 
 def labelled(models: Sequence[Model] | Mapping[Any, Model]) -> dict[Candidate, Model]:
     """Name each model by its key, or else by whatever sets it apart from the others."""
-    keys = list(models) if isinstance(models, Mapping) else [None] * len(models)
+    keys: list[Any] = list(models) if isinstance(models, Mapping) else [None] * len(models)
     values = list(models.values() if isinstance(models, Mapping) else models)
     crossed = [isinstance(key, tuple) and len(key) == len(FACTORS) for key in keys]
     levels = [

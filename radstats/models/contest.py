@@ -13,6 +13,7 @@ from radstats.inference.metrics import Prediction
 from radstats.inference.ranking import column_aucs
 from radstats.inference.survival.discrimination import c_index
 from radstats.models.chain import Chain
+from radstats.models.cutoffs import Cutoff
 from radstats.models.model import FormulaModel, Model
 from radstats.models.procedure import Predictor, Procedure
 from radstats.steps.base import Learnt, Step
@@ -131,7 +132,7 @@ class Contest(Procedure):
                 members.append(str(error))
         return Entrants(names=self.names, members=tuple(members))
 
-    def with_cutoffs(self, cutoffs: tuple[Any, ...]) -> "Contest":
+    def with_cutoffs(self, cutoffs: tuple[Cutoff, ...]) -> "Contest":
         return replace(self, parts=tuple(replace(part, cutoffs=cutoffs) for part in self.parts))
 
 

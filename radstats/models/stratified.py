@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from itertools import pairwise
 from numbers import Real
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -263,11 +263,12 @@ def _refuse_small(strata: Mapping[str, Sample]) -> None:
         raise FitError(" ".join([*small, remedy]))
 
 
-def _cut_points(at: object) -> tuple[float, ...]:
+def _cut_points(at: Any) -> tuple[float, ...]:
     """The declared cut points, or none under the rule."""
     if isinstance(at, str) and at == _RULE:
         return ()
-    cuts = list(at) if isinstance(at, list | tuple | np.ndarray | pd.Series) else [at]
+    several = isinstance(at, list | tuple | np.ndarray | pd.Series)
+    cuts = list(at) if several else [at]
     numeric = all(isinstance(cut, Real) and math.isfinite(cut) for cut in cuts)
     if not (cuts and numeric and all(low < high for low, high in pairwise(cuts))):
         raise OptionError(f"at={at!r} must be rising numbers, such as [8, 16], or {_RULE!r}.")

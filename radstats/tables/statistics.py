@@ -14,6 +14,7 @@ _PERCENTS = {
 }
 _THREE_DECIMALS = {
     "auc": "AUC",
+    "auc_within_strata": "AUC within strata",
     "c_index": "C index",
     "brier": "Brier score",
     "icc": "ICC",

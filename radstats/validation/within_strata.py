@@ -1,0 +1,88 @@
+"""The AUC among pairs of rows from the same stratum, which owes nothing to the strata."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from radstats.data.outcome import Outcome
+from radstats.inference.binary_metrics import BinaryMetrics
+from radstats.inference.metrics import Key, Prediction, Values
+from radstats.inference.ranking import auc_interval, class_counts, hanley_mcneil_se, placements
+from radstats.inference.wald import degrees_of_freedom, influence_se
+from radstats.models.held_out import Refit
+from radstats.validation.corrections import Scoring
+
+WITHIN = "auc_within_strata"
+_AUC = Key("auc")
+
+
+def within_auc(
+    y: np.ndarray,
+    score: np.ndarray,
+    strata: Sequence[np.ndarray],
+    clusters: np.ndarray | None,
+    level: float,
+) -> dict[str, float]:
+    """The estimate and its limits for fixed scores, from each row's influence on the ratio."""
+    wins, partners = np.zeros(len(y)), np.zeros(len(y))
+    for rows in strata:
+        events, others = class_counts(y[rows])
+        if events and others:
+            partners[rows] = np.where(y[rows] == 1, others, events)
+            wins[rows] = placements(y[rows], score[rows, None])[:, 0] * partners[rows]
+    if not partners.any():
+        return dict.fromkeys(("estimate", "se", "lower", "upper"), np.nan)
+    # Each pair has been counted from both of its rows.
+    estimate = float(wins.sum() / partners.sum())
+    paired = partners > 0
+    patients = None if clusters is None else clusters[paired]
+    counts = class_counts(y[paired], patients)
+    if min(counts) < 2:
+        return {"estimate": estimate} | dict.fromkeys(("se", "lower", "upper"), np.nan)
+    influence = (wins - estimate * partners)[paired] / (partners.sum() / 2)
+    se = float(influence_se(influence, patients))
+    lower, upper = auc_interval(estimate, se, *counts, level=level, df=degrees_of_freedom(patients))
+    return {"estimate": estimate, "se": se, "lower": lower, "upper": upper}
+
+
+@dataclass(frozen=True)
+class _AucOnly(BinaryMetrics):
+    """``sizes`` holds the events and non-events of each stratum that has both."""
+
+    sizes: tuple[tuple[int, int], ...] = ()
+
+    def pooled(self, outcome: Outcome, prediction: Prediction) -> Values:
+        return {}
+
+    def narrowest_interval(
+        self, key: Key, estimate: float, outcome: Outcome, level: float
+    ) -> tuple[float, float]:
+        events, others = np.array(self.sizes).T
+        weights = events * others / (events @ others)
+        se = np.linalg.norm(weights * hanley_mcneil_se(estimate, events, others))
+        return auc_interval(estimate, se, events.sum(), others.sum(), level=level)
+
+
+@dataclass(frozen=True, eq=False)
+class WithinScoring(Scoring):
+    """Scores resamples by the strata's AUCs, weighted by their numbers of pairs."""
+
+    strata: tuple[np.ndarray, ...] = ()
+
+    @classmethod
+    def of(cls, scoring: Scoring, strata: Sequence[np.ndarray]) -> "WithinScoring":
+        sizes = (class_counts(scoring.outcome.events[rows & scoring.included]) for rows in strata)
+        metrics = _AucOnly(sizes=tuple(filter(all, sizes)))
+        return cls(metrics, scoring.outcome, scoring.included, strata=tuple(strata))
+
+    def on(
+        self, measure: Callable[[Outcome, Prediction], Values], refit: Refit, rows: np.ndarray
+    ) -> Values:
+        wins = pairs = 0.0
+        for stratum in self.strata:
+            own = rows[stratum[rows]]
+            if n_pairs := np.prod(class_counts(self.outcome.events[own])):
+                wins += n_pairs * super().on(measure, refit, own)[_AUC]
+                pairs += n_pairs
+        return {_AUC: wins / pairs if pairs else np.nan}
