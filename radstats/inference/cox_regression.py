@@ -10,7 +10,7 @@ from radstats.errors import FitError
 
 # Where the likelihood is monotone, Newton's steps are still long after this many.
 _NEWTON_STEPS = 25
-_FIRTH_STEPS = 500
+_FIRTH_STEPS = 200
 _HALVINGS = 30
 _CONVERGED = 1e-8
 _ALIASED = 1e-9
@@ -158,21 +158,25 @@ def fit_cox(x: np.ndarray, sets: RiskSets) -> CoxSolution:
 
 def maximise(at: Likelihood, free: np.ndarray, *, firth: bool) -> Likelihood | None:
     """Climb in the ``free`` coefficients, halving steps that overshoot. None if there is no top."""
-    value = at.value(firth=firth)
+    value, step = at.value(firth=firth), np.zeros(len(free))
+    curvature, gradient = np.empty(0), np.empty(0)
     for _ in range(_FIRTH_STEPS if firth else _NEWTON_STEPS):
         if value == -np.inf:
             return None
-        information, step = at.information[np.ix_(free, free)], np.zeros(len(free))
-        if not (np.linalg.eigvalsh(information) > _ALIASED).all():
+        earlier, gradient = gradient, at.gradient(firth=firth)[free]
+        if firth and len(earlier):
+            curvature = _updated(curvature, step[free], earlier - gradient)
+        else:
+            curvature = at.information[np.ix_(free, free)]
+        if not (np.linalg.eigvalsh(curvature) > _ALIASED).all():
             return None
-        gradient = at.gradient(firth=firth)
-        step[free] = np.linalg.solve(information, gradient[free])
+        step[free] = np.linalg.solve(curvature, gradient)
         if np.abs(step).max(initial=0) < _CONVERGED * (100 if firth else 1):
             return at
         for _ in range(_HALVINGS):
             trial = Likelihood(at.sets, at.x, at.beta + step)
             reached = trial.value(firth=firth)
-            if reached >= value + step @ gradient / 4 - 1e-13 * (1 + abs(value)):
+            if reached >= value + step[free] @ gradient / 4 - 1e-13 * (1 + abs(value)):
                 break
             step /= 2
         else:
@@ -186,6 +190,15 @@ def log_hazard_steps(sets: RiskSets, linear_predictor: np.ndarray) -> np.ndarray
     linear = linear_predictor[sets.order]
     peaks = np.concatenate([np.full(s.stop - s.start, linear[s].max()) for s in sets.slices])
     return -np.log(sets.sums(np.exp(linear - peaks)[:, None])[:, 0]) - peaks[sets.events]
+
+
+def _updated(curvature: np.ndarray, step: np.ndarray, fall: np.ndarray) -> np.ndarray:
+    """The BFGS update, which learns the penalty's curvature from the ``fall`` in the gradient."""
+    if step @ fall <= 0:
+        return curvature
+    expected = curvature @ step
+    learnt = np.outer(fall, fall) / (step @ fall)
+    return curvature + learnt - np.outer(expected, expected) / (step @ expected)
 
 
 def _estimable(at: Likelihood) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, stats
+from scipy import stats
 
 from radstats.inference.cox_regression import CoxSolution, Likelihood, maximise
 from radstats.inference.logistic_tests import chi_squared_row, design_effects, wald_rows
@@ -10,7 +10,9 @@ from radstats.inference.ranking import cluster_sums
 from radstats.numerics.risk_table import RiskTable
 
 _UNTESTABLE = {"estimate": np.nan, "df": 0, "p_value": np.nan}
-_WIDENINGS = 12
+_PROFILE_FITS = 60
+_PROFILE_FAILURES = 2
+_PROFILE_PRECISION = 1e-5
 
 
 def coefficient_rows(fit: CoxSolution, clusters: np.ndarray | None, level: float) -> pd.DataFrame:
@@ -86,17 +88,24 @@ def _covariance(at: Likelihood, clusters: np.ndarray | None) -> np.ndarray:
 
 
 def _profile_limit(at: Likelihood, j: int, reach: float, critical: float) -> float:
-    """Where, in the direction of ``reach``, the penalised deviance has risen by ``critical``."""
-    free = np.arange(len(at.beta)) != j
+    """Where, in the direction of ``reach``, the penalised deviance has risen by ``critical``.
 
-    def excess(shift: float) -> float:
-        best = maximise(Likelihood(at.sets, at.x, at.beta + shift * ~free), free, firth=True)
-        if best is None:
-            return np.nan
-        return 2 * (at.value(firth=True) - best.value(firth=True)) - critical
-
-    for _ in range(_WIDENINGS):
-        if excess(reach) > 0:
-            return float(at.beta[j] + optimize.brentq(excess, 0, reach, xtol=1e-7))
-        reach *= 1.5
-    return np.nan
+    It is missing if the likelihood cannot be followed that far.
+    """
+    free, top = np.arange(len(at.beta)) != j, at.value(firth=True)
+    # Each fit starts from the furthest one inside the interval.
+    inside, outside, failures = at, np.nan, 0
+    for _ in range(_PROFILE_FITS):
+        trial = inside.beta[j] + reach
+        best = maximise(
+            Likelihood(at.sets, at.x, np.where(free, inside.beta, trial)), free, firth=True
+        )
+        if best is not None and 2 * (top - best.value(firth=True)) < critical:
+            inside = best
+            reach *= 1.5 if np.isnan(outside) else 0.5
+            continue
+        outside, reach = np.nan if best is None else trial, reach / 2
+        failures += best is None
+        if abs(outside - inside.beta[j]) < _PROFILE_PRECISION or failures > _PROFILE_FAILURES:
+            break
+    return float(outside) if abs(outside - inside.beta[j]) < _PROFILE_PRECISION else np.nan

@@ -23,6 +23,7 @@ _FIRTH = (
     "The partial likelihood is monotone (a hazard ratio would be zero or infinite), so Firth's "
     "penalised likelihood was used, with profile-likelihood inference (Heinze and Schemper 2001)."
 )
+_UNREACHED = "A missing confidence limit lies too far out to compute: the events are too few."
 _STRATA = (
     "Each stratum has its own baseline hazard. Risks allow for it; the score, and so the C index, "
     "AUC and cutoffs, do not."
@@ -167,15 +168,17 @@ class Cox(RegressionModel):
         kind = "cluster-robust, by patient" if self.cluster else "robust"
         inference = [f"Standard errors are {kind} (Lin and Wei 1989)."]
         inference *= robust and not after_selection
+        rows = rows.reindex(columns=["term", *FIELDS])
+        unreached = rows.dropna(subset="se")[["lower", "upper"]].isna().to_numpy().any()
         return fit.extended(
             CoxFit,
-            coefficients=rows.reindex(columns=["term", *FIELDS]),
+            coefficients=rows,
             after_selection=after_selection,
             level=level,
             collinear=tuple(collinear),
             footer=tuple(footer),
             robust=robust,
-            notes=(*fit.notes, *inference),
+            notes=(*fit.notes, *inference, *[_UNREACHED] * bool(unreached)),
             methods_text=" ".join([fit.methods_text, *[_FIRTH] * final.monotone, *inference]),
         ).with_estimates()
 

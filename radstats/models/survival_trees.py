@@ -125,7 +125,9 @@ def grow(
     # Trees split bin numbers, since their 32-bit floats would blur tiny or huge features.
     # With no column at all, a constant one makes each tree a single leaf.
     bins = binned(x, cuts) if cuts else np.zeros((len(x), 1))
-    paired = np.rec.fromarrays([outcome.events == 1, reached], names="event,reached")
+    paired = np.rec.fromarrays(
+        [outcome.events == 1, reached], dtype=[("event", bool), ("reached", int)]
+    )
     soil = _Soil(bins.astype(np.float32), paired, clusters, seed, options)
     grown = run(_tree, soil, range(n_trees), n_jobs=n_jobs, threads=True)
     roots = np.cumsum([0, *(len(parts["column"]) for parts in grown[:-1])])
