@@ -59,14 +59,15 @@ class CandidateTable(Result):
         for statistic, best in self.best.items():
             chosen, seen = (self.get(statistic, model=name) for name in (self.chosen, best))
             lines: list[list[Cell]] = [
-                ["Chosen in training", self.chosen, value_cell(statistic, chosen.estimate)],
-                ["Best here; optimistic", best, value_cell(statistic, seen.estimate)],
+                ["Chosen in training", self.chosen, _cell(chosen)],
+                ["Best here; optimistic", best, _cell(seen)],
                 ["Best here, corrected", best, _cell(self[statistic])],
             ]
             rows += [Row([label_for(statistic)], heading=True), *(Row(x, indent=1) for x in lines)]
         note = (
             "The highest of many estimates overstates its candidate. The corrected value picks the "
-            "best in bootstrap samples of the new patients, and scores it on those left out."
+            "best in bootstrap samples of the new patients, and scores it on those left out. The "
+            "other intervals are simultaneous over all candidates."
         )
         columns = ["Measure", "Candidate", with_interval("Estimate", self.level)]
         caption = "The best candidate on new patients"

@@ -20,6 +20,7 @@ from radstats.validation.evaluation import APPARENT, Evaluation
 from radstats.validation.measures import without_empty_columns
 from radstats.validation.new_patients import Admission, ClusterChoice, layout_for, predictions_of
 from radstats.validation.subgroups import subgroups
+from radstats.validation.supplement import on_new_patients
 
 _NOT_ON_TRAINING_ROWS = (
     "Leave them out; or use rs.validate(model, data), which corrects for optimism; or pass "
@@ -100,9 +101,12 @@ def evaluate(
             concerns=_few_events(sample),
         )
         overall = Findings.joined([opening, assess(assessor, {_NAME: scored})])
+        strata = fit.predictor.strata(fit.complete_rows(data[used])[0])
+        own, supplement = on_new_patients(strata, assessor, scored, overall.rows)
+        overall, supplement = replace(overall, rows=tuple(own)), supplement.beside(masks)
         groups = _by_group(by, masks, assessor, scored, layout, sample) if by else None
     mix = CaseMix.of(fit, data[used], counts)
-    rows = [*overall.rows, *(groups.rows if groups else ()), *mix.rows()]
+    rows = [*overall.rows, *(groups.rows if groups else ()), *supplement.rows, *mix.rows()]
     estimates = without_empty_columns(tidy_frame(rows).assign(model=None))
     empty = ["The model kept no predictor, so all rows have one score."] * fit.predictor.is_empty
     source = Source.of(data)
@@ -118,6 +122,7 @@ def evaluate(
         overall=overall,
         groups=groups,
         case_mix=mix,
+        supplement=supplement,
     )
 
 

@@ -16,6 +16,8 @@ from radstats.validation.assessor import Findings
 from radstats.validation.by_group import ByGroup
 from radstats.validation.case_mix import CaseMix
 from radstats.validation.measures import RANKING, by_measure, performance_concerns
+from radstats.validation.supplement import Supplement
+from radstats.validation.within_strata import WITHIN
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -59,12 +61,14 @@ class Evaluation(Result):
     overall: Findings
     groups: ByGroup | None
     case_mix: CaseMix
+    supplement: Supplement
 
     def concerns(self) -> list[str]:
         return [
             *[APPARENT] * self.apparent,
             *performance_concerns(self._overall_rows()),
             *self.overall.concerns,
+            *self.supplement.concerns,
             *(self.groups.concerns() if self.groups else []),
             *self.case_mix.concerns(),
         ]
@@ -75,7 +79,9 @@ class Evaluation(Result):
     def _tables(self) -> dict[str, Table]:
         kind = "Apparent performance" if self.apparent else "Performance on new patients"
         main = self._main_table(f"{kind}: {self.fit.title}")
+        main = main.with_notes(*self.supplement.notes)
         others = {
+            **self.supplement.tables,
             "classification": self._classification_table(),
             "net_benefit": self._net_benefit_table(),
         }
@@ -93,7 +99,7 @@ class Evaluation(Result):
         rows = [
             Row([measure.label, measure.cell(row)])
             for measure, (row,) in by_measure(self._overall_rows()).items()
-            if measure.statistic in (*RANKING, *_CALIBRATION)
+            if measure.statistic in (*RANKING, WITHIN, *_CALIBRATION)
         ]
         return Table(caption, ["Measure", with_interval("Estimate", self.level)], rows)
 
@@ -108,9 +114,9 @@ class Evaluation(Result):
                 rows.append(
                     Row([label, cell, cells[measure._replace(statistic="net_benefit_all")]])
                 )
-        caption = with_interval("Net benefit", self.level)
+        columns = [with_interval(name, self.level) for name in ("Model", "Treat all")]
         note = "Treating no one has a net benefit of 0."
-        return Table(caption, ["Risk threshold", "Model", "Treat all"], rows, notes=[note])
+        return Table("Net benefit", ["Risk threshold", *columns], rows, notes=[note])
 
     def _classification_table(self) -> Table:
         rows, term = [], None
@@ -143,6 +149,7 @@ class Evaluation(Result):
     def _plots(self) -> dict[str, Plot]:
         plots: Mapping[str, Plot] = {
             **self.overall.plots,
+            **self.supplement.plots,
             **(self.groups.plots() if self.groups else {}),
         }
         return {name: self._marked(plot) if self.apparent else plot for name, plot in plots.items()}
@@ -156,7 +163,7 @@ class Evaluation(Result):
         return replace(plot, caption=self._labelled(plot.caption), draw=draw)
 
     def _methods(self) -> str:
-        sentences = [self.fit.methods_text, *self.overall.methods]
+        sentences = [self.fit.methods_text, *self.overall.methods, *self.supplement.methods]
         if self.groups is not None:
             sentences += [
                 f"Performance was also estimated within each {self.groups.column}.",

@@ -102,8 +102,10 @@ def strata_supplement(
         lines.append(Row([measure.label], heading=True))
         shown = [*measures[measure], *[within] * (measure.statistic == "auc")]
         lines += [Row([_label(row), *_sizes(row), measure.cell(row)], indent=1) for row in shown]
+    blank = any(not line.heading and line.cells[-1] is None for line in lines)
+    notes = [_WITHIN_NOTE, *["A blank estimate lacks events or non-events."] * blank]
     columns = ["Measure", "Rows", "Events", with_interval("Estimate", level)]
-    table = Table("Performance in each stratum", columns, lines, notes=[_WITHIN_NOTE])
+    table = Table("Performance in each stratum", columns, lines, notes=notes)
     plot = Plot(
         "The AUC in each stratum, pooled, and within strata", lambda: _forest([*aucs, within])
     )

@@ -17,12 +17,15 @@ from radstats.numerics.parallel import one_blas_thread
 from radstats.numerics.resampling import DEFAULT_SEED, Split, child_seed
 from radstats.result import tidy_frame
 from radstats.validation import corrections
+from radstats.validation.assessor import TidyRow
 from radstats.validation.corrections import Corrected, Scoring
 from radstats.validation.leave_out import LeaveOut, leave_each_out
 from radstats.validation.plans import DEFAULT_FOLDS, FoldPlan, bootstrap_plan, fold_plan
 from radstats.validation.stability import Instability, held_out_roc, selection_rows
 from radstats.validation.subgroups import subgroups
+from radstats.validation.supplement import Strata, Supplement, strata_supplement, with_within
 from radstats.validation.validation import Validation
+from radstats.validation.within_strata import WithinScoring
 
 METHODS = ("cv", "harrell", "632+")
 
@@ -109,11 +112,14 @@ def validate(
         runs = replace(runs, bootstraps=bootstraps)
 
     overall = Scoring(metrics, sample.outcome, np.ones(len(sample), dtype=bool))
+    strata, supplement = fit.predictor.strata(sample), Supplement()
     with one_blas_thread():
-        rows = list(runs.rows(overall, methods))
+        rows = runs.with_strata(overall, methods, strata)
+        if strata:
+            own = {s: runs.among(overall, mask, methods, {}) for s, mask in strata.items()}
+            supplement = strata_supplement(rows, own, level).beside(groups)
         for name, mask in groups.items():
-            counts = {"group": name, "n": mask.sum(), "events": sample.outcome.events[mask].sum()}
-            rows += [row | counts for row in runs.rows(replace(overall, included=mask), methods)]
+            rows += [row | {"group": name} for row in runs.among(overall, mask, methods, strata)]
         for variable in dropped:
             rows += runs.rows(replace(overall, without=variable), methods)
 
@@ -122,12 +128,14 @@ def validate(
     held_out = runs.folds or runs.bootstraps
     assert varied is not None
     assert held_out is not None
+    supplement = supplement.with_choices(held_out.done, fit.predictor.choices())
     instability = Instability.of(varied.done, runs.apparent)
     empty = np.mean([not refit.prediction.informative.any() for refit in varied.done])
     rows += [
         {"statistic": "prediction_instability", "estimate": instability.distance.mean()},
         {"statistic": "empty_share", "estimate": empty},
         *selection_rows(varied.done, runs.apparent),
+        *supplement.rows,
     ]
     curves = {
         "Apparent": metrics.roc(sample.outcome, runs.apparent.prediction.score),
@@ -147,6 +155,7 @@ def validate(
         seed=seed,
         curves={name: curve for name, curve in curves.items() if curve is not None},
         instability=instability,
+        supplement=supplement,
         risk_time=horizons[-1] if horizons else None,
     )
 
@@ -192,6 +201,21 @@ class _Runs:
                 if scoring.without is not None:
                     row |= {"statistic": f"{key.statistic}_without", "term": scoring.without}
                 yield row
+
+    def with_strata(
+        self, scoring: Scoring, methods: Sequence[str], strata: Strata
+    ) -> list[TidyRow]:
+        """The rows, with the AUC within strata if the model has any."""
+        within = self.rows(WithinScoring.of(scoring, [*strata.values()]), methods) if strata else ()
+        return with_within(list(self.rows(scoring, methods)), list(within))
+
+    def among(
+        self, scoring: Scoring, mask: np.ndarray, methods: Sequence[str], strata: Strata
+    ) -> list[TidyRow]:
+        """The rows of a subgroup, with its size."""
+        counts = {"n": mask.sum(), "events": scoring.outcome.events[mask].sum()}
+        rows = self.with_strata(replace(scoring, included=mask), methods, strata)
+        return [row | counts for row in rows]
 
     def _corrected(self, scoring: Scoring, method: str) -> dict[Key, Corrected]:
         if method == "cv":

@@ -16,6 +16,7 @@ from radstats.tables.statistics import cell_for, label_for
 from radstats.tables.styles import plain
 from radstats.tables.table import Row, Span, Table
 from radstats.validation.stability import Instability
+from radstats.validation.supplement import Supplement
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,6 +40,7 @@ class Validation(Result):
     seed: int
     curves: Mapping[str, tuple[np.ndarray, np.ndarray]]
     instability: Instability
+    supplement: Supplement
     risk_time: float | None = None
 
     @property
@@ -54,7 +56,7 @@ class Validation(Result):
     def concerns(self) -> list[str]:
         key = self.metrics.primary
         primary = self.get(**key.row())
-        concerns = []
+        concerns = list(self.supplement.concerns)
         if primary.lower <= 0.5:
             concerns.append(
                 f"The corrected {key_label(key)}, {plain(_interval(primary))}, is compatible with "
@@ -76,7 +78,7 @@ class Validation(Result):
         return concerns
 
     def _tables(self) -> dict[str, Table]:
-        tables = {"performance": self._performance_table()}
+        tables = {"performance": self._performance_table(), **self.supplement.tables}
         if self.by is not None:
             tables["subgroups"] = self._subgroup_table()
         if len(self._rows(f"{self.metrics.primary.statistic}_without")):
@@ -98,7 +100,11 @@ class Validation(Result):
             caption = f"How often each feature reached the final fit, in {self._varied}."
             plots["selection"] = Plot(caption, self._draw_selection)
         caption = f"How far each row's predicted risk{horizon} moved in {self._varied}."
-        return plots | {"instability": Plot(caption, self._draw_instability)}
+        return {
+            **plots,
+            **self.supplement.plots,
+            "instability": Plot(caption, self._draw_instability),
+        }
 
     def _methods(self) -> str:
         ways = {
@@ -136,15 +142,16 @@ class Validation(Result):
                 "Each variable's contribution was assessed by dropping it from the final fit of "
                 "every resample."
             )
-        return " ".join([self.fit.methods_text, *sentences])
+        return " ".join([self.fit.methods_text, *sentences, *self.supplement.methods])
 
     @property
     def _at_risk_time(self) -> str:
         return "" if self.risk_time is None else f" at time {self.risk_time:g}"
 
-    def _horizons(self) -> dict[float, tuple[int, int]]:
+    def _horizons(self, **group: Any) -> dict[float, tuple[int, int]]:
         """The cases and controls at each horizon."""
-        rows = [self.get(**key.row()) for key in self._performance_keys() if key.time is not None]
+        keys = [key for key in self._performance_keys() if key.time is not None]
+        rows = [self.get(**key.row(), **group) for key in keys]
         return {row.time: (int(row.cases), int(row.controls)) for row in rows}
 
     @property
@@ -188,6 +195,7 @@ class Validation(Result):
         primary = self.get(**self.metrics.primary.row())
         plans = [self.fold_plan, self.n_bootstraps and f"{self.n_bootstraps} bootstrap samples"]
         notes: list[Cell] = [
+            *self.supplement.notes,
             f"All steps were repeated in {' and '.join(str(plan) for plan in plans if plan)}.",
             Text(
                 "A row's predicted risk{} moved by {} percentage points on average in {}.",
@@ -209,8 +217,9 @@ class Validation(Result):
         return self._side_by_side(caption, ["Statistic"], rows).with_notes(*notes)
 
     def _subgroup_table(self) -> Table:
-        rows = []
-        for group in self.estimates["group"].dropna().unique():
+        rows, notes = [], []
+        groups = self.estimates["group"].dropna()
+        for group in groups[~groups.isin(self.supplement.groups)].unique():
             counts = self.get(**self.metrics.primary.row(), group=group)
             sizes = Count(int(counts.n)), Count(int(counts.events))
             label = f"{group:g}" if isinstance(group, float) else str(group)
@@ -219,9 +228,13 @@ class Validation(Result):
                 Row([key_label(key), *self._cells(**key.row(), group=group)], indent=1)
                 for key in self._performance_keys()
             ]
+            notes += [
+                f"{label}, at time {time:g}: {cases:,} cases and {controls:,} controls."
+                for time, (cases, controls) in self._horizons(group=group).items()
+            ]
         caption = Text("Performance within subgroups of {}", Name(str(self.by)))
         table = self._side_by_side(caption, ["Statistic"], rows)
-        return table.with_notes("The model was trained on all subgroups together.")
+        return table.with_notes("The model was trained on all subgroups together.", *notes)
 
     def _drop_each_table(self) -> Table:
         key, method = self.metrics.primary, self.method_names[0]

@@ -55,6 +55,9 @@ class _AucOnly(BinaryMetrics):
     def pooled(self, outcome: Outcome, prediction: Prediction) -> Values:
         return {}
 
+    def no_information(self, outcome: Outcome, prediction: Prediction) -> Values:
+        return {_AUC: 0.5}
+
     def narrowest_interval(
         self, key: Key, estimate: float, outcome: Outcome, level: float
     ) -> tuple[float, float]:
