@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from radstats.errors import OptionError, check_choice, did_you_mean, listed
-from radstats.tables.cells import Cell, Text
+from radstats.tables.cells import Cell, PValue, Text
 from radstats.tables.labels import LabelMap
+from radstats.tables.statistics import cell_for
 from radstats.tables.table import Table
 
 if TYPE_CHECKING:
@@ -44,6 +45,16 @@ class Estimate:
     upper: float
     p_value: float
     others: Mapping[str, Any]
+
+    def cell(self) -> Cell:
+        """The estimate and its limits, for a table of one's own."""
+        return cell_for(self.statistic, self.estimate, self.lower, self.upper)
+
+    def p_cell(self, *, adjusted: bool = False) -> Cell:
+        """The p-value, or the one adjusted for multiple tests, for a table of one's own."""
+        if adjusted and "p_adjusted" not in self.others:
+            raise OptionError(f"This {self.statistic!r} has no adjusted p-value.")
+        return PValue(self.others["p_adjusted"] if adjusted else self.p_value)
 
     def __getattr__(self, name: str) -> Any:
         try:

@@ -42,7 +42,7 @@ class Characteristics(Result):
             Text("{} (n = {})", name, Count(int(n)))
             for name, n in zip((OVERALL, *self.groups), sizes, strict=True)
         ]
-        columns = ["Characteristic", *headings, *["P value", "SMD"] * compared]
+        columns: list[Cell] = ["Characteristic", *headings, *["P value", "SMD"] * compared]
         rows = []
         if self.clustered:
             patients = self.estimates[self.estimates["statistic"] == "patients"]
@@ -59,7 +59,10 @@ class Characteristics(Result):
         return {"characteristics": Table("Characteristics", columns, padded, spans, notes)}
 
     def _name(self, name: str) -> Cell:
-        return Labels(self.labels).cell(Name(name)) if name in self.labels else Name(name)
+        if name in self.labels:
+            return Labels(self.labels).term(name)
+        from_file = self.source.labels
+        return Name(name, Labels(from_file).term(name)) if name in from_file else Name(name)
 
     def _variable_rows(self, name: str, part: pd.DataFrame) -> list[Row]:
         kind = part["statistic"].iloc[0]

@@ -97,7 +97,7 @@ def table_one(
         groups=cohort.names,
         per_patient=tuple(per_patient),
         clustered=cluster is not None,
-        labels={**data.attrs.get("labels", {}), **(labels or {})},
+        labels=labels or {},
     )
 
 

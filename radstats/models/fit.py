@@ -15,7 +15,9 @@ from radstats.data.sample import Sample
 from radstats.errors import DataError, OptionError, RadstatsWarning, listed
 from radstats.inference.metrics import FrozenCutoff
 from radstats.models.case_mix import Moments, case_mix
+from radstats.models.chain import TrainedChain
 from radstats.models.cutoffs import RISK_GROUPS, check_time, crossing_notes
+from radstats.models.fit_concerns import collinear_predictors, sample_concerns
 from radstats.models.procedure import Predictor, Procedure
 from radstats.models.spans import Span, spans_of
 from radstats.result import Plot, Result, Source, tidy_frame
@@ -40,6 +42,8 @@ class Training:
     rows_used: pd.Series
     notes: tuple[str, ...]
     seed: int
+    # The other columns of those rows, among which a report looks for lesion size.
+    unused: pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -215,6 +219,14 @@ class Fit(Result):
     def extended(self, kind: type[Elaborated], **more: Any) -> Elaborated:
         """This fit as a subclass, with that class's own fields."""
         return kind(**{part.name: getattr(self, part.name) for part in fields(self)} | more)
+
+    def concerns(self) -> list[str]:
+        names = [*self.needed.named, *self.selected]
+        collinear: list[str] = []
+        # Only a single final fit reads all of its predictors together.
+        if self.training is not None and isinstance(self.predictor, TrainedChain):
+            collinear = collinear_predictors(self.training.data, names)
+        return sample_concerns(self, len(names), "predictors", collinear)
 
     def _main_table(self) -> Table:
         names = [*self.needed.named, *self.selected]

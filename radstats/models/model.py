@@ -66,6 +66,7 @@ class Model(ABC):
                 pd.Series(prepared.used, index=data.index),
                 (*prepared.notes, *procedure.notes),
                 seed,
+                data.loc[prepared.used].drop(columns=list(procedure.layout.columns)),
             )
             return self.elaborate(summarise(training, predictor, Source.of(data)), level)
 

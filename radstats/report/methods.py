@@ -1,19 +1,18 @@
 """The sections that a report writes itself: methods, reviewers' questions and references."""
 
 import platform
-import re
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from importlib import metadata
 
 from radstats.errors import RadstatsWarning, listed
+from radstats.report.placed import Placed, numbered
 from radstats.report.references import REFERENCES, citations_in
-from radstats.result import SIMULATED_NOTE, Result
+from radstats.result import SIMULATED_NOTE
 from radstats.tables.document import Block, Bullets, Heading, Paragraph
 from radstats.tables.styles import plain
+from radstats.tables.wording import SENTENCE_END, Wording
 
-_SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\bal\.)(?<!\bvs\.)(?<!\be\.g\.)(?<!\bi\.e\.)\s+")
 _LIBRARIES = (
     "numpy",
     "scipy",
@@ -31,14 +30,6 @@ _LIBRARIES = (
 )
 
 
-@dataclass(frozen=True)
-class Placed:
-    """A result, and the numbers of its tables in the report."""
-
-    result: Result
-    tables: Sequence[int]
-
-
 def simulated_statement(placed: Sequence[Placed]) -> list[Block]:
     """Say that the data are simulated, and for which tables if not for all."""
     simulated = [entry for entry in placed if entry.result.source.simulated]
@@ -46,20 +37,25 @@ def simulated_statement(placed: Sequence[Placed]) -> list[Block]:
         return []
     if len(simulated) == len(placed):
         return [Paragraph(SIMULATED_NOTE)]
-    tables = _tables(number for entry in simulated for number in entry.tables)
+    tables = numbered(number for entry in simulated for number in entry.tables.values())
     return [Paragraph(f"The data behind {tables} are simulated.")]
 
 
-def closing_sections(placed: Sequence[Placed], footnotes: Iterable[str]) -> list[Block]:
-    """Everything that follows the results. ``footnotes`` are searched for citations."""
-    methods, questions = _methods(placed), _questions(placed)
+def closing_sections(
+    placed: Sequence[Placed], questions: Sequence[str], footnotes: Iterable[str], wording: Wording
+) -> list[Block]:
+    """Methods, questions and references. ``footnotes`` are searched for citations."""
+    methods = [wording.sentences(paragraph) for paragraph in _methods(placed)]
     blocks: list[Block] = []
     if placed:
         blocks += [Heading("Statistical Methods"), *map(Paragraph, methods)]
         blocks += simulated_statement(placed)
         blocks += [Heading("Software and data", 2), Paragraph(_software()), *_data(placed)]
     if questions:
-        blocks += [Heading("What a reviewer will ask"), Bullets(questions)]
+        blocks += [
+            Heading("What a reviewer will ask"),
+            Bullets([*map(wording.sentences, questions)]),
+        ]
     if references := _references(" ".join(methods), " ".join([*questions, *footnotes])):
         blocks += [Heading("References"), *map(Paragraph, references)]
     return blocks
@@ -70,21 +66,10 @@ def _methods(placed: Sequence[Placed]) -> list[str]:
     said = {SIMULATED_NOTE}
     paragraphs = []
     for entry in placed:
-        sentences = _SENTENCE_END.split(plain(entry.result.methods()).strip())
+        sentences = SENTENCE_END.split(plain(entry.result.methods()).strip())
         paragraphs.append(" ".join(s for s in dict.fromkeys(sentences) if s not in said))
         said.update(sentences)
     return [paragraph for paragraph in paragraphs if paragraph]
-
-
-def _questions(placed: Sequence[Placed]) -> list[str]:
-    main_tables: dict[str, list[int]] = {}
-    for entry in placed:
-        for concern in entry.result.concerns():
-            main_tables.setdefault(plain(concern), []).extend(entry.tables[:1])
-    return [
-        f"{concern} ({_tables(numbers)})" if numbers else concern
-        for concern, numbers in main_tables.items()
-    ]
 
 
 def _software() -> str:
@@ -103,8 +88,8 @@ def _data(placed: Sequence[Placed]) -> list[Block]:
     tables: dict[str, list[int]] = {}
     for entry in placed:
         if entry.result.source.fingerprint and entry.tables:
-            tables.setdefault(entry.result.source.fingerprint, []).extend(entry.tables)
-    lines = [f"Data for {_tables(numbers)}: {source}." for source, numbers in tables.items()]
+            tables.setdefault(entry.result.source.fingerprint, []).extend(entry.tables.values())
+    lines = [f"Data for {numbered(numbers)}: {source}." for source, numbers in tables.items()]
     return [Bullets(lines)] if lines else []
 
 
@@ -119,16 +104,3 @@ def _references(methods: str, elsewhere: str) -> list[str]:
         )
     known = {*cited, *citations_in(elsewhere)} & set(REFERENCES)
     return sorted((REFERENCES[citation] for citation in known), key=str.casefold)
-
-
-def _tables(numbers: Iterable[int]) -> str:
-    """Name tables as ``Table 1`` or ``Tables 1–3, 5``."""
-    ordered = sorted(set(numbers))
-    runs: list[list[int]] = []
-    for number in ordered:
-        if runs and runs[-1][-1] == number - 1:
-            runs[-1].append(number)
-        else:
-            runs.append([number])
-    spans = (f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
-    return f"Table{'s' * (len(ordered) > 1)} {', '.join(spans)}"

@@ -12,14 +12,14 @@ from PIL import Image
 
 from radstats.figures.style import DOUBLE_COLUMN, DPI, JournalFigure
 from radstats.tables.document import Picture
-from radstats.tables.labels import Labels
 from radstats.tables.styles import plain
+from radstats.tables.wording import Wording
 
 
-def picture_of(figure: Figure, caption: str, labels: Labels, number: int) -> Picture:
+def picture_of(figure: Figure, caption: str, wording: Wording, number: int) -> Picture:
     """The figure as a PNG that is the same on every run. The figure is left as it was."""
     png = io.BytesIO()
-    with _relabelled(figure, labels):
+    with _relabelled(figure, wording):
         figure.savefig(png, format="png", dpi=DPI, metadata={"Software": None})
         titles = [figure.get_suptitle(), *(axes.get_title() for axes in figure.axes)]
         caption = caption or plain(next(filter(None, titles), ""))
@@ -40,8 +40,8 @@ def _description(figure: Figure, caption: str) -> str:
 class _LabelledTicks(Formatter):
     """Tick labels are written anew at each drawing, so their formatter is what must change."""
 
-    def __init__(self, formatter: Formatter, labels: Labels) -> None:
-        self._formatter, self._labels = formatter, labels
+    def __init__(self, formatter: Formatter, wording: Wording) -> None:
+        self._formatter, self._wording = formatter, wording
 
     def __call__(self, x: float, pos: int | None = None) -> str:
         return self._labelled(self._formatter(x, pos))
@@ -50,23 +50,23 @@ class _LabelledTicks(Formatter):
         return [self._labelled(text) for text in self._formatter.format_ticks(values)]
 
     def _labelled(self, tick: object) -> str:
-        return _labelled(str(tick), self._labels)
+        return self._wording.in_figure(str(tick))
 
 
 @contextmanager
-def _relabelled(figure: Figure, labels: Labels) -> Iterator[None]:
+def _relabelled(figure: Figure, wording: Wording) -> Iterator[None]:
     with ExitStack() as undo:
         for text in figure.findobj(Text):
             undo.callback(text.set_text, text.get_text())
-            text.set_text(_labelled(text.get_text(), labels))
+            text.set_text(wording.in_figure(text.get_text()))
         for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
             formatter = axis.get_major_formatter()
             ticks = map(str, formatter.format_ticks(list(axis.get_majorticklocs())))
             # Axes that share their ticks share a formatter too.
             is_done = isinstance(formatter, _LabelledTicks)
-            if not is_done and any(_labelled(tick, labels) != tick for tick in ticks):
+            if not is_done and any(wording.in_figure(tick) != tick for tick in ticks):
                 undo.callback(axis.set_major_formatter, formatter)
-                axis.set_major_formatter(_LabelledTicks(formatter, labels))
+                axis.set_major_formatter(_LabelledTicks(formatter, wording))
         if _is_crowded(figure):
             undo.callback(figure.set_figwidth, figure.get_figwidth())
             figure.set_figwidth(DOUBLE_COLUMN)
@@ -79,8 +79,3 @@ def _is_crowded(figure: Figure) -> bool:
         return False
     names = (name for axes in figure.axes for name in axes.get_yticklabels())
     return any(name.get_window_extent().width > figure.bbox.width / 2 for name in names)
-
-
-def _labelled(text: str, labels: Labels) -> str:
-    """A label given for a level such as "1" must not rename a number on an axis."""
-    return labels.phrase(text) if any(map(str.isalpha, text)) else text

@@ -3,25 +3,32 @@
 import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Self, TypeAlias
 
 from matplotlib.figure import Figure
 
 from radstats.errors import OptionError, check_choice
-from radstats.report.methods import Placed, closing_sections, simulated_statement
+from radstats.report.checklists import checklists_named
+from radstats.report.evidence import locations
+from radstats.report.methods import closing_sections, simulated_statement
 from radstats.report.pictures import picture_of
-from radstats.result import Estimate, Plot, Result
+from radstats.report.placed import Placed
+from radstats.report.questions import questions
+from radstats.report.size import Size
+from radstats.result import Estimate, Plot, Result, Source
 from radstats.tables import saving
-from radstats.tables.cells import Cell, PValue, Text
+from radstats.tables.cells import Cell, Text
 from radstats.tables.document import Block, Bullets, Document, Exhibit, Heading, Paragraph, Picture
 from radstats.tables.formats import html, terminal
 from radstats.tables.labels import LabelMap, Labels
-from radstats.tables.statistics import cell_for
 from radstats.tables.styles import Style, plain, style_named
 from radstats.tables.table import Table
+from radstats.tables.wording import Wording
 
-Item: TypeAlias = Result | Table | Plot | Figure | str
+_Piece: TypeAlias = Table | Plot | Figure | str
+Item: TypeAlias = Result | _Piece
 
 _HEADING = re.compile(r"(#{1,3}) +(.+)")
 _BULLET = "- "
@@ -41,7 +48,13 @@ class Report:
     style
         How numbers are written: "plain", "radiology", "jama" or "lancet".
     labels
-        A label, or a ``(label, unit)`` pair, for any column. It is used in every table and figure.
+        A label, or a ``(label, unit)`` pair, for any column. It is used in every table and figure,
+        in place of any label that the results' data came with.
+    checklists
+        "TRIPOD+AI", "CLEAR" or a list of both: appendices that say where each item is reported.
+    size
+        The column of lesion size, for the reviewer's questions. By default, a column named as a
+        diameter or a volume.
 
     Examples
     --------
@@ -64,15 +77,34 @@ class Report:
         title: str = "",
         style: str | Style = "plain",
         labels: LabelMap | None = None,
+        checklists: str | Sequence[str] = (),
+        size: str | None = None,
     ) -> None:
         self._title = plain(title)
         self._style = style_named(style)
         self._labels = Labels(labels)
-        self._items: list[Item] = []
+        self._checklists = checklists_named(checklists)
+        self._size = Size(size)
+        self._parts: list[_Part] = []
         self.add(*items)
 
-    def add(self, *items: Item) -> Self:
-        """Append items, and return this report."""
+    def add(
+        self,
+        *items: Item,
+        only: str | Sequence[str] | None = None,
+        summarises: Iterable[Result] = (),
+    ) -> Self:
+        """Append items, and return this report.
+
+        Parameters
+        ----------
+        only
+            The names of the tables and figures to show of each result, from its ``tables()`` and
+            ``plots()``. Its Methods and questions stay.
+        summarises
+            Results that these items stand in for, such as those behind a merged table. They give
+            their Methods and questions, and no tables of their own.
+        """
         for position, item in enumerate(items, 1):
             if not isinstance(item, Result | Table | Plot | Figure | str):
                 raise OptionError(
@@ -80,7 +112,17 @@ class Report:
                     "figures and strings. Fit a model first, unpack a list with *, and make a "
                     "data frame into rs.Table(caption, list(frame), frame.values.tolist())."
                 )
-        self._items += items
+        results = list(summarises) if isinstance(summarises, Iterable) else [summarises]
+        if not all(isinstance(result, Result) for result in results):
+            raise OptionError("summarises= takes a list of results.")
+        if only is not None and not any(isinstance(item, Result) for item in items):
+            raise OptionError("only= picks among the tables and figures of a result. Add one.")
+        parts = [_Part.of(item, only) for item in items]
+        if results:
+            if any(part.results for part in parts):
+                raise OptionError("With summarises=, add tables, figures and text, not results.")
+            parts = [_Part(results, [(None, piece) for part in parts for _, piece in part.pieces])]
+        self._parts += parts
         return self
 
     def quote(self, value: Estimate | Cell, *, part: str = "interval") -> str:
@@ -89,15 +131,16 @@ class Report:
         ``part`` is "interval" (the estimate with its limits), "estimate" or "p_value".
         """
         check_choice("part", part, ("interval", "estimate", "p_value"))
+        wording = self._wording()
         if isinstance(value, Result):
             raise OptionError('Quote one row of the result, as in quote(result["auc"]).')
         if not isinstance(value, Estimate):
-            return self._text(value)
+            return wording.text(value)
         if part == "p_value":
             if math.isnan(value.p_value):
                 raise OptionError(f"This {value.statistic!r} has no p-value to quote.")
-            return self._text(Text("p = {}", PValue(value.p_value)))
-        text = self._text(cell_for(value.statistic, value.estimate, value.lower, value.upper))
+            return wording.text(Text("p = {}", value.p_cell()))
+        text = wording.text(value.cell())
         return text if part == "interval" else text.partition(" (")[0]
 
     def save(
@@ -113,28 +156,29 @@ class Report:
 
     def _document(self) -> Document:
         blocks: list[Block] = []
-        placed = []
-        for item in self._items:
-            first = _count(blocks, Exhibit) + 1
-            for piece in _pieces(item):
-                blocks += self._blocks(piece, blocks)
-            if isinstance(item, Result):
-                placed.append(Placed(item, range(first, _count(blocks, Exhibit) + 1)))
-        notes = (note for b in blocks if isinstance(b, Exhibit) for note in b.grid.notes)
-        closing = closing_sections(placed, notes)
-        return Document(self._title, [*simulated_statement(placed), *blocks, *closing])
+        placed: list[Placed] = []
+        for part in self._parts:
+            wording, shown = self._wording(*part.results), []
+            for name, piece in part.pieces:
+                added = _blocks(piece, blocks, wording)
+                blocks += added
+                shown += [(name, block) for block in added]
+            placed += [_placed(result, shown) for result in part.results]
+        wording = self._wording()
+        appendices: list[Block] = []
+        found = locations(placed, self._size) if self._checklists else {}
+        for checklist in self._checklists:
+            appendices += [Heading(f"Appendix: {checklist.name}")]
+            appendices += _blocks(checklist.table(found), blocks + appendices, wording)
+        notes = [n for b in blocks + appendices if isinstance(b, Exhibit) for n in b.grid.notes]
+        closing = closing_sections(placed, questions(placed, self._size), notes, wording)
+        return Document(self._title, [*simulated_statement(placed), *blocks, *closing, *appendices])
 
-    def _blocks(self, piece: Table | Plot | Figure | str, before: list[Block]) -> list[Block]:
-        if isinstance(piece, str):
-            return list(_prose(piece))
-        if isinstance(piece, Table):
-            table = piece.map_cells(self._labels.cell)
-            return [Exhibit.of(table, self._style, _count(before, Exhibit) + 1)]
-        figure, caption = (piece.draw(), piece.caption) if isinstance(piece, Plot) else (piece, "")
-        return [picture_of(figure, self._text(caption), self._labels, _count(before, Picture) + 1)]
-
-    def _text(self, cell: Cell) -> str:
-        return self._style.text(self._labels.cell(cell))
+    def _wording(self, *own: Result) -> Wording:
+        """The user's labels come first, then those of these results' data, then any other's."""
+        results = [*(result for part in self._parts for result in part.results), *own]
+        from_data = Source.joined(result.source for result in results).labels
+        return Wording(self._style, self._labels.over(from_data))
 
     def __repr__(self) -> str:
         return terminal.text(self._document())
@@ -143,10 +187,45 @@ class Report:
         return html.for_notebook(html.body(self._document()))
 
 
-def _pieces(item: Item) -> list[Table | Plot | Figure | str]:
-    if not isinstance(item, Result):
-        return [item]
-    return [*item.tables().values(), *(plot for plot in item.plots().values() if plot.in_report)]
+@dataclass(frozen=True)
+class _Part:
+    """What is shown, and the results behind it. A result's own pieces have their names."""
+
+    results: Sequence[Result]
+    pieces: Sequence[tuple[str | None, _Piece]]
+
+    @classmethod
+    def of(cls, item: Item, only: str | Sequence[str] | None) -> "_Part":
+        if not isinstance(item, Result):
+            return cls([], [(None, item)])
+        pieces: list[tuple[str, Table | Plot]] = [*item.tables().items(), *item.plots().items()]
+        if only is None:
+            return cls([item], [(n, p) for n, p in pieces if isinstance(p, Table) or p.in_report])
+        names = [only] if isinstance(only, str) else list(only)
+        for name in names:
+            check_choice("only", name, dict(pieces))
+        return cls([item], [(n, piece) for name in names for n, piece in pieces if n == name])
+
+
+def _blocks(piece: _Piece, before: list[Block], wording: Wording) -> list[Block]:
+    if isinstance(piece, str):
+        return list(_prose(piece))
+    if isinstance(piece, Table):
+        return [Exhibit.of(wording.table(piece), wording.style, _count(before, Exhibit) + 1)]
+    figure, caption = (piece.draw(), piece.caption) if isinstance(piece, Plot) else (piece, "")
+    return [picture_of(figure, wording.text(caption), wording, _count(before, Picture) + 1)]
+
+
+def _placed(result: Result, shown: Sequence[tuple[str | None, Block]]) -> Placed:
+    """The first table that stands in for a result counts as its main one."""
+    tables: dict[str, int] = {}
+    figures: dict[str, int] = {}
+    for name, block in shown:
+        if isinstance(block, Exhibit | Picture) and block.number:
+            if name is None and isinstance(block, Exhibit) and not tables:
+                name = next(iter(result.tables()), None)
+            (tables if isinstance(block, Exhibit) else figures)[name or block.label] = block.number
+    return Placed(result, tables, figures)
 
 
 def _count(blocks: list[Block], kind: type) -> int:

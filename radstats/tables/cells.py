@@ -55,9 +55,13 @@ class Interval:
 
 @dataclass(frozen=True)
 class Name:
-    """The name of a column, which a report may replace with a label."""
+    """The name of a column, which a report may replace with a label.
+
+    ``default`` is what is written where the report has no label for it.
+    """
 
     value: str
+    default: str = ""
 
 
 @dataclass(frozen=True, init=False)

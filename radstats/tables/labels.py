@@ -48,11 +48,15 @@ class Labels:
             raise OptionError("labels must be a dict, such as {'age': ('Age', 'years')}.")
         self._given = {str(name): _with_unit(name, text) for name, text in (labels or {}).items()}
 
+    def over(self, defaults: LabelMap) -> "Labels":
+        """These labels, with ``defaults`` for the names that have none."""
+        return Labels({**defaults, **self._given})
+
     def cell(self, cell: Cell) -> Cell:
         """The cell with its names labelled. The others stay names, for a later labelling."""
         if isinstance(cell, Text):
             return Text(cell.template, *map(self.cell, cell.parts))
-        if isinstance(cell, Name):
+        if isinstance(cell, Name) and (not cell.default or cell.value in self._given):
             return self._label(str(cell.value)) or cell
         return cell
 

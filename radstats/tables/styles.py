@@ -57,8 +57,8 @@ class Style:
                 if math.isnan(lower) and math.isnan(upper):
                     return estimate
                 return f"{estimate} ({self._limits(cell)})"
-            case Name(value):
-                return self.text(str(value))
+            case Name(value, default):
+                return self.text(default or str(value))
             case Text():
                 return self._filled(cell)
         return _CONTROLS.sub(" ", self._untyped(cell))

@@ -135,8 +135,10 @@ class Table:
         """
         from radstats.tables.document import Document, Exhibit
         from radstats.tables.saving import save
+        from radstats.tables.wording import Wording
 
-        exhibit = Exhibit.of(self.relabel(labels), style_named(style))
+        wording = Wording(style_named(style), Labels(labels))
+        exhibit = Exhibit.of(wording.table(self), wording.style)
         save(Document("", [exhibit]), path, template=template)
 
     def map_cells(self, change: Callable[[Cell], Cell]) -> "Table":

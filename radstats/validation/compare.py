@@ -147,6 +147,12 @@ class _Entries:
         layout = requiring(layout, self.columns.values())
         return layout, layout.prepare(self.data)
 
+    def inputs(self, entry: Fit | Model | str) -> tuple[str, ...]:
+        if isinstance(entry, str):
+            return (entry,)
+        layout = (entry if isinstance(entry, Fit) else entry.resolve(self.data)).layout
+        return (*layout.named, *layout.block)
+
     def column_scores(self, used: np.ndarray) -> dict[str, np.ndarray]:
         return {name: column_scores(self.data.loc[used, c]) for name, c in self.columns.items()}
 
@@ -202,6 +208,8 @@ class _Entries:
             notes=(counts, *prepared.notes, *columns, *findings.notes),
             source=Source.of(self.data),
             names=tuple(self.by_name),
+            inputs={name: self.inputs(entry) for name, entry in self.by_name.items()},
+            fits=tuple(entry for entry in self.by_name.values() if isinstance(entry, Fit)),
             setting=setting,
             level=level,
             rows_used=pd.Series(prepared.used, index=self.data.index),

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from radstats.inference.binary_result import adjustment_sentence, pair_cell, with_interval
+from radstats.models.fit import Fit
 from radstats.result import Plot, Result
 from radstats.tables.cells import Cell, Count, Name, PValue, Text
 from radstats.tables.styles import plain
@@ -28,10 +29,13 @@ _SECTIONS = {
 class Comparison(Result):
     """Each ``model``'s statistics, and each pair's differences, first minus second.
 
-    ``rows_used`` marks the one set of rows behind every number.
+    ``rows_used`` marks the one set of rows behind every number. ``inputs`` are the columns that
+    each rival may read, and ``fits`` the rivals that were frozen.
     """
 
     names: tuple[str, ...]
+    inputs: Mapping[str, tuple[str, ...]]
+    fits: tuple[Fit, ...]
     setting: str
     level: float
     rows_used: pd.Series

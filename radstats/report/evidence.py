@@ -1,0 +1,149 @@
+"""Which topics of a reporting checklist a report's results answer, and where."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from radstats.data.flow import Flow
+from radstats.describe.batch_effects_result import BatchEffects
+from radstats.describe.characteristics import Characteristics
+from radstats.describe.check import DataCheck
+from radstats.describe.screening import Screening
+from radstats.imaging.summary import Extraction
+from radstats.inference.agreement.results import AgreementResult
+from radstats.inference.sample_size import SampleSize
+from radstats.inference.survival.power import AUCPower
+from radstats.models.fit import Fit
+from radstats.report.placed import Placed, numbered
+from radstats.report.size import Size
+from radstats.validation.comparison import Comparison
+from radstats.validation.leave_out import LeaveOut
+from radstats.validation.validation import Validation
+
+# A topic, and the names of the tables and figures that answer it, or _METHODS.
+_Claim: TypeAlias = tuple[str, Sequence[str]]
+
+_METHODS = "Statistical Methods"
+_IN_METHODS = (_METHODS,)
+_PERFORMANCE = ("auc", "c_index", "brier", "calibration_slope", "sensitivity", "net_benefit")
+_NOT_PERFORMANCE = ("case_mix", "selection", "drop_each", "refits", "instability")
+_OF_FEATURES = ("steps", "selection", "frequent", "ranking", "lasso")
+_WHOLE_RESULT = {
+    Flow: "flow",
+    Characteristics: "characteristics",
+    DataCheck: "preparation",
+    BatchEffects: "preparation",
+    Screening: "feature statistics",
+    AgreementResult: "reliability",
+    SampleSize: "sample size",
+    AUCPower: "sample size",
+}
+_STEP_TOPICS = {
+    "Impute": "missing",
+    "SMOTE": "imbalance",
+    "Standardize": "scaling",
+    "ComBat": "preparation",
+    "KeepReliable": "reliability",
+}
+
+
+@dataclass
+class Location:
+    methods: bool = False
+    tables: set[int] = field(default_factory=set)
+    figures: set[int] = field(default_factory=set)
+
+    def __str__(self) -> str:
+        parts = [_METHODS * self.methods, numbered(self.tables), numbered(self.figures, "Figure")]
+        return "; ".join(filter(None, parts))
+
+
+def locations(placed: Sequence[Placed], size: Size) -> dict[str, str]:
+    """By topic. A table or figure that was left out of the report answers nothing."""
+    found: dict[str, Location] = {}
+    for entry in placed:
+        for topic, names in _claims(entry, size):
+            location = found.setdefault(topic, Location())
+            location.methods |= _METHODS in names
+            location.tables |= {entry.tables[name] for name in names if name in entry.tables}
+            location.figures |= {entry.figures[name] for name in names if name in entry.figures}
+    return {topic: str(location) for topic, location in found.items() if str(location)}
+
+
+def _claims(entry: Placed, size: Size) -> Iterator[_Claim]:
+    result, shown = entry.result, [*entry.tables, *entry.figures]
+    for kind, topic in _WHOLE_RESULT.items():
+        if isinstance(result, kind):
+            yield topic, shown if kind in (Flow, Characteristics) else [_METHODS, *shown]
+    if isinstance(result, AgreementResult):
+        yield "feature statistics", shown
+    if isinstance(result, Extraction):
+        yield "extraction", _IN_METHODS
+        yield "number of features", ["cases"]
+    main = list(result.tables())[:1]
+    if any("missing values" in note for note in result.notes):
+        yield "missing", main
+    for fit in entry.fits:
+        yield from _of_fit(fit)
+    if isinstance(result, Fit):
+        yield "counts", main
+        yield "equation", ["equation"]
+        yield "threshold", ["cutoffs"]
+        yield "tuning", ["tuning"]
+        yield "updated", ["recalibration"] * bool(result.recalibration_sources)
+        yield "feature statistics", _OF_FEATURES
+        yield "number of features", ["steps"]
+    if measures_performance(entry):
+        yield from _of_performance(entry, main, size)
+
+
+def _of_fit(fit: Fit) -> Iterator[_Claim]:
+    yield from ((topic, _IN_METHODS) for topic in ("model", "counts"))
+    if fit.cutoffs:
+        yield "threshold", _IN_METHODS
+    if fit.recalibration_sources:
+        yield "updating", _IN_METHODS
+    if len(fit.selected) < len(fit.layout.block):
+        yield "selection", _IN_METHODS
+    if "tuning" in fit.predictor.tables() or getattr(fit, "after_selection", False):
+        yield "tuning", _IN_METHODS
+    for stage in getattr(fit.predictor, "stages", ()):
+        if stage.name in _STEP_TOPICS:
+            yield _STEP_TOPICS[stage.name], _IN_METHODS
+
+
+def _of_performance(entry: Placed, main: list[str], size: Size) -> Iterator[_Claim]:
+    result = entry.result
+    yield "measures", _IN_METHODS
+    yield "performance", [n for n in (*entry.tables, *entry.figures) if n not in _NOT_PERFORMANCE]
+    yield "counts", main
+    yield "case mix", ["case_mix"]
+    yield "feature statistics", ["selection"]
+    yield "contributions", ["drop_each"]
+    if isinstance(result, Validation | Comparison | LeaveOut) or is_on_new_patients(entry):
+        yield from ((topic, _IN_METHODS) for topic in ("model", "testing"))
+    if is_on_new_patients(entry):
+        yield "predictions", _IN_METHODS
+    if isinstance(result, LeaveOut) or getattr(result, "groups", None) is not None:
+        yield "heterogeneity methods", _IN_METHODS
+    yield "heterogeneity", main if isinstance(result, LeaveOut) else ["subgroups"]
+    if result.estimates["statistic"].str.endswith("_difference").any():
+        yield "tests", _IN_METHODS
+    if size.contrasts(result):
+        yield "comparator methods", _IN_METHODS
+        yield "comparator", main
+
+
+def measures_performance(entry: Placed) -> bool:
+    """Whether the result says how well predictions do, and is no description of features."""
+    result = entry.result
+    if isinstance(result, Fit) or type(result).__module__.startswith("radstats.describe."):
+        return False
+    return bool(result.estimates["statistic"].isin(_PERFORMANCE).any())
+
+
+def is_on_new_patients(entry: Placed) -> bool:
+    """Whether this is ``evaluate`` or ``compare`` of frozen fits, on patients new to them."""
+    if isinstance(entry.result, Comparison):
+        return bool(entry.fits)
+    return getattr(entry.result, "apparent", None) is False

@@ -1,0 +1,51 @@
+"""Where in a report each result is shown."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from radstats.models.fit import Fit
+from radstats.result import Result
+from radstats.validation.comparison import Comparison
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A result, and the numbers that its tables and figures have in the report, by their names."""
+
+    result: Result
+    tables: Mapping[str, int]
+    figures: Mapping[str, int]
+
+    @property
+    def main_table(self) -> list[int]:
+        return list(self.tables.values())[:1]
+
+    @property
+    def fits(self) -> list[Fit]:
+        """The fitted models that the result is, or is about."""
+        result = self.result
+        if isinstance(result, Comparison):
+            return list(result.fits)
+        return [fit for fit in (result, getattr(result, "fit", None)) if isinstance(fit, Fit)]
+
+
+def fits_in(placed: Sequence[Placed]) -> dict[Fit, list[int]]:
+    """Each fit once, with the first table about it."""
+    fits: dict[Fit, list[int]] = {}
+    for entry in placed:
+        for fit in entry.fits:
+            fits[fit] = fits.get(fit) or entry.main_table
+    return fits
+
+
+def numbered(numbers: Iterable[int], kind: str = "Table") -> str:
+    """Name tables or figures as ``Table 1`` or ``Tables 1–3, 5``."""
+    ordered = sorted(set(numbers))
+    runs: list[list[int]] = []
+    for number in ordered:
+        if runs and runs[-1][-1] == number - 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    spans = (f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return f"{kind}{'s' * (len(ordered) > 1)} {', '.join(spans)}" if ordered else ""

@@ -1,0 +1,62 @@
+"""What a reviewer will ask: each result's concerns, and those that need the whole report."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from radstats.report.evidence import is_on_new_patients, measures_performance
+from radstats.report.placed import Placed, fits_in, numbered
+from radstats.report.size import Size
+from radstats.tables.styles import plain
+from radstats.tables.wording import SENTENCE_END
+from radstats.validation.comparison import Comparison
+
+# A concern, and the tables that show it.
+_Raised: TypeAlias = tuple[str, list[int]]
+
+_MOST_FINDINGS = 2
+
+
+def questions(placed: Sequence[Placed], size: Size) -> list[str]:
+    """One entry per question, however many results raise it."""
+    size.check(placed)
+    grouped: dict[str, dict[str, list[int]]] = {}
+    for concern, tables in _raised(placed, size):
+        *finding, last = SENTENCE_END.split(plain(concern))
+        question = last if last.endswith("?") else plain(concern)
+        found = " ".join(finding) if last.endswith("?") else ""
+        grouped.setdefault(question, {}).setdefault(found, []).extend(tables)
+    return [_entry(question, findings) for question, findings in grouped.items()]
+
+
+def _entry(question: str, findings: dict[str, list[int]]) -> str:
+    shown = list(findings) if len(findings) <= _MOST_FINDINGS else list(findings)[:1]
+    more = len(findings) - len(shown)
+    others = [f"There are {more} more such findings."] * bool(more)
+    where = numbered(number for numbers in findings.values() for number in numbers)
+    return " ".join(filter(None, [*shown, *others, question, where and f"({where})"]))
+
+
+def _raised(placed: Sequence[Placed], size: Size) -> Iterator[_Raised]:
+    for entry in placed:
+        against_size = list(size.no_gain(entry.result))
+        # A tie with size is asked about once, as a question about size.
+        ties = tuple(
+            f"{contrast.row.first} and {contrast.row.second} cannot be told apart"
+            for contrast in size.contrasts(entry.result)
+            if against_size and not contrast.gains
+        )
+        own = [concern for concern in entry.result.concerns() if not concern.startswith(ties)]
+        yield from ((concern, entry.main_table) for concern in [*against_size, *own])
+    for fit, tables in fits_in(placed).items():
+        yield from ((concern, tables) for concern in [*fit.concerns(), *size.tracking(fit)])
+    yield from ((concern, []) for concern in size.not_compared(placed))
+    develops = any(entry.fits or isinstance(entry.result, Comparison) for entry in placed)
+    if develops and not any(_may_be_external(entry) for entry in placed):
+        yield "No model is tested on an external cohort. Will it hold at another centre?", []
+
+
+def _may_be_external(entry: Placed) -> bool:
+    """A statistic on arrays, or a centre left out, may be of such a cohort too."""
+    if entry.fits or isinstance(entry.result, Comparison):
+        return is_on_new_patients(entry)
+    return measures_performance(entry)

@@ -1,0 +1,148 @@
+"""Whether a model is more than a measure of lesion size."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from radstats.data.feature_names import is_radiomic_feature
+from radstats.errors import OptionError, did_you_mean, listed
+from radstats.models.fit import Fit
+from radstats.report.placed import Placed, fits_in
+from radstats.result import Result
+from radstats.tables.styles import plain
+from radstats.validation.comparison import Comparison
+from radstats.validation.measures import RANKING, Measure
+
+_TRACKING = 0.9
+_FEWEST_ROWS = 10
+_OF_LESION = r"(?:tumou?r|nodule|lesion|shape|max|maximum|longest|mean)[ _.]?"
+_UNIT = r"(?:[ _.(]+(?:mm|cm|ml|cc)[3³]?\)?)?"
+# In order of preference.
+_SIZE_NAMES = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?:{_OF_LESION})*diameter{_UNIT}",
+        rf"(?:{_OF_LESION})*(?:volume|size){_UNIT}",
+        r"(?:.+[_.])?original_shape(?:2D)?_(?:Maximum(?:3D)?Diameter|MeshVolume|VoxelVolume)",
+        r"(?:.+[_.])?original_shape_Maximum2DDiameter(?:Slice|Row|Column)",
+    )
+]
+
+
+@dataclass(frozen=True)
+class Size:
+    """``column`` is the one that the user named, if any."""
+
+    column: str | None = None
+
+    def check(self, placed: Sequence[Placed]) -> None:
+        """Refuse a named column that none of the fits' data has."""
+        fits = [fit for fit in fits_in(placed) if fit.training is not None]
+        known = [name for fit in fits for name in _measurements(fit)]
+        if fits and self.column is not None and self.column not in known:
+            raise OptionError(
+                f"size={self.column!r} is not a numeric column of the data that the report's "
+                f"models were fitted to.{did_you_mean(self.column, known)}"
+            )
+
+    def is_size(self, name: str) -> bool:
+        return name == self.column or any(pattern.fullmatch(name) for pattern in _SIZE_NAMES)
+
+    def tracking(self, fit: Fit) -> Iterator[str]:
+        """Ask about predictors, other than measures of size, that rank rows as size does."""
+        data = _measurements(fit)
+        size = self._column_of(data)
+        names = [name for name in _variables(fit) if name in data and not self.is_size(name)]
+        if size is None or not names:
+            return
+        rows = data[data[size].notna()]
+        ranks = rows[[size, *names]].rank()
+        ranks = ranks.loc[:, (ranks.count() >= _FEWEST_ROWS) & (ranks.nunique() > 1)]
+        if size not in ranks:
+            return
+        correlation = ranks.drop(columns=size).corrwith(ranks[size]).abs()
+        if tracking := correlation.index[correlation >= _TRACKING].tolist():
+            yield (
+                f"Of the features in the model, {listed(tracking, most=3)} "
+                f"track{'s' * (len(tracking) == 1)} size (a rank correlation of at least "
+                f"{_TRACKING} with {size!r}, in absolute value). Is the model measuring more "
+                "than size?"
+            )
+
+    def contrasts(self, result: Result) -> list["Contrast"]:
+        """The differences in discrimination between something else and size alone."""
+        frame = result.estimates
+        rows = frame[frame["statistic"].isin([f"{name}_difference" for name in RANKING])]
+        if "first" not in rows or ("group" in rows and rows["group"].notna().all()):
+            return []
+        found = []
+        for row in rows.itertuples():
+            first, second = (self._sole_size(result, name) for name in (row.first, row.second))
+            if second and not first:
+                found.append(Contrast(row.first, second, row, row.lower > 0))
+            elif first and not second:
+                found.append(Contrast(row.second, first, row, row.upper < 0))
+        return found
+
+    def no_gain(self, result: Result) -> Iterator[str]:
+        """Ask about the rivals of size whose gain is in doubt by every measure and horizon."""
+        contrasts = self.contrasts(result)
+        winners = {contrast.rival for contrast in contrasts if contrast.gains}
+        doubtful = {c.rival: c for c in contrasts if c.rival not in winners}
+        if doubtful:
+            first = next(iter(doubtful.values()))
+            measure = Measure.of(first.row)
+            yield (
+                f"No gain over size alone ({first.size!r}) is shown for {', '.join(doubtful)}: "
+                f"in {measure.label}, {first.row.first} minus {first.row.second} is "
+                f"{plain(measure.cell(first.row))}. What do the features add to size?"
+            )
+
+    def not_compared(self, placed: Sequence[Placed]) -> Iterator[str]:
+        """Ask for a comparison, if a model of features had a size column to be compared with."""
+        fits = fits_in(placed)
+        if any(self._only_size(_variables(fit)) for fit in fits) or any(
+            self.contrasts(entry.result) for entry in placed
+        ):
+            return
+        for fit in fits:
+            has_features = fit.selected or any(map(is_radiomic_feature, fit.layout.named))
+            if has_features and (size := self._column_of(_measurements(fit))):
+                yield f"No model is compared with size alone ({size!r}). Does any do better?"
+                return
+
+    def _column_of(self, data: pd.DataFrame) -> str | None:
+        if self.column is not None:
+            return self.column if self.column in data else None
+        matches = (n for pattern in _SIZE_NAMES for n in data if pattern.fullmatch(str(n)))
+        return next(matches, None)
+
+    def _only_size(self, names: Sequence[str]) -> str | None:
+        return names[0] if names and all(map(self.is_size, names)) else None
+
+    def _sole_size(self, result: Result, name: str) -> str | None:
+        """The size column, if what is compared under this name reads nothing else."""
+        return self._only_size(result.inputs[name] if isinstance(result, Comparison) else [name])
+
+
+@dataclass(frozen=True)
+class Contrast:
+    rival: str
+    size: str
+    row: Any
+    gains: bool
+
+
+def _variables(fit: Fit) -> list[str]:
+    return [*fit.needed.named, *fit.selected]
+
+
+def _measurements(fit: Fit) -> pd.DataFrame:
+    """The numeric columns of the training rows. A saved fit has none."""
+    if fit.training is None:
+        return pd.DataFrame()
+    data = pd.concat([fit.training.data, fit.training.unused], axis=1)
+    return data.drop(columns=list(fit.layout.response.columns)).select_dtypes("number")

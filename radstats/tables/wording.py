@@ -1,0 +1,74 @@
+"""A document's labels and number style, carried into sentences that were written without them."""
+
+import re
+from dataclasses import dataclass, replace
+
+from radstats.tables.cells import Cell, Count
+from radstats.tables.labels import Labels
+from radstats.tables.styles import MINUS, Style
+from radstats.tables.table import Table
+
+SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\bal\.)(?<!\bvs\.)(?<!\be\.g\.)(?<!\bi\.e\.)\s+")
+
+_THOUSANDS = re.compile(r"(?<![\w.,'])[1-9]\d{0,2}(?:,\d{3})+(?![\w']|,\d)")
+_LIMITS = re.compile(rf"(?<=[\d%] \()({MINUS}?\d+\.\d+)(?:–| to )({MINUS}?\d+\.\d+)(?=\))")
+# After a capital, as in "Lung-RADS 1.1", it is a version.
+_DECIMAL = re.compile(r"(?<![\w.'])(0|(?<![A-Z] )\d+)\.(\d+)(?!\w|\.\d)")
+# A column may be called "time" or "volume", so a bare word is never taken for one.
+_NAME = re.compile(
+    r"(?<!\w)'(?P<quoted>[^\s'][^']*'*)'(?!\w)"
+    r"|(?<![\w.'-])(?:[A-Za-z][\w.-]*_[\w.-]*\w(?![\w(=])|[A-Za-z]\w+(?= = |: \d))"
+)
+
+
+@dataclass(frozen=True)
+class Wording:
+    """How one document writes names and numbers.
+
+    Examples
+    --------
+    >>> from radstats.tables.styles import STYLES
+    >>> wording = Wording(STYLES["jama"], Labels({"volume": "Volume (mL)"}))
+    >>> wording.sentences("In 1,032 rows, 'volume' had an AUC of 0.91 (0.88–0.94).")
+    'In 1032 rows, Volume (mL) had an AUC of 0.91 (0.88-0.94).'
+    """
+
+    style: Style
+    labels: Labels
+
+    def text(self, cell: Cell) -> str:
+        return self.style.text(self.labels.cell(cell))
+
+    def table(self, table: Table) -> Table:
+        labelled = table.map_cells(self.labels.cell)
+        return replace(
+            labelled,
+            caption=self.counts(self.style.text(labelled.caption)),
+            notes=[self.sentences(self.style.text(note)) for note in labelled.notes],
+        )
+
+    def sentences(self, text: str) -> str:
+        """Restyle running text. A sentence that holds a formula keeps what would be typed."""
+        parts = SENTENCE_END.split(text)
+        return self.counts(" ".join(s if " ~ " in s else self._restyled(s) for s in parts))
+
+    def counts(self, text: str) -> str:
+        return _THOUSANDS.sub(lambda m: self.style.text(Count(int(m[0].replace(",", "")))), text)
+
+    def in_figure(self, text: str) -> str:
+        """A label given for a level such as "1" must not rename a number on an axis."""
+        return self.counts(self.labels.phrase(text)) if any(map(str.isalpha, text)) else text
+
+    def _restyled(self, sentence: str) -> str:
+        style = self.style
+        sentence = _LIMITS.sub(
+            lambda m: (style.between_negative if MINUS in m[0] else style.between).join(m.groups()),
+            sentence,
+        )
+        sentence = _DECIMAL.sub(lambda m: style.decimal_mark.join(m.groups()), sentence)
+        return _NAME.sub(self._labelled, sentence)
+
+    def _labelled(self, match: re.Match[str]) -> str:
+        name = match["quoted"] or match[0]
+        label = self.labels.term(name)
+        return match[0] if label == name else label
