@@ -8,7 +8,7 @@ import numpy as np
 
 from radstats.errors import FitError
 from radstats.numerics.lasso.problem import Problem
-from radstats.numerics.parallel import run
+from radstats.numerics.parallel import run_in_place
 
 # The largest KKT violation allowed, on the standardised scale.
 TIGHT = 1e-10
@@ -156,11 +156,11 @@ class Batch:
         penalty = (problem.factors, float(problem.alpha), self._penalties, self._priors, tolerance)
         out = (self.coefficients, self._residuals, self._converged)
 
-        def solve_part(_: None, part: slice) -> None:
+        def solve_part(part: slice) -> None:
             solve_fits(design, time, penalty, fits[part], working[part], out)
 
         if self._n_jobs == 1:
-            solve_part(None, slice(None))
+            solve_part(slice(None))
         else:
             parts = [slice(first, first + 4) for first in range(0, len(fits), 4)]
-            run(solve_part, None, parts, n_jobs=self._n_jobs, threads=True)
+            run_in_place(solve_part, parts, n_jobs=self._n_jobs)

@@ -1,0 +1,157 @@
+import errno
+import gzip
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from radstats.errors import OptionError, RadstatsWarning
+from radstats.numerics import checkpoint
+from radstats.numerics.checkpoint import Checkpoint
+from radstats.numerics.parallel import run
+from radstats.numerics.resampling import Split
+from radstats.numerics.tasks import Job
+from tests import errands
+
+SCRIPT = """
+import signal, sys
+from radstats.numerics import checkpoint, parallel
+from tests import errands
+signal.signal(signal.SIGINT, signal.default_int_handler)
+checkpoint._SAVE_SECONDS, parallel._CHUNK_SECONDS = float(sys.argv[2]), 0
+kept = checkpoint.Checkpoint.at(sys.argv[1] + "/kept")
+parallel.run(errands.stall, sys.argv[1], range(20), n_jobs=2, checkpoint=kept)
+"""
+
+
+@pytest.fixture
+def ran(monkeypatch):
+    """The tasks that this process ran."""
+    tasks, here = [], Job.here
+    monkeypatch.setattr(Job, "here", lambda job, chunk: tasks.extend(chunk) or here(job, chunk))
+    return tasks
+
+
+def varied(scale, task):
+    arrays = np.arange(6.0).reshape(2, 3).T * scale / 7, np.empty((task, 0), dtype=bool)
+    return [Split(*arrays), {("é", 1): float("nan"), 2: -np.inf}, None, ("array", 0.1 + task)]
+
+
+def resume(folder, tasks, scale=1):
+    return run(varied, scale, tasks, n_jobs=1, checkpoint=Checkpoint.at(folder, Split))
+
+
+def saved_files(folder):
+    return sorted(folder.rglob("*.json.gz"))
+
+
+def test_outputs_come_back_exactly_and_only_new_tasks_run(tmp_path, ran):
+    first = resume(tmp_path, [0, 1, 2])
+    ran.clear()
+    again = resume(tmp_path, [0, 1, 9, 2])
+    assert ran == [9]
+    del again[2]
+    assert repr(again) == repr(first)
+    assert again[1][0].train.tobytes("A") == first[1][0].train.tobytes("A")
+
+
+def test_another_job_or_version_neither_reuses_nor_destroys(tmp_path, ran, monkeypatch):
+    resume(tmp_path, [0, 1])
+    before = {file: file.read_bytes() for file in saved_files(tmp_path)}
+    resume(tmp_path, [0, 1], scale=2)
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpoint, "software", lambda: "a later version")
+        resume(tmp_path, [0, 1])
+    resume(tmp_path, [0, 1])
+    assert ran == [0, 1] * 3
+    assert {file: file.read_bytes() for file in before} == before
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: b"",
+        lambda content: content[: len(content) // 2],
+        lambda content: content[:30] + bytes([content[30] ^ 1]) + content[31:],
+        lambda content: gzip.compress(b"[1, 2]"),
+        lambda content: gzip.compress(gzip.decompress(content).replace(b"Split", b"Path")),
+        lambda content: gzip.compress(gzip.decompress(content).replace(b"<f8", b"|O")),
+    ],
+    ids=["empty", "cut short", "one bit", "other JSON", "unlisted class", "objects"],
+)
+def test_the_tasks_of_a_damaged_file_run_again(tmp_path, ran, damage):
+    first = resume(tmp_path, [1])
+    (file,) = saved_files(tmp_path)
+    assert json.loads(gzip.decompress(file.read_bytes()))
+    file.write_bytes(damage(file.read_bytes()))
+    assert repr(resume(tmp_path, [1])) == repr(first)
+    resume(tmp_path, [1])
+    assert ran == [1, 1]
+
+
+def test_what_finished_before_an_error_is_kept(tmp_path, ran):
+    with pytest.raises(ValueError, match="negative"):
+        resume(tmp_path, [0, 1, 2, -1])
+    ran.clear()
+    resume(tmp_path, [0, 1, 2, 3])
+    assert ran == [3]
+
+
+def test_a_full_disk_does_not_end_the_run(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", full)
+    with pytest.warns(RadstatsWarning, match="No space left"):
+        assert len(resume(tmp_path, [0, 1, 2])) == 3
+
+
+@pytest.mark.parametrize("folder", [True, "", __file__, Path(__file__) / "below"])
+def test_what_is_no_folder_is_refused(folder):
+    with pytest.raises(OptionError, match="checkpoint="):
+        Checkpoint.at(folder)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize("ending", ["Ctrl-C", "SIGKILL"])
+def test_an_ended_run_leaves_no_workers_and_resumes(tmp_path, ran, ending):
+    psutil = pytest.importorskip("psutil")
+    # After Ctrl-C even what was not yet due to be saved must be there.
+    interval = "1000" if ending == "Ctrl-C" else "0"
+    child = subprocess.Popen(
+        [sys.executable, "-c", SCRIPT, str(tmp_path), interval],
+        cwd=Path(__file__).parents[2],
+        start_new_session=True,
+        stderr=subprocess.DEVNULL,
+    )
+
+    def is_alive(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    try:
+        errands.wait_until((tmp_path / "began-11").exists)
+        family = psutil.Process(child.pid).children(recursive=True)
+        assert errands.noted(tmp_path / "began-11")[0] in [each.pid for each in family]
+        if ending == "Ctrl-C":
+            os.killpg(child.pid, signal.SIGINT)
+        else:
+            errands.wait_until(lambda: len(saved_files(tmp_path)) == 10)
+            child.kill()
+        assert child.wait(60) in (-signal.SIGINT, -signal.SIGKILL)
+        errands.wait_until(lambda: not any(map(is_alive, family)), seconds=30)
+    finally:
+        (tmp_path / "go").touch()
+        child.kill()
+
+    kept = Checkpoint.at(tmp_path / "kept")
+    resumed = run(errands.stall, str(tmp_path), range(20), n_jobs=1, checkpoint=kept)
+    assert ran == list(range(10, 20))
+    np.testing.assert_array_equal(resumed, [errands.stall(tmp_path, task) for task in range(20)])
