@@ -13,6 +13,7 @@ from radstats.models.procedure import Predictor, Procedure
 from radstats.numerics.resampling import child_seed
 from radstats.result import Plot
 from radstats.steps.base import Learnt, Selection, Step
+from radstats.steps.filtered import measures_tables
 from radstats.tables.cells import Count
 from radstats.tables.table import Row, Table
 
@@ -119,6 +120,7 @@ class TrainedChain(Predictor):
 
     def tables(self) -> dict[str, Table]:
         flow = {"steps": self._flow_table()} if self.stages and self.block else {}
+        flow |= measures_tables(self._parts(), self.selected)
         return _by_unique_name([flow, *(part.tables() for part in self._parts())])
 
     def plots(self) -> dict[str, Plot]:

@@ -1,12 +1,23 @@
 """What a filter learns: the features that passed, and the figures that they were judged by."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from radstats.steps.base import Selection
+from radstats.tables.cells import Name, Number
+from radstats.tables.table import Row, Table
+
+# Each measure's heading and decimals.
+_SHOWN = {
+    "highest_univariate_auc": ("Highest AUC(t)", 3),
+    "lowest_univariate_auc": ("Lowest AUC(t)", 3),
+    "icc": ("ICC", 3),
+    "ccc": ("CCC", 3),
+    "vif": ("VIF", 2),
+}
 
 
 @dataclass(frozen=True)
@@ -34,3 +45,22 @@ class Filtered(Selection):
 
 def where(names: tuple[str, ...], mask: np.ndarray) -> tuple[str, ...]:
     return tuple(names[j] for j in np.flatnonzero(mask))
+
+
+def measures_tables(learnt: Iterable[object], selected: tuple[str, ...]) -> dict[str, Table]:
+    """One table of what all the filters measured of the features that reached the model."""
+    columns = [
+        (*_SHOWN[statistic], dict(zip(part.judged, values.tolist(), strict=True)))
+        for part in learnt
+        if isinstance(part, Filtered) and set(selected) <= set(part.judged)
+        for statistic, values in part.measures.items()
+    ]
+    if not (columns and selected):
+        return {}
+    rows = [
+        Row([Name(name), *(Number(values[name], digits) for _, digits, values in columns)])
+        for name in selected
+    ]
+    headings = ["Feature", *(heading for heading, _, _ in columns)]
+    note = "The features were chosen for these values in the training rows, which flatters them."
+    return {"filters": Table("What the filters measured", headings, rows, notes=[note])}

@@ -199,12 +199,10 @@ class KeepReliable(Step):
         if len(np.unique(rows)) < _FEWEST_PAIRS:
             raise FitError(f"Fewer than {_FEWEST_PAIRS} training rows have a second measurement.")
         spare = len(self.retest) - len(np.unique(rows))
-        return rows, (
-            f"Reliability was judged on the {len(rows):,} of {len(sample):,} training rows that "
-            "had a second measurement"
-            + f"; retest rows that matched none of them, and were not used: {spare:,}" * (spare > 0)
-            + "."
-        )
+        account = f"Reliability was judged on {len(rows):,} of the {len(sample):,} training rows"
+        lacking = "; the others had no second measurement" * (len(rows) < len(sample))
+        unused = f" Retest rows that matched no training row, and were not used: {spare:,}."
+        return rows, f"{account}{lacking}.{unused * (spare > 0)}"
 
 
 def _refuse_own_patients(cohort: Sequence[np.ndarray], study: np.ndarray) -> None:

@@ -1,0 +1,262 @@
+"""Set follow-up schedules and guidelines against the times at which cancers were diagnosed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from radstats.data.arrays import dropped_rows_note
+from radstats.data.columns import require_columns
+from radstats.data.formula.parse import resolve_formula
+from radstats.data.layout import Layout
+from radstats.data.outcome import Survival
+from radstats.errors import DataError, FitError, OptionError, check_choice, check_fraction, listed
+from radstats.inference import wald
+from radstats.inference.outcome_kinds import checked_horizons
+from radstats.inference.survival.metrics import cases_and_controls
+from radstats.inference.survival.shares import share_among
+from radstats.inference.survival.uncertainty import Uncertain
+from radstats.models.clinical.actions import Action
+from radstats.models.clinical.guideline import Guideline
+from radstats.models.fit import Fit
+from radstats.models.schedule import Schedule
+from radstats.result import Source, tidy_frame
+from radstats.validation.benchmark_result import DELAYED, RECALL, WORK_UP, Benchmark
+from radstats.validation.evaluation import APPARENT
+from radstats.validation.new_patients import Admission, ClusterChoice, layout_for, requiring
+
+Protocol: TypeAlias = Schedule | Guideline | str
+
+_PER_MONTH = {"days": 365.25 / 12, "weeks": 365.25 / 12 / 7, "months": 1.0, "years": 1 / 12}
+_ANNUAL = Action.of("annual").earliest
+# So that 3 months is not later than day 90.
+_SLACK = 1.02
+_NOT_ON_TRAINING_ROWS = (
+    "A guideline gets no such help, so the comparison would be unfair. Leave them out, or pass "
+    "apparent=True for rates that are labelled as apparent and are not tested."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class _Advice:
+    """A protocol's actions, the soonest first, and each row's place among them; −1 if none."""
+
+    actions: list[Action]
+    codes: np.ndarray
+
+    def marks(self, statistic: str, months: float) -> np.ndarray:
+        """The rows whose action is an error of this kind, should their outcome call for it."""
+        earliest, latest = np.array([(a.earliest, a.latest) for a in self.actions])[self.codes].T
+        if statistic == DELAYED:
+            return (latest > months * _SLACK) | (earliest >= _ANNUAL)
+        return latest == 0 if statistic == WORK_UP else earliest < _ANNUAL
+
+
+def benchmark(
+    protocols: Mapping[str, Protocol],
+    data: pd.DataFrame,
+    *,
+    unit: str,
+    times: float | Sequence[float] | None = None,
+    outcome: str | None = None,
+    event: object = None,
+    columns: Mapping[str, str] | None = None,
+    cluster: ClusterChoice = None,
+    apparent: bool = False,
+    ids_reused: bool = False,
+    level: float = 0.95,
+) -> Benchmark:
+    """Count actions by time of diagnosis, and estimate how often each protocol errs.
+
+    ``delayed_diagnosis`` is the share of the cancers diagnosed by a time whose action might fall
+    later, or is annual or none. Among rows still undiagnosed at the last time, ``needless_work_up``
+    is the share sent to work-up, and ``needless_recall`` the share seen sooner than annually.
+    The rates allow for censoring, and the first protocol is compared with each of the others.
+
+    Parameters
+    ----------
+    protocols
+        By name: a ``Schedule``, a ``Guideline``, or the name of a column of actions.
+    unit
+        That of the follow-up time: "days", "weeks", "months" or "years".
+    times
+        Horizons in that unit. By default 3 months, 12 months, and the last diagnosis beyond which
+        a quarter of the undiagnosed rows were still followed.
+    outcome, event
+        Such as ``"Surv(months, diagnosed)"``; by default the outcome of the schedules' fits.
+    columns
+        Other names for the columns that guidelines read, as in ``Guideline.apply``.
+    apparent
+        Allow a schedule's training patients. Everything then says "apparent", and has no test.
+    cluster, ids_reused
+        As in ``evaluate``.
+
+    Examples
+    --------
+    >>> import radstats as rs
+    >>> people = rs.datasets.simulate_screening(300).baseline
+    >>> protocols = {"Lung-RADS": rs.lung_rads(), "Fleischner": rs.fleischner()}
+    >>> result = benchmark(protocols, people, outcome="Surv(months, diagnosed)", unit="months")
+    >>> result.get("needless_work_up", model="Fleischner").numerator
+    0
+    """
+    check_choice("unit", unit, _PER_MONTH)
+    check_fraction("level", level)
+    _check_protocols(protocols)
+    fits = {name: each.fit for name, each in protocols.items() if isinstance(each, Schedule)}
+    layout = _layout(list(fits.values()), data, outcome, event, cluster)
+    layout = requiring(layout, [each for each in protocols.values() if isinstance(each, str)])
+    prepared = layout.prepare(data)
+    advice = {name: _advise(each, data[prepared.used], columns) for name, each in protocols.items()}
+    gaps = {f"inputs of {name}": each.codes < 0 for name, each in advice.items()}
+    unknown = np.any(list(gaps.values()), axis=0)
+    unadvised = dropped_rows_note({name: int(gap.sum()) for name, gap in gaps.items()}, unknown)
+    advice = {name: replace(each, codes=each.codes[~unknown]) for name, each in advice.items()}
+    sample, used = prepared.sample.take(~unknown), prepared.used.copy()
+    used[used] = ~unknown
+    admission, seen = Admission(_NOT_ON_TRAINING_ROWS, ids_reused), [APPARENT] * apparent
+    for name, fit in () if apparent else fits.items():
+        seen += admission.notes(f"The fit of {name!r}", fit, data, used, layout)
+
+    followed, per_month = sample.outcome, _PER_MONTH[unit]
+    assert isinstance(followed, Survival)
+    wanted = _default_times(followed, per_month) if times is None else times
+    horizons = tuple(sorted(checked_horizons(followed, wanted)))
+    rates = _Rates(advice, followed, sample.clusters, per_month, level, compared=not apparent)
+    questions = [*((DELAYED, t) for t in horizons), (WORK_UP, horizons[-1]), (RECALL, horizons[-1])]
+    frame = tidy_frame(row for question in questions for row in rates.rows(*question))
+    source = Source.of(data)
+    simulated = source.simulated or any(fit.source.simulated for fit in fits.values())
+    return Benchmark(
+        estimates=frame.assign(performance="apparent") if apparent else frame,
+        notes=(layout.counted(sample).sentence(), *prepared.notes, *unadvised, *seen),
+        source=replace(source, simulated=simulated),
+        counts=_counts(advice, followed, horizons),
+        times=horizons,
+        unit=unit,
+        rows_used=pd.Series(used, index=data.index),
+        repeated=len(np.unique(sample.clusters)) < len(sample),
+        apparent=apparent,
+        level=level,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Rates:
+    advice: Mapping[str, _Advice]
+    outcome: Survival
+    clusters: np.ndarray
+    per_month: float
+    level: float
+    compared: bool
+
+    def rows(self, statistic: str, time: float) -> list[dict[str, Any]]:
+        """Each protocol's rate, and the first's paired difference from each other one."""
+        among = cases_and_controls(self.outcome, time)[statistic != DELAYED]
+        patients = len(np.unique(self.clusters[among]))
+        rows, rates = [], {}
+        for name, advice in self.advice.items():
+            marked = advice.marks(statistic, time / self.per_month)
+            share = share_among(self.outcome, marked, time, cases=statistic == DELAYED)
+            rates[name] = Uncertain.of(share.estimate, self.clusters, (patients, patients))
+            rows.append(
+                {"statistic": statistic, "model": name, "pooled_censoring": share.pooled}
+                | rates[name].share(self.level, self.clusters[among])
+                | {"numerator": int((marked & among).sum()), "denominator": int(among.sum())}
+            )
+        first, *others = rates
+        # One more discordant patient each way keeps a handful of them from looking certain.
+        differences = [
+            wald.pair_keys(statistic, first, other)
+            | (rates[first] - rates[other]).difference(self.level, unseen=2 / patients**2)
+            for other in others
+            if self.compared
+        ]
+        for row in differences:
+            row["lower"], row["upper"] = np.clip([row["lower"], row["upper"]], -1, 1)
+        return [row | {"time": time} for row in (*rows, *wald.with_adjusted(differences, "holm"))]
+
+
+def _check_protocols(protocols: Mapping[str, Protocol]) -> None:
+    if not (isinstance(protocols, Mapping) and protocols):
+        raise OptionError(
+            'benchmark takes protocols by name, as in {"Radiomic": schedule, "Lung-RADS": '
+            "rs.lung_rads()}."
+        )
+    for name, each in protocols.items():
+        if not (isinstance(name, str) and isinstance(each, Schedule | Guideline | str)):
+            raise OptionError(
+                f"The protocol {name!r} must have text for a name, and be an rs.Guideline, the "
+                "name of a column of actions, or rs.Schedule(fit, low=, middle=, high=)."
+            )
+
+
+def _layout(
+    fits: Sequence[Fit],
+    data: pd.DataFrame,
+    outcome: str | None,
+    event: object,
+    cluster: ClusterChoice,
+) -> Layout:
+    layout = layout_for(fits, data, cluster) if fits else None
+    if outcome is not None:
+        formula = resolve_formula(f"{outcome} ~ 1", data)
+        given = Layout.of(formula, data, cluster=cluster or None, event=event)
+        layout = given if layout is None else replace(layout, response=given.response)
+    elif event is not None:
+        raise OptionError("event= goes with outcome=. A fit's own outcome has its event already.")
+    if layout is None or layout.response.time is None:
+        raise OptionError('Name the time to diagnosis, as in outcome="Surv(months, diagnosed)".')
+    require_columns(data, [name for fit in fits for name in fit.layout.response.columns])
+    return layout
+
+
+def _advise(protocol: Protocol, data: pd.DataFrame, columns: Mapping[str, str] | None) -> _Advice:
+    if isinstance(protocol, str):
+        codes, written = pd.factorize(data[protocol])
+        try:
+            read = [Action.of(text) for text in written]
+        except OptionError as error:
+            raise DataError(f"The column {protocol!r} must hold actions. {error}") from None
+        actions = sorted(set(read))
+        return _Advice(actions, np.array([actions.index(action) for action in read])[codes])
+    if isinstance(protocol, Guideline):
+        advice = protocol.apply(data, columns=columns)
+    else:
+        advice = protocol.apply(data)
+    return _Advice(protocol.actions, advice["action"].cat.codes.to_numpy())
+
+
+def _default_times(outcome: Survival, per_month: float) -> list[float]:
+    diagnoses, censored = (outcome.time[outcome.events == status] for status in (1, 0))
+    if not len(diagnoses):
+        raise FitError("No row was diagnosed. Check the outcome and event=.")
+    reach = np.quantile(censored, 0.75, method="higher") if len(censored) else diagnoses.max()
+    times = [t for t in (3 * per_month, _ANNUAL * per_month) if diagnoses.min() <= t < reach]
+    last = diagnoses[diagnoses < reach].max(initial=-np.inf)
+    times += [float(last)] * bool(last > max(times, default=-np.inf))
+    if not times:
+        raise FitError(
+            f"Most follow-up ended before the diagnoses, at {listed(np.sort(diagnoses))}. "
+            "Choose horizons with times=."
+        )
+    return times
+
+
+def _counts(
+    advice: Mapping[str, _Advice], outcome: Survival, horizons: Sequence[float]
+) -> pd.DataFrame:
+    """Rows by protocol and action; columns by interval of diagnosis, then free, then censored."""
+    interval = np.searchsorted(horizons, outcome.time)
+    lost = (outcome.events == 0) & (outcome.time <= horizons[-1])
+    interval[lost] = len(horizons) + 1
+    rows = {
+        (name, action.name): np.bincount(interval[each.codes == code], minlength=len(horizons) + 2)
+        for name, each in advice.items()
+        for code, action in enumerate(each.actions)
+    }
+    index = pd.MultiIndex.from_tuples(list(rows), names=["model", "action"])
+    columns = [*(f"diagnosed_by_{time:g}" for time in horizons), "undiagnosed", "censored"]
+    return pd.DataFrame(list(rows.values()), index=index, columns=columns)
