@@ -1,0 +1,67 @@
+import docx
+import pytest
+from typer.testing import CliRunner
+
+import radstats as rs
+from radstats.cli import app
+from tests.models.censored import censored_study
+from tests.simulated import study
+
+
+def command(*arguments):
+    return CliRunner().invoke(app, ["evaluate", *map(str, arguments)], catch_exceptions=False)
+
+
+@pytest.fixture
+def partner(tmp_path):
+    """A saved model, and a European CSV from a new scanner with its own id column."""
+    old = study(200, 4, signal=1).assign(scanner=["A", "B"] * 100, patient=range(200))
+    model = rs.Logistic("y ~ cols('x*')", steps=[rs.ComBat("scanner")], cluster="patient")
+    fit = model.fit(old)
+    fit.save(tmp_path / "model.json")
+    new = study(150, 4, signal=1, seed=1).assign(scanner="C", ward=["1a", "2b", "3c"] * 50)
+    new.assign(x3=new.x3.mask(new.index == 0, -99)).to_csv(
+        tmp_path / "new.csv", sep=";", decimal=",", index=False, float_format="%.15g"
+    )
+    return fit, new[1:], (tmp_path / "model.json", tmp_path / "new.csv")
+
+
+def test_a_partner_site_writes_the_whole_report(partner, tmp_path):
+    fit, new, files = partner
+    options = ["--adapt", "--independent-rows", "--by=ward", "--missing=-99"]
+    result = command(*files, *options, "--out", tmp_path / "report.docx")
+    assert "Evaluated 149 of 150 rows" in result.stdout
+    document = docx.Document(tmp_path / "report.docx")
+    expected = rs.evaluate(fit.adapt(new), new, cluster=False)["auc"]
+    assert document.tables[0].cell(1, 1).text.startswith(f"{expected.estimate:.3f}")
+    text = " ".join(paragraph.text for paragraph in document.paragraphs)
+    for phrase in ("could not be checked", "not their outcomes", "Case mix", "by ward, and pooled"):
+        assert phrase in text
+    assert len(document.inline_shapes) == 4
+
+
+def test_remedies_are_flags_and_inputs_are_never_replaced(partner):
+    files = partner[2]
+    before = files[1].read_bytes()
+    for options, message in [
+        ([], "--cluster, or pass --independent-rows"),
+        (["--independent-rows"], "--adapt"),
+        (["--out", files[1]], "would replace the input"),
+        (["--out", "report.doc"], "Cannot tell a format"),
+        (["--cluster=ward", "--independent-rows"], "not both"),
+    ]:
+        with pytest.raises(rs.RadstatsError, match=message):
+            command(*files, *options)
+    assert files[1].read_bytes() == before
+
+
+def test_survival_is_printed_at_each_time(tmp_path):
+    with pytest.warns(rs.RadstatsWarning, match="baseline hazard"):
+        rs.Cox("Surv(time, status) ~ x0").fit(censored_study()).save(tmp_path / "cox.json")
+    censored_study(signal=1, seed=1).to_csv(tmp_path / "new.csv", index=False)
+    printed = command(
+        tmp_path / "cox.json", tmp_path / "new.csv", "--times=0.5", "--times=1"
+    ).stdout
+    assert all(
+        label in printed for label in ("C index", "AUC at time 0.5", "Brier score at time 1")
+    )

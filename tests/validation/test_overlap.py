@@ -1,0 +1,97 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import radstats as rs
+from tests.simulated import study
+
+
+def cohort(seed, first_id=0, n=80):
+    return study(n, 4, signal=1, seed=seed).assign(patient=np.arange(n) + first_id)
+
+
+def through_csv(data, **options):
+    return pd.read_csv(io.StringIO(data.to_csv(index=False, **options)))
+
+
+def is_refused(fit, data, **options):
+    try:
+        rs.evaluate(fit, data, **options)
+    except rs.DataError as error:
+        return "has learnt from" in str(error)
+    return False
+
+
+@pytest.mark.parametrize("spell", [int, float, str, "{:04d}".format])
+def test_one_shared_id_is_refused_however_it_is_spelt(spell):
+    fit = rs.Logistic("y ~ .", cluster="patient").fit(cohort(0))
+    new = cohort(1, first_id=79)
+    new["patient"] = new.patient.map(spell)
+    with pytest.raises(rs.DataError, match=r"79.*ids_reused=True"):
+        rs.evaluate(fit, new)
+    assert is_refused(fit, new, cluster=False)
+    assert not is_refused(fit, new[1:])
+    assert "declared to be other patients" in " ".join(rs.evaluate(fit, new, ids_reused=True).notes)
+
+
+@pytest.mark.parametrize(
+    ("formula", "digits"),
+    [("y ~ x0", "%.15g"), ("y ~ x0 + x1", "%.7g"), ("y ~ cols('x*')", "%.6g")],
+)
+@pytest.mark.parametrize("cluster", [None, "patient"])
+def test_one_training_row_under_a_new_id_is_refused(formula, digits, cluster):
+    old, new = cohort(0), cohort(1, first_id=100)
+    fit = rs.Logistic(formula, cluster=cluster).fit(old)
+    mixed = pd.concat([new[:5], old[[i == 17 for i in old.index]].assign(patient=999), new[5:]])
+    with pytest.raises(rs.DataError, match="rows 5 repeat"):
+        rs.evaluate(fit, through_csv(mixed, float_format=digits), ids_reused=True)
+    assert not is_refused(fit, through_csv(new, float_format=digits))
+
+
+@pytest.mark.parametrize("decimals", [0, 1, 2, 3])
+@pytest.mark.parametrize("formula", ["y ~ x0", "y ~ x0 + x1", "y ~ cols('x*')"])
+def test_coarse_values_are_not_mistaken_for_patients(formula, decimals):
+    old = cohort(0, n=200).round(decimals)
+    fit = rs.Logistic(formula).fit(old)
+    new = cohort(1, n=600).round(decimals)
+    assert not is_refused(fit, new)
+    assert not is_refused(fit, new[new.x0.abs() < 0.4])
+    assert is_refused(fit, old[old.x3 > 0])
+    assert is_refused(fit, old.set_axis(old.index + 1000))
+
+
+def test_coarse_rows_are_recognised_in_bulk_and_the_limit_is_stated():
+    old = cohort(0, n=200).round(1)
+    fit = rs.Logistic("y ~ x0 + x1 + x2").fit(old)
+    assert is_refused(fit, old.sample(100, random_state=0).reset_index(drop=True))
+    assert "only in bulk" in " ".join(rs.evaluate(fit, cohort(1).round(1)).notes)
+
+
+def test_categories_and_gaps_do_not_hide_the_training_rows():
+    old = cohort(0).assign(kind=["a", "b"] * 40)
+    old.loc[::3, "x1"] = np.nan
+    fit = rs.Logistic("y ~ kind + cols('x*')", steps=[rs.Impute()]).fit(old)
+    assert is_refused(fit, through_csv(old[::-3].assign(x1=old.x1)))
+    assert is_refused(fit, through_csv(old[::3]))
+
+
+def test_recalibration_patients_are_refused():
+    fit = rs.Logistic("y ~ .", cluster="patient").fit(cohort(0))
+    second = cohort(1, first_id=100)
+    recalibrated = fit.recalibrate(second)
+    assert is_refused(recalibrated, cohort(2, first_id=179))
+    assert is_refused(recalibrated, second.assign(patient=second.patient + 500))
+    assert is_refused(recalibrated, cohort(0))
+    assert not is_refused(recalibrated, cohort(2, first_id=200))
+
+
+def test_a_loaded_fit_says_that_it_could_not_check(tmp_path):
+    fit = rs.Logistic("y ~ .", cluster="patient").fit(cohort(0))
+    fit.save(tmp_path / "fit.json")
+    loaded, new = rs.load(tmp_path / "fit.json"), cohort(1, first_id=100)
+    result = rs.evaluate(loaded, new)
+    assert "could not be checked" in " ".join(result.notes)
+    pd.testing.assert_frame_equal(result.tidy(), rs.evaluate(fit, new).tidy())
+    assert is_refused(loaded, cohort(0))
