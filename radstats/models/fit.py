@@ -58,6 +58,7 @@ class Fit(Result):
     predictor: Predictor
     case_mix: tuple[Moments, ...] = ()
     spans: tuple[Span, ...] = ()
+    collinear: tuple[str, ...] = ()
     recalibration_sources: tuple[Source, ...] = ()
     recalibration_rows: tuple[pd.DataFrame, ...] = field(default=(), metadata={"saved": False})
     training: Training | None = field(default=None, metadata={"saved": False})
@@ -221,12 +222,8 @@ class Fit(Result):
         return kind(**{part.name: getattr(self, part.name) for part in fields(self)} | more)
 
     def concerns(self) -> list[str]:
-        names = [*self.needed.named, *self.selected]
-        collinear: list[str] = []
-        # Only a single final fit reads all of its predictors together.
-        if self.training is not None and isinstance(self.predictor, TrainedChain):
-            collinear = collinear_predictors(self.training.data, names)
-        return sample_concerns(self, len(names), "predictors", collinear)
+        count = len(self.needed.named) + len(self.selected)
+        return sample_concerns(self, count, "predictors", self.collinear)
 
     def _main_table(self) -> Table:
         names = [*self.needed.named, *self.selected]
@@ -265,6 +262,9 @@ def summarise(training: Training, predictor: Predictor, source: Source) -> Fit:
     empty = ["No predictor was kept, so every row gets the same prediction."] * predictor.is_empty
     crossed = crossing_notes(predictor.cutoffs)
     dropped = " Rows with missing values were left out." * (not training.rows_used.all())
+    needed = layout.narrowed(predictor.needs())
+    # Only a single final fit reads all of its predictors together.
+    together = [*needed.named, *predictor.selected] * isinstance(predictor, TrainedChain)
     return Fit(
         estimates=tidy_frame([*predictor.estimates(), *cutoffs]),
         notes=(counts.sentence(), *training.notes, *predictor.notes(), *empty, *crossed),
@@ -276,7 +276,8 @@ def summarise(training: Training, predictor: Predictor, source: Source) -> Fit:
         layout=layout,
         counts=counts,
         predictor=predictor,
-        case_mix=case_mix(layout.narrowed(predictor.needs()), training.sample),
-        spans=spans_of(layout.narrowed(predictor.needs()), training.sample),
+        case_mix=case_mix(needed, training.sample),
+        spans=spans_of(needed, training.sample),
+        collinear=tuple(collinear_predictors(training.data, together)),
         training=training,
     )

@@ -44,7 +44,6 @@ class RegressionFit(Fit):
     coefficients: pd.DataFrame
     after_selection: bool
     level: float
-    collinear: tuple[str, ...] = ()
     footer: tuple[str, ...] = ()
 
     @property

@@ -77,8 +77,10 @@ def test_the_coefficients_shown_are_those_that_predict(method):
         rs.Classifier("y ~ size + f0", "naive_bayes", cutoffs=0.4),
         rs.Classifier("y ~ size + f0 + f1", "decision_tree", grid={}, calibrate=False, cutoffs=0.5),
         rs.Cox(COX, cutoffs=0.3),
+        rs.Stratified(rs.Logistic("y ~ size + f0"), on="age", at=60, cutoffs=0.5),
+        rs.BestOf([rs.Logistic("y ~ age"), rs.Logistic("y ~ size + f0")], cutoffs=0.5),
     ],
-    ids=["logistic", "bayes", "certain risks", "cox"],
+    ids=["logistic", "bayes", "certain risks", "cox", "strata", "search"],
 )
 def test_cutoffs_classify_the_same_patients(model, method):
     original = model.fit(DEV, n_jobs=1)
@@ -87,6 +89,7 @@ def test_cutoffs_classify_the_same_patients(model, method):
         assert updated.classify(data).equals(original.classify(data))
     shown = updated.tidy().query("statistic == 'cutoff'").estimate.tolist()
     assert shown == [cutoff.value for cutoff in updated.cutoffs]
+    assert "was recalibrated on" in " ".join(repr(updated).split())
 
 
 def test_a_score_exactly_on_the_cutoff_stays_positive():

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 import radstats as rs
+from radstats.models.contest import Entrants
 from radstats.models.procedure import Predictor
 from radstats.models.saving.classes import CLASSES, class_of, saved_fields, tag_of
 from radstats.steps.base import Learnt
@@ -52,11 +53,12 @@ def test_every_fit_predictor_and_learnt_step_can_be_saved():
     kinds = descendants(rs.Fit) | descendants(Predictor) | descendants(Learnt)
     for tag in CLASSES:
         kinds |= {k for part in saved_fields(class_of(tag)) for k in dataclasses_in(part.type)}
+    # Like the private classes, it lives only during training.
+    kinds.remove(Entrants)
     absent = [
         f"{kind.__module__}.{kind.__name__}"
         for kind in kinds
         if kind.__module__.startswith("radstats.")
-        # A private class lives only during training.
         and not (inspect.isabstract(kind) or kind.__name__.startswith("_") or tag_of(kind))
     ]
     assert not absent, "Give these a tag in radstats/models/saving/classes.py."

@@ -63,6 +63,13 @@ MODELS = {
     "boosting": (learner(GradientBoostingClassifier(n_estimators=2), calibrate=False), "trees"),
     "binned": (learner(HistGradientBoostingClassifier(max_iter=2), calibrate=False), "trees"),
     "sklearn logistic": (learner(LogisticRegression(), calibrate=False), ""),
+    "reliable": (with_steps(rs.KeepReliable(DEV.round(1), on="patient")), ""),
+    "strata": (rs.Stratified(rs.Logistic(BINARY), on="age", at=60, cutoffs=0.5), ""),
+    "search": (rs.BestOf([rs.Logistic("y ~ age"), rs.Logistic(BINARY)]), ""),
+    "strata of trees": (
+        rs.Stratified(learner("decision_tree", calibrate=False), on="age", at=60),
+        "trees",
+    ),
     "cox": (rs.Cox(f"{SURVIVAL} + strata(sex)", cutoffs=0.2), "time of each training event"),
     "survival forest": (rs.SurvivalForest(SURVIVAL, n_trees=5), "single training patients"),
 }
@@ -93,6 +100,12 @@ def test_a_loaded_fit_predicts_and_prints_exactly_as_before(name, tmp_path):
     model, warned = MODELS[name]
     fit = model.fit(DEV, n_jobs=1)
     assert_same(reloaded(fit, tmp_path / "model.json", warned), fit, NEW)
+    assert "MRN-0-" not in (tmp_path / "model.json").read_text(encoding="utf-8")
+
+
+def test_a_reviewers_questions_survive_without_the_training_rows(tmp_path):
+    fit = learner("naive_bayes", calibrate=False).fit(DEV.assign(f4=DEV.f0 + DEV.f1))
+    assert "collinear" in " ".join(reloaded(fit, tmp_path / "model.json").concerns())
 
 
 @pytest.mark.parametrize(
@@ -106,7 +119,9 @@ def test_a_loaded_fit_can_be_adapted_recalibrated_and_saved_again(kind, tmp_path
 
 
 def test_a_report_of_a_loaded_fit_is_the_same(tmp_path):
-    fit = with_steps(rs.StabilityLasso(n_resamples=20)).fit(DEV, n_jobs=1)
+    # With no column for size, since a report's questions on size read the training rows.
+    model = rs.Logistic("y ~ age + cols('f*')", steps=[rs.StabilityLasso(n_resamples=20)])
+    fit = model.fit(DEV.drop(columns="size"), n_jobs=1)
     loaded = reloaded(fit, tmp_path / "model.json")
     assert rs.Report(loaded)._repr_html_() == rs.Report(fit)._repr_html_()
     with pytest.raises(rs.OptionError, match="needs the training rows"):
