@@ -7,7 +7,7 @@ import numpy as np
 from radstats.data.outcome import Outcome
 from radstats.inference.calibration import finite_log_odds
 from radstats.inference.logistic_regression import fit_logistic
-from radstats.inference.metrics import Key, Metrics, Prediction, Values
+from radstats.inference.metrics import Key, Metrics, Prediction, Values, prevalence_interval
 from radstats.inference.proportions import wilson_interval
 from radstats.inference.ranking import (
     auc_interval,
@@ -62,7 +62,7 @@ class BinaryMetrics(Metrics):
         sizes = {"sensitivity": events, "specificity": others}
         if key.statistic in sizes:
             return wilson_interval(estimate, sizes[key.statistic], level=level)
-        return estimate, estimate
+        return prevalence_interval(key, estimate, events, others, _mean(outcome.events), level)
 
     def roc(self, outcome: Outcome, score: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
         return roc_points(outcome.events, score) if _varies(outcome.events) else None

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from radstats.data.outcome import Outcome
+from radstats.inference.wald import quantile
 
 
 class Key(NamedTuple):
@@ -110,6 +111,21 @@ class Metrics(ABC):
 
     def cutoff_key(self, statistic: str, cutoff: FrozenCutoff) -> Key:
         return Key(statistic, cutoff.time, cutoff.label if len(self.cutoffs) > 1 else None)
+
+
+def prevalence_interval(
+    key: Key, estimate: float, cases: float, controls: float, prevalence: float, level: float
+) -> tuple[float, float]:
+    """The error due to the sample's share of cases, which stratified folds hide."""
+    if not (cases and controls):
+        return estimate, estimate
+    reach = quantile(level) * np.sqrt(1 / cases + 1 / controls)
+    if key.statistic == "brier":
+        # It moves with p(1 − p), whose log changes by 1 − 2p per unit of log odds.
+        reach *= abs(1 - 2 * prevalence)
+        return estimate * np.exp(-reach), estimate * np.exp(reach)
+    reach *= key.statistic == "calibration_intercept"
+    return estimate - reach, estimate + reach
 
 
 def bounds(statistic: str) -> tuple[float, float]:

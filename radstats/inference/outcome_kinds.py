@@ -51,16 +51,20 @@ def risk_times(outcome: Outcome, metrics: Metrics) -> tuple[float, ...]:
 
 
 def fold_strata(
-    outcome: Outcome, clusters: np.ndarray, wanted: int, times: Sequence[float] = ()
+    outcome: Outcome,
+    clusters: np.ndarray,
+    wanted: int,
+    times: Sequence[float] = (),
+    per_fold: int = EVENTS_PER_FOLD,
 ) -> tuple[np.ndarray, int]:
     """The strata that folds should balance, and how many folds, up to ``wanted``, they allow."""
     if not isinstance(outcome, Survival):
-        return outcome.events, fold_count(clusters, outcome.events, wanted)
+        return outcome.events, fold_count(clusters, outcome.events, wanted, per_fold)
     # Censored rows are not a class: a cohort in which all have the event lacks nothing.
     n_events = len(np.unique(clusters[outcome.events == 1]))
     if n_events < 2:
         raise FitError("Cross-validation needs at least two patients with the event.")
-    n_folds = min(wanted, n_events // EVENTS_PER_FOLD)
+    n_folds = min(wanted, n_events // per_fold)
     for rows in (rows for time in times for rows in cases_and_controls(outcome, time)):
         n_folds = min(n_folds, max(len(np.unique(clusters[rows])), _FEWEST_FOLDS_FOR_A_HORIZON))
     # Early events to late, then late censoring to early: so the cases of any horizon are dealt

@@ -35,14 +35,16 @@ def patient_codes(clusters: np.ndarray) -> tuple[np.ndarray, int]:
     return codes, len(patients)
 
 
-def fold_count(clusters: np.ndarray, strata: np.ndarray, wanted: int) -> int:
-    """Fewer folds than ``wanted`` where one would hold under five patients of a stratum."""
+def fold_count(
+    clusters: np.ndarray, strata: np.ndarray, wanted: int, per_fold: int = EVENTS_PER_FOLD
+) -> int:
+    """Fewer folds than ``wanted`` where one would hold under ``per_fold`` patients of a stratum."""
     rarest = min(len(np.unique(clusters[strata == level])) for level in np.unique(strata))
     if rarest < 2:
         raise FitError(
             "Cross-validation needs at least two patients with the event and two without."
         )
-    return max(2, min(wanted, rarest // EVENTS_PER_FOLD))
+    return max(2, min(wanted, rarest // per_fold))
 
 
 def assign_folds(

@@ -6,11 +6,17 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import pandas as pd
+from scipy.special import expit, logit
 
 from radstats.data.outcome import Outcome
 from radstats.inference.metrics import Key, Metrics, Prediction, Values, bounds
+from radstats.inference.wald import quantile
 from radstats.models.held_out import Refit
+
+# Selection from noise gives the largest error: about 2.5 times the variance of a test set.
+_MOST_INSTABILITY = 1.5
+_TINY = 1e-12
 
 
 class Corrected(NamedTuple):
@@ -36,6 +42,10 @@ class Scoring:
         """Those of ``rows``, or of all rows, that are included."""
         return np.flatnonzero(self.included) if rows is None else rows[self.included[rows]]
 
+    def ranked_together(self) -> list[np.ndarray]:
+        """Masks of the rows that are compared with each other."""
+        return [self.included]
+
     def prediction(self, refit: Refit) -> Prediction:
         return refit.prediction if self.without is None else refit.without[self.without]
 
@@ -57,6 +67,24 @@ class Repeat(NamedTuple):
 
     estimate: float
     folds: np.ndarray
+
+
+class FoldSpread(NamedTuple):
+    """The mean of the repeats, and the variance s² of the folds within one."""
+
+    estimate: float
+    variance: float
+    n_folds: float
+    n_repeats: int
+    mc_error: float
+
+    @classmethod
+    def of(cls, repeats: Sequence[Repeat]) -> "FoldSpread":
+        estimates = np.array([repeat.estimate for repeat in repeats])
+        folds = [defined for repeat in repeats if len(defined := _defined(repeat.folds)) > 1]
+        variance = _mean(np.array([values.var(ddof=1) for values in folds]))
+        n_folds = _mean(np.array([len(values) for values in folds], dtype=float))
+        return cls(_mean(estimates), variance, n_folds, len(folds), _standard_error(estimates))
 
 
 def fold_values(scoring: Scoring, refits: Sequence[Refit], n_folds: int) -> dict[Key, list[Repeat]]:
@@ -83,20 +111,36 @@ def fold_values(scoring: Scoring, refits: Sequence[Refit], n_folds: int) -> dict
     return repeats
 
 
-def across_folds(repeats: Sequence[Repeat], level: float) -> Corrected:
-    """The mean of the repeats, with the overlap correction of Nadeau and Bengio (2003).
+def instability(scoring: Scoring, refits: Sequence[Refit], n_folds: int) -> float:
+    """The variance that the training set adds to a row's held-out rank, over that between rows.
 
-    Repeats reuse the same patients, so they steady the variance without shrinking it.
+    Two repeats differ in 1/K of a row's training set, so K − 1 scales their variance to a whole
+    new one, as in the grouped jackknife. One repeat cannot tell, and counts as wholly unstable.
     """
-    estimates = np.array([repeat.estimate for repeat in repeats])
-    folds = [defined for repeat in repeats if len(defined := _defined(repeat.folds)) > 1]
-    estimate = _mean(estimates)
-    if not folds or np.isnan(estimate):
-        return Corrected(estimate)
-    k = np.mean([len(values) for values in folds])
-    se = np.sqrt(np.mean([values.var(ddof=1) for values in folds]) * (1 / k + 1 / (k - 1)))
-    reach = stats.t.ppf((1 + level) / 2, k - 1) * se
-    return Corrected(estimate, se, estimate - reach, estimate + reach, _standard_error(estimates))
+    scores = np.full((refits[-1].index // n_folds + 1, len(scoring.included)), np.nan)
+    for refit in refits:
+        test = refit.split.test
+        scores[refit.index // n_folds, test] = scoring.prediction(refit).score[test]
+    ranks = pd.concat(
+        pd.DataFrame(scores[:, rows].T).rank(pct=True) for rows in scoring.ranked_together()
+    )
+    share = (n_folds - 1) * ranks.var(axis=1).mean() / max(ranks.var().mean(), _TINY)
+    return float(np.fmin(share, _MOST_INSTABILITY))
+
+
+def across_folds(key: Key, repeats: Sequence[Repeat], unstable: float, level: float) -> Corrected:
+    """The mean of the repeats, with an interval for the performance of the fitted model.
+
+    A model that hardly changes between folds has the error of a test set, s²/K. In one that does,
+    each patient also sways the predictions of the others, and the variance grows by ``unstable``.
+    """
+    spread = FoldSpread.of(repeats)
+    estimate, se = spread.estimate, np.sqrt(spread.variance / spread.n_folds * (1 + unstable))
+    reach = quantile(level, spread.n_repeats * (spread.n_folds - 1)) * se * np.array([-1, 1])
+    lower, upper = estimate + reach
+    if key.statistic in ("auc", "c_index") and 0 < estimate < 1:
+        lower, upper = expit(logit(estimate) + reach / (estimate * (1 - estimate)))
+    return Corrected(estimate, se, lower, upper, spread.mc_error)
 
 
 def harrell(

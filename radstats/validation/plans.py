@@ -42,7 +42,10 @@ def fold_plan(
     n_refits = DEFAULT_FOLD_REFITS if n_resamples is None else n_resamples
     check_count("n_resamples", n_refits, least=2)
     clusters = sample.clusters
-    strata, n_folds = fold_strata(sample.outcome, clusters, min(n_folds, n_refits), times)
+    # Thin folds are noisy, which repeats average out; fewer folds would train on less, a bias.
+    strata, n_folds = fold_strata(
+        sample.outcome, clusters, min(n_folds, n_refits), times, per_fold=1
+    )
     splits = []
     for repeat in range(math.ceil(n_refits / n_folds)):
         rng = np.random.default_rng(child_seed(seed, "folds", repeat))

@@ -13,10 +13,19 @@ from radstats.inference.auc import roc_figure
 from radstats.inference.metrics import FrozenCutoff, Key, Metrics, Prediction
 from radstats.models.held_out import Refit, Replay
 from radstats.models.procedure import Procedure
+from radstats.numerics.checkpoint import Folder
 from radstats.numerics.parallel import one_blas_thread
 from radstats.result import Plot
 from radstats.validation.assessor import Findings, TidyRow
-from radstats.validation.corrections import Repeat, Scoring, across_folds, bounded, fold_values
+from radstats.validation.corrections import (
+    FoldSpread,
+    Repeat,
+    Scoring,
+    across_folds,
+    bounded,
+    fold_values,
+    instability,
+)
 from radstats.validation.plans import FoldPlan
 from radstats.validation.stability import held_out_roc
 
@@ -34,6 +43,7 @@ class SharedFolds:
     metrics: Metrics
     level: float
     seed: int
+    checkpoint: Folder | None = None
 
     def compare(
         self, entries: Mapping[str, Procedure | np.ndarray], *, n_jobs: int | None
@@ -45,10 +55,18 @@ class SharedFolds:
                 name: fold_values(scorings[name], refits[name], self.plan.n_folds)
                 for name in entries
             }
+        unstable = {
+            name: instability(scorings[name], refits[name], self.plan.n_folds) for name in entries
+        }
         rows = [
             key.row()
             | {"model": name}
-            | bounded(scorings[name], key, across_folds(repeats, self.level), self.level)
+            | bounded(
+                scorings[name],
+                key,
+                across_folds(key, repeats, unstable[name], self.level),
+                self.level,
+            )
             for name, by_key in values.items()
             for key, repeats in by_key.items()
         ]
@@ -79,7 +97,12 @@ class SharedFolds:
                 continue
             replay = Replay(entry, self.sample, self.seed, self.metrics.times, everywhere=True)
             try:
-                replayed = replay.over(self.plan.splits, n_jobs=n_jobs, progress="Comparing")
+                replayed = replay.over(
+                    self.plan.splits,
+                    n_jobs=n_jobs,
+                    progress="Comparing",
+                    checkpoint=self.checkpoint,
+                )
             except FitError as error:
                 raise FitError(f"{name}: {error}") from error
             refits[name] = replayed.done
@@ -136,9 +159,9 @@ def paired_test(first: Sequence[Repeat], second: Sequence[Repeat], level: float)
         Repeat(a.estimate - b.estimate, a.folds - b.folds)
         for a, b in zip(first, second, strict=True)
     ]
-    corrected = across_folds(differences, level)
-    if np.isnan(corrected.se):
-        return {"estimate": corrected.estimate, "p_value": np.nan}
-    folds = [n for each in differences if (n := np.count_nonzero(~np.isnan(each.folds))) > 1]
-    test = wald.wald_test(corrected.estimate, corrected.se, level, float(np.mean(folds)) - 1)
-    return test | {"mc_error": corrected.mc_error}
+    spread = FoldSpread.of(differences)
+    if np.isnan(spread.variance):
+        return {"estimate": spread.estimate, "p_value": np.nan}
+    k = spread.n_folds
+    se = np.sqrt(spread.variance * (1 / k + 1 / (k - 1)))
+    return wald.wald_test(spread.estimate, se, level, k - 1) | {"mc_error": spread.mc_error}

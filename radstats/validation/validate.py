@@ -13,6 +13,7 @@ from radstats.inference.outcome_kinds import metrics_for, risk_times
 from radstats.models.fit import Fit
 from radstats.models.held_out import Refit, Refits, Replay
 from radstats.models.model import Model
+from radstats.numerics.checkpoint import Checkpoint, Folder
 from radstats.numerics.parallel import one_blas_thread
 from radstats.numerics.resampling import DEFAULT_SEED, Split, child_seed
 from radstats.result import tidy_frame
@@ -44,6 +45,7 @@ def validate(
     level: float = 0.95,
     seed: int = DEFAULT_SEED,
     n_jobs: int | None = None,
+    checkpoint: Folder | None = None,
 ) -> Validation | LeaveOut:
     """Estimate how the model will do on new patients like these.
 
@@ -59,7 +61,7 @@ def validate(
     n_resamples
         Refits: 100 for cross-validation, rounded up to whole repeats, and 200 for the bootstrap.
     n_folds
-        Folds per repeat. There are fewer if one would hold under five events.
+        Folds per repeat. There are fewer only if there are fewer events.
     times
         Horizons for AUC(t), the Brier score and calibration, with a ``Surv()`` outcome; by
         default those of the model's cutoffs. The C index needs none.
@@ -70,6 +72,9 @@ def validate(
     leave_out
         A column, such as the centre. In place of resampling, hold out each of its levels in turn,
         and pool the results by random effects.
+    checkpoint
+        A folder that keeps each finished refit, with its prediction for every row. The same call
+        resumes from it, and a larger ``n_resamples`` extends it.
 
     Examples
     --------
@@ -86,11 +91,19 @@ def validate(
                 "n_resamples=, n_folds=, by= or drop_each=."
             )
         return leave_each_out(
-            model, data, leave_out, times=times, level=level, seed=seed, n_jobs=n_jobs
+            model,
+            data,
+            leave_out,
+            times=times,
+            level=level,
+            seed=seed,
+            n_jobs=n_jobs,
+            checkpoint=checkpoint,
         )
     methods = list(dict.fromkeys([method] if isinstance(method, str) else method))
     for each in methods or [""]:
         check_choice("method", each, METHODS)
+    Checkpoint.at(checkpoint)  # Refuse a bad folder before the first fit, which can be long.
     fit = model.fit(data, seed=seed, n_jobs=n_jobs, level=level)
     training = fit.require_training("validate")
     sample, procedure = training.sample, training.procedure
@@ -103,11 +116,16 @@ def validate(
     runs = _Runs(_apparent(fit, replay), level)
     if "cv" in methods:
         plan = fold_plan(sample, n_folds, n_resamples, seed, metrics.times)
-        folds = replay.over(plan.splits, n_jobs=n_jobs, progress="Cross-validating")
+        folds = replay.over(
+            plan.splits, n_jobs=n_jobs, progress="Cross-validating", checkpoint=checkpoint
+        )
         runs = replace(runs, plan=plan, folds=folds)
     if methods != ["cv"]:
         bootstraps = replace(replay, seed=child_seed(seed, "bootstrap")).over(
-            bootstrap_plan(sample, n_resamples, seed), n_jobs=n_jobs, progress="Bootstrapping"
+            bootstrap_plan(sample, n_resamples, seed),
+            n_jobs=n_jobs,
+            progress="Bootstrapping",
+            checkpoint=checkpoint,
         )
         runs = replace(runs, bootstraps=bootstraps)
 
@@ -222,7 +240,11 @@ class _Runs:
             assert self.folds is not None
             assert self.plan is not None
             repeats = corrections.fold_values(scoring, self.folds.done, self.plan.n_folds)
-            return {key: corrections.across_folds(r, self.level) for key, r in repeats.items()}
+            unstable = corrections.instability(scoring, self.folds.done, self.plan.n_folds)
+            return {
+                key: corrections.across_folds(key, each, unstable, self.level)
+                for key, each in repeats.items()
+            }
         assert self.bootstraps is not None
         correct = corrections.harrell if method == "harrell" else corrections.plus_632
         return correct(scoring, self.bootstraps.done, self.apparent, self.level)

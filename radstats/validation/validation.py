@@ -109,7 +109,7 @@ class Validation(Result):
     def _methods(self) -> str:
         ways = {
             "cv": f"{self.fold_plan}, stratified by outcome, with ranking statistics computed "
-            "within folds and intervals that allow for their overlap (Nadeau and Bengio 2003)",
+            "within folds and intervals widened by how much the model changed between them",
             "harrell": f"the optimism bootstrap with {self.n_bootstraps} resamples "
             "(Harrell et al. 1996)",
             "632+": f"the .632+ bootstrap with {self.n_bootstraps} resamples "

@@ -79,6 +79,9 @@ class WithinScoring(Scoring):
         metrics = _AucOnly(sizes=tuple(filter(all, sizes)))
         return cls(metrics, scoring.outcome, scoring.included, strata=tuple(strata))
 
+    def ranked_together(self) -> list[np.ndarray]:
+        return [stratum & self.included for stratum in self.strata]
+
     def on(
         self, measure: Callable[[Outcome, Prediction], Values], refit: Refit, rows: np.ndarray
     ) -> Values:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
@@ -40,17 +41,21 @@ def test_cross_validation_matches_a_plain_scikit_learn_loop():
     frame = study(200, 3, signal=0.7)
     result = rs.validate(rs.Logistic("y ~ ."), frame, n_resamples=20)
     x, y = frame.iloc[:, :3].to_numpy(), frame["y"].to_numpy()
-    aucs, errors = [], []
-    for split in fold_plan(result.fit.training.sample, 10, 20, seed=1).splits:
+    aucs, errors, held_out = [], [], np.empty((2, 200))
+    for k, split in enumerate(fold_plan(result.fit.training.sample, 10, 20, seed=1).splits):
         learner = LogisticRegression(C=1e12, tol=1e-10).fit(x[split.train], y[split.train])
         risks = learner.predict_proba(x[split.test])[:, 1]
+        held_out[k // 10, split.test] = risks
         aucs.append(roc_auc_score(y[split.test], risks))
         errors += list((risks - y[split.test]) ** 2)
-    se = np.sqrt(np.reshape(aucs, (2, 10)).var(axis=1, ddof=1).mean() * (1 / 10 + 1 / 9))
+    ranks = stats.rankdata(held_out, axis=1)
+    unstable = 9 * ranks.var(axis=0, ddof=1).mean() / ranks[0].var(ddof=1)
+    se = np.sqrt(np.reshape(aucs, (2, 10)).var(axis=1, ddof=1).mean() / 10 * (1 + unstable))
+    auc = np.mean(aucs)
+    lower = expit(logit(auc) - stats.t.ppf(0.975, 18) * se / (auc * (1 - auc)))
+    assert 0 < unstable < 0.5
     assert result["auc"].estimate == pytest.approx(np.mean(aucs), abs=1e-9)
-    assert result["auc"].lower == pytest.approx(
-        np.mean(aucs) - stats.t.ppf(0.975, 9) * se, abs=1e-9
-    )
+    assert result["auc"].lower == pytest.approx(lower, abs=1e-9)
     assert result["brier"].estimate == pytest.approx(np.mean(errors), abs=1e-6)
 
 
@@ -174,9 +179,15 @@ def test_failures_are_counted_and_too_many_are_an_error():
         rs.validate(rs.Logistic("y ~ .", steps=[NeedsRows((0, 1, 2))]), frame, n_resamples=20)
 
 
-def test_few_events_get_fewer_folds():
-    frame = study(100, 1).assign(y=[1] * 17 + [0] * 83)
-    assert "4 × 3-fold" in rs.validate(rs.Logistic("y ~ x0"), frame, n_resamples=10).methods()
+def test_the_intercept_is_no_surer_than_the_prevalence():
+    frame = study(200, 1).assign(y=[1] * 40 + [0] * 160)
+    row = rs.validate(rs.Logistic("y ~ x0"), frame, n_resamples=20)["calibration_intercept"]
+    assert row.upper - row.estimate == pytest.approx(1.96 * np.sqrt(1 / 40 + 1 / 160), abs=1e-4)
+
+
+def test_every_fold_holds_an_event():
+    frame = study(100, 1).assign(y=[1] * 7 + [0] * 93)
+    assert "2 × 7-fold" in rs.validate(rs.Logistic("y ~ x0"), frame, n_resamples=10).methods()
 
 
 def test_refusals():

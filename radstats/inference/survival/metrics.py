@@ -6,13 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from radstats.data.outcome import Outcome, Survival
-from radstats.inference.metrics import FrozenCutoff, Key, Metrics, Prediction, Values
+from radstats.inference.metrics import (
+    FrozenCutoff,
+    Key,
+    Metrics,
+    Prediction,
+    Values,
+    prevalence_interval,
+)
 from radstats.inference.proportions import wilson_interval
 from radstats.inference.ranking import auc_interval, hanley_mcneil_se
 from radstats.inference.survival import accuracy
 from radstats.inference.survival.censoring import Horizon
 from radstats.inference.survival.discrimination import auc_at, c_index, roc_points
-from radstats.inference.wald import quantile
 
 # A forest can give a risk of exactly 0 or 1, whose log odds are infinite.
 _SUREST = 1e-6
@@ -88,14 +94,8 @@ class SurvivalMetrics(Metrics):
         if key.statistic == "auc":
             se = hanley_mcneil_se(estimate, cases, controls)
             return auc_interval(estimate, se, round(cases), round(controls), level=level)
-        # Stratified folds all hold the same share of cases, so they hide its sampling error.
-        reach = quantile(level) * np.sqrt(1 / cases + 1 / controls)
-        if key.statistic == "brier":
-            # It moves with p(1 − p), whose log changes by 1 − 2p per unit of log odds.
-            reach *= abs(1 - 2 * accuracy.observed_risk(at).value)
-            return estimate * np.exp(-reach), estimate * np.exp(reach)
-        reach *= key.statistic == "calibration_intercept"
-        return estimate - reach, estimate + reach
+        risk = accuracy.observed_risk(at).value
+        return prevalence_interval(key, estimate, cases, controls, risk, level)
 
     def roc(self, outcome: Outcome, score: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
         if not self.times or not len(score):
