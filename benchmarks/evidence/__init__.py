@@ -1,0 +1,1 @@
+"""A simulation study of the defaults, against known truth."""
