@@ -1,6 +1,6 @@
 """The two kinds of outcome, and how a user's column becomes one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
@@ -67,7 +67,7 @@ class Binary:
     events: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Binary":
-        return replace(self, events=self.events[rows])
+        return Binary(self.events[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +78,7 @@ class Survival:
     time: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Survival":
-        return replace(self, events=self.events[rows], time=self.time[rows])
+        return Survival(self.events[rows], self.time[rows])
 
 
 Outcome: TypeAlias = Binary | Survival

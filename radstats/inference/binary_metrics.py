@@ -69,7 +69,7 @@ class BinaryMetrics(Metrics):
 
 
 def _mean(values: np.ndarray) -> float:
-    return float(values.mean()) if len(values) else np.nan
+    return float(values.sum() / len(values)) if len(values) else np.nan
 
 
 def _varies(values: np.ndarray) -> bool:

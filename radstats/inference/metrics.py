@@ -61,7 +61,9 @@ class Prediction:
     informative: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Prediction":
-        return Prediction(*(getattr(self, part.name)[rows] for part in fields(self)))
+        return Prediction(
+            self.score[rows], self.risk[rows], self.positive[rows], self.informative[rows]
+        )
 
     @classmethod
     def joined(cls, parts: Sequence["Prediction"]) -> "Prediction":

@@ -8,7 +8,7 @@ import operator
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -65,7 +65,7 @@ class Expression:
     def function(self) -> str | None:
         return _function_name(self.tree) if isinstance(self.tree, ast.Call) else None
 
-    @property
+    @cached_property
     def column(self) -> str | None:
         """The column, if the factor is a bare name or ``C(name)``."""
         node = self.arguments[0] if self.function == "C" and self.arguments else self.tree

@@ -76,6 +76,12 @@ def _expand(
     values, columns, owners = [], [], []
     present = {frozenset(term) for term in (*terms.products, ())}
     for term in terms.products:
+        plain = parse_expression(term[0]).column
+        if len(term) == 1 and plain is not None and plain not in terms.levels:
+            values.append(named[plain])
+            columns.append(plain)
+            owners.append(plain)
+            continue
         # As in R, a category drops its reference level only if the term without it is there.
         factors = [
             _factor_columns(
