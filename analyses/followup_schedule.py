@@ -83,7 +83,7 @@ def screening() -> rs.Report:
         rs.risk_groups(fit, test),
         "# Against guidelines, in the test set",
         schedule.table(),
-        rs.benchmark(protocols, test, unit="months", times=[3, 12, 36]),
+        rs.benchmark(protocols, test, unit="months", times=[3, 12], until=36),
         title="A radiomic follow-up schedule, on a simulated screening cohort",
         labels=labels,
     )

@@ -8,6 +8,7 @@ from radstats.errors import OptionError
 from radstats.models.clinical.actions import Action
 from radstats.models.cutoffs import RISK_GROUPS
 from radstats.models.fit import Fit
+from radstats.result import SIMULATED_NOTE
 from radstats.tables.cells import Cell, Number, Text
 from radstats.tables.table import Row, Table
 
@@ -111,7 +112,8 @@ class Schedule:
         """The schedule, as a manuscript table."""
         groups = zip(self.by_group.items(), score_ranges(self.fit), strict=True)
         rows = [Row([name.capitalize(), scores, action.name]) for (name, action), scores in groups]
-        return Table("Follow-up schedule", ["Risk group", "Score", "Action"], rows)
+        notes = [SIMULATED_NOTE] * self.fit.source.simulated
+        return Table("Follow-up schedule", ["Risk group", "Score", "Action"], rows, notes=notes)
 
     def __repr__(self) -> str:
         return repr(self.table())

@@ -60,6 +60,7 @@ def benchmark(
     *,
     unit: str,
     times: float | Sequence[float] | None = None,
+    until: float | None = None,
     outcome: str | None = None,
     event: object = None,
     columns: Mapping[str, str] | None = None,
@@ -71,7 +72,7 @@ def benchmark(
     """Count actions by time of diagnosis, and estimate how often each protocol errs.
 
     ``delayed_diagnosis`` is the share of the cancers diagnosed by a time whose action might fall
-    later, or is annual or none. Among rows still undiagnosed at the last time, ``needless_work_up``
+    later, or is annual or none. Among rows still undiagnosed at ``until``, ``needless_work_up``
     is the share sent to work-up, and ``needless_recall`` the share seen sooner than annually.
     The rates allow for censoring, and the first protocol is compared with each of the others.
 
@@ -82,8 +83,10 @@ def benchmark(
     unit
         That of the follow-up time: "days", "weeks", "months" or "years".
     times
-        Horizons in that unit. By default 3 months, 12 months, and the last diagnosis beyond which
-        a quarter of the undiagnosed rows were still followed.
+        Horizons in that unit; by default 3 and 12 months.
+    until
+        The last horizon. By default it is the last diagnosis beyond which a quarter of the
+        undiagnosed rows were still followed, or the last of ``times`` if that is later.
     outcome, event
         Such as ``"Surv(months, diagnosed)"``; by default the outcome of the schedules' fits.
     columns
@@ -99,8 +102,8 @@ def benchmark(
     >>> people = rs.datasets.simulate_screening(300).baseline
     >>> protocols = {"Lung-RADS": rs.lung_rads(), "Fleischner": rs.fleischner()}
     >>> result = benchmark(protocols, people, outcome="Surv(months, diagnosed)", unit="months")
-    >>> result.get("needless_work_up", model="Fleischner").numerator
-    0
+    >>> result.get("needless_work_up", model="Fleischner").estimate
+    0.0
     """
     check_choice("unit", unit, _PER_MONTH)
     check_fraction("level", level)
@@ -122,8 +125,9 @@ def benchmark(
 
     followed, per_month = sample.outcome, _PER_MONTH[unit]
     assert isinstance(followed, Survival)
-    wanted = _default_times(followed, per_month) if times is None else times
-    horizons = tuple(sorted(checked_horizons(followed, wanted)))
+    horizons = _horizons(followed, times, until, per_month)
+    later = int((followed.time[followed.events == 1] > horizons[-1]).sum())
+    late = [f"Rows that count as undiagnosed, but were diagnosed later: {later:,}."] * (later > 0)
     rates = _Rates(advice, followed, sample.clusters, per_month, level, compared=not apparent)
     questions = [*((DELAYED, t) for t in horizons), (WORK_UP, horizons[-1]), (RECALL, horizons[-1])]
     frame = tidy_frame(row for question in questions for row in rates.rows(*question))
@@ -131,7 +135,7 @@ def benchmark(
     simulated = source.simulated or any(fit.source.simulated for fit in fits.values())
     return Benchmark(
         estimates=frame.assign(performance="apparent") if apparent else frame,
-        notes=(layout.counted(sample).sentence(), *prepared.notes, *unadvised, *seen),
+        notes=(layout.counted(sample).sentence(), *prepared.notes, *unadvised, *late, *seen),
         source=replace(source, simulated=simulated),
         counts=_counts(advice, followed, horizons),
         times=horizons,
@@ -156,11 +160,13 @@ class _Rates:
         """Each protocol's rate, and the first's paired difference from each other one."""
         among = cases_and_controls(self.outcome, time)[statistic != DELAYED]
         patients = len(np.unique(self.clusters[among]))
+        # A lone patient has no spread, but still has Wilson's interval.
+        counts = max(patients, 2), max(patients, 2)
         rows, rates = [], {}
         for name, advice in self.advice.items():
             marked = advice.marks(statistic, time / self.per_month)
             share = share_among(self.outcome, marked, time, cases=statistic == DELAYED)
-            rates[name] = Uncertain.of(share.estimate, self.clusters, (patients, patients))
+            rates[name] = Uncertain.of(share.estimate, self.clusters, counts)
             rows.append(
                 {"statistic": statistic, "model": name, "pooled_censoring": share.pooled}
                 | rates[name].share(self.level, self.clusters[among])
@@ -229,20 +235,30 @@ def _advise(protocol: Protocol, data: pd.DataFrame, columns: Mapping[str, str] |
     return _Advice(protocol.actions, advice["action"].cat.codes.to_numpy())
 
 
-def _default_times(outcome: Survival, per_month: float) -> list[float]:
+def _horizons(
+    outcome: Survival, times: float | Sequence[float] | None, until: float | None, per_month: float
+) -> tuple[float, ...]:
+    """The rising horizons; the last is the one at which rows count as undiagnosed."""
     diagnoses, censored = (outcome.time[outcome.events == status] for status in (1, 0))
     if not len(diagnoses):
         raise FitError("No row was diagnosed. Check the outcome and event=.")
     reach = np.quantile(censored, 0.75, method="higher") if len(censored) else diagnoses.max()
-    times = [t for t in (3 * per_month, _ANNUAL * per_month) if diagnoses.min() <= t < reach]
-    last = diagnoses[diagnoses < reach].max(initial=-np.inf)
-    times += [float(last)] * bool(last > max(times, default=-np.inf))
-    if not times:
+    ends = diagnoses[diagnoses < reach] if until is None else checked_horizons(outcome, [until])
+    end = float(max(ends, default=-np.inf))
+    if times is None:
+        limit = reach if until is None else end
+        chosen = [t for t in (3 * per_month, _ANNUAL * per_month) if diagnoses.min() <= t < limit]
+    else:
+        chosen = sorted(checked_horizons(outcome, times))
+    if until is not None and end < max(chosen, default=end):
+        raise OptionError(f"until={until:g} must not come before any of times.")
+    chosen += [end] * (end > max(chosen, default=-np.inf))
+    if not chosen:
         raise FitError(
             f"Most follow-up ended before the diagnoses, at {listed(np.sort(diagnoses))}. "
             "Choose horizons with times=."
         )
-    return times
+    return tuple(chosen)
 
 
 def _counts(

@@ -78,7 +78,8 @@ class RiskGroups(Result):
     def _plots(self) -> dict[str, Plot]:
         bands = f", with {100 * self.level:g}% confidence limits" * (not self.repeated)
         curves = self._labelled(f"Kaplan–Meier curves by risk group{bands}")
-        points = self._labelled("Time to the event by score; dashed lines are the cutoffs")
+        lines = "cutoffs (dashed)" + " and horizons (dotted)" * bool(self.times)
+        points = self._labelled(f"Time to the event by score, with the {lines}")
         return {
             "kaplan_meier": Plot(curves, self._draw_curves),
             "time_to_diagnosis": Plot(points, self._draw_points),

@@ -172,6 +172,13 @@ class TestBenchmark:
         assert difference.upper < 0
         assert "28/31" in repr(result)
 
+    def test_early_horizons_do_not_make_later_cancers_needless(self, paper):
+        rate = benchmark_of(paper, times=[3, 12]).get("needless_work_up", model="Lung-RADS")
+        assert (rate.numerator, rate.denominator) == (18, 31)
+        assert "diagnosed later: 10." in repr(benchmark_of(paper, until=12))
+        with pytest.raises(rs.OptionError, match="until=10"):
+            benchmark_of(paper, times=12, until=10)
+
     def test_days_give_the_same_rates(self, paper):
         months = benchmark_of(paper).tidy()["estimate"].tolist()
         for times in (None, [365, 90, 700]):
@@ -198,7 +205,9 @@ class TestBenchmark:
 
     def test_against_survival(self, fit, r):
         protocols = {"Model": rs.Schedule(fit, **ACTIONS)}
-        result = rs.benchmark(protocols, r["data"], unit="months", times=12, cluster=False)
+        result = rs.benchmark(
+            protocols, r["data"], unit="months", times=12, until=12, cluster=False
+        )
         assert result["delayed_diagnosis"].estimate == pytest.approx(r["low_among_cases"], 1e-10)
         recall = result["needless_recall"].estimate
         assert 1 - recall == pytest.approx(r["low_among_controls"], 1e-10)
