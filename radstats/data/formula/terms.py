@@ -73,7 +73,8 @@ def term_label(term: tuple[str, ...]) -> str:
 def _expand(
     terms: Terms, named: Mapping[str, np.ndarray], n_rows: int, state: State
 ) -> tuple[np.ndarray, tuple[str, ...], tuple[str, ...]]:
-    values, columns, owners = [], [], []
+    values: list[Any] = []
+    columns, owners = [], []
     present = {frozenset(term) for term in (*terms.products, ())}
     for term in terms.products:
         plain = parse_expression(term[0]).column
