@@ -80,7 +80,7 @@ def _claims(entry: Placed, size: Size) -> Iterator[_Claim]:
     if isinstance(result, Extraction):
         yield "extraction", _IN_METHODS
         yield "number of features", ["cases"]
-    main = list(result.tables())[:1]
+    main = [*list(result.tables())[:1], *(numbered([number]) for number in entry.stand_ins)]
     if any("missing values" in note for note in result.notes):
         yield "missing", main
     for fit in entry.fits:

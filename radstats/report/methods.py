@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from importlib import metadata
 
 from radstats.errors import RadstatsWarning, listed
-from radstats.report.placed import Placed, numbered
+from radstats.report.placed import Placed, fits_in, numbered
 from radstats.report.references import REFERENCES, citations_in
 from radstats.result import SIMULATED_NOTE
 from radstats.tables.document import Block, Bullets, Heading, Paragraph
@@ -42,9 +42,9 @@ def simulated_statement(placed: Sequence[Placed]) -> list[Block]:
 
 
 def closing_sections(
-    placed: Sequence[Placed], questions: Sequence[str], footnotes: Iterable[str], wording: Wording
+    placed: Sequence[Placed], questions: Sequence[str], elsewhere: Iterable[str], wording: Wording
 ) -> list[Block]:
-    """Methods, questions and references. ``footnotes`` are searched for citations."""
+    """Methods, questions and references. Citations are also sought ``elsewhere``."""
     methods = [wording.sentences(paragraph) for paragraph in _methods(placed)]
     blocks: list[Block] = []
     if placed:
@@ -56,7 +56,7 @@ def closing_sections(
             Heading("What a reviewer will ask"),
             Bullets([*map(wording.sentences, questions)]),
         ]
-    if references := _references(" ".join(methods), " ".join([*questions, *footnotes])):
+    if references := _references(" ".join(methods), " ".join([*questions, *elsewhere])):
         blocks += [Heading("References"), *map(Paragraph, references)]
     return blocks
 
@@ -69,6 +69,9 @@ def _methods(placed: Sequence[Placed]) -> list[str]:
         sentences = SENTENCE_END.split(plain(entry.result.methods()).strip())
         paragraphs.append(" ".join(s for s in dict.fromkeys(sentences) if s not in said))
         said.update(sentences)
+    # Otherwise a later model would seem to lack the steps that were left unsaid.
+    shared = ["Steps that several models share are described once, at the first of them."]
+    paragraphs += shared * (len({fit.methods_text for fit in fits_in(placed)}) > 1)
     return [paragraph for paragraph in paragraphs if paragraph]
 
 
@@ -89,7 +92,10 @@ def _data(placed: Sequence[Placed]) -> list[Block]:
     for entry in placed:
         if entry.result.source.fingerprint and entry.tables:
             tables.setdefault(entry.result.source.fingerprint, []).extend(entry.tables.values())
-    lines = [f"Data for {numbered(numbers)}: {source}." for source, numbers in tables.items()]
+    sources: dict[str, list[str]] = {}
+    for source, numbers in tables.items():
+        sources.setdefault(numbered(numbers), []).append(source)
+    lines = [f"Data for {where}: {'; '.join(each)}." for where, each in sources.items()]
     return [Bullets(lines)] if lines else []
 
 

@@ -1,24 +1,37 @@
 """Where in a report each result is shown."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 from radstats.models.fit import Fit
 from radstats.result import Result
+from radstats.tables.document import Block, Exhibit, Picture
 from radstats.validation.comparison import Comparison
 
 
-@dataclass(frozen=True)
+@dataclass
 class Placed:
-    """A result, and the numbers that its tables and figures have in the report, by their names."""
+    """A result, and the numbers that its tables and figures have in the report, by their names.
+
+    ``stand_ins`` are the tables that summarise it in place of its own.
+    """
 
     result: Result
-    tables: Mapping[str, int]
-    figures: Mapping[str, int]
+    tables: dict[str, int] = field(default_factory=dict)
+    figures: dict[str, int] = field(default_factory=dict)
+    stand_ins: list[int] = field(default_factory=list)
+
+    def record(self, name: str | None, block: Block) -> None:
+        """Note a table or figure. One with no ``name`` is not the result's own."""
+        if isinstance(block, Picture):
+            self.figures[name or block.label] = block.number
+        elif isinstance(block, Exhibit) and block.number:
+            self.tables[name or block.label] = block.number
+            self.stand_ins += [block.number] * (name is None)
 
     @property
     def main_table(self) -> list[int]:
-        return list(self.tables.values())[:1]
+        return self.stand_ins or list(self.tables.values())[:1]
 
     @property
     def fits(self) -> list[Fit]:

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Self, TypeAlias
 
 from matplotlib.figure import Figure
@@ -144,33 +145,41 @@ class Report:
         return text if part == "interval" else text.partition(" (")[0]
 
     def save(
-        self, path: str | os.PathLike[str], *, template: str | os.PathLike[str] | None = None
+        self,
+        path: str | os.PathLike[str],
+        *others: str | os.PathLike[str],
+        template: str | os.PathLike[str] | None = None,
     ) -> None:
-        """Write a .docx, .html, .tex, .md, .xlsx, .csv or .txt file.
+        """Write a .docx, .html, .tex, .md, .xlsx, .csv or .txt file; or several, drawn once.
 
         Markdown and LaTeX keep their figures beside them, as NAME-figure-1.png and so on.
         ``template`` is a Word file whose styles, margins, headers and footers are used.
         """
-        saving.check_destination(path, template)
-        saving.save(self._document(), path, template=template)
+        for each in (path, *others):
+            saving.check_destination(each, template)
+        document = self._document()
+        for each in (path, *others):
+            saving.save(document, each, template=template)
 
     def _document(self) -> Document:
         blocks: list[Block] = []
-        placed: list[Placed] = []
+        by_result: dict[Result, Placed] = {}
         for part in self._parts:
-            wording, shown = self._wording(*part.results), []
+            wording = self._wording(*part.results)
+            entries = [by_result.setdefault(result, Placed(result)) for result in part.results]
             for name, piece in part.pieces:
                 added = _blocks(piece, blocks, wording)
                 blocks += added
-                shown += [(name, block) for block in added]
-            placed += [_placed(result, shown) for result in part.results]
+                for entry, block in product(entries, added):
+                    entry.record(name, block)
+        placed = list(by_result.values())
         wording = self._wording()
         appendices: list[Block] = []
         found = locations(placed, self._size) if self._checklists else {}
         for checklist in self._checklists:
             appendices += [Heading(f"Appendix: {checklist.name}")]
             appendices += _blocks(checklist.table(found), blocks + appendices, wording)
-        notes = [n for b in blocks + appendices if isinstance(b, Exhibit) for n in b.grid.notes]
+        notes = [text for block in blocks + appendices for text in _running_text(block)]
         closing = closing_sections(placed, questions(placed, self._size), notes, wording)
         return Document(self._title, [*simulated_statement(placed), *blocks, *closing, *appendices])
 
@@ -216,16 +225,15 @@ def _blocks(piece: _Piece, before: list[Block], wording: Wording) -> list[Block]
     return [picture_of(figure, wording.text(caption), wording, _count(before, Picture) + 1)]
 
 
-def _placed(result: Result, shown: Sequence[tuple[str | None, Block]]) -> Placed:
-    """The first table that stands in for a result counts as its main one."""
-    tables: dict[str, int] = {}
-    figures: dict[str, int] = {}
-    for name, block in shown:
-        if isinstance(block, Exhibit | Picture) and block.number:
-            if name is None and isinstance(block, Exhibit) and not tables:
-                name = next(iter(result.tables()), None)
-            (tables if isinstance(block, Exhibit) else figures)[name or block.label] = block.number
-    return Placed(result, tables, figures)
+def _running_text(block: Block) -> Sequence[str]:
+    match block:
+        case Paragraph():
+            return [block.text]
+        case Bullets():
+            return block.items
+        case Exhibit():
+            return block.grid.notes
+    return []
 
 
 def _count(blocks: list[Block], kind: type) -> int:

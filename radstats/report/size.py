@@ -20,7 +20,7 @@ _TRACKING = 0.9
 _FEWEST_ROWS = 10
 _OF_LESION = r"(?:tumou?r|nodule|lesion|shape|max|maximum|longest|mean)[ _.]?"
 _UNIT = r"(?:[ _.(]+(?:mm|cm|ml|cc)[3³]?\)?)?"
-# In order of preference.
+# In order of preference; within one, the shortest name wins.
 _SIZE_NAMES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -66,10 +66,9 @@ class Size:
         correlation = ranks.drop(columns=size).corrwith(ranks[size]).abs()
         if tracking := correlation.index[correlation >= _TRACKING].tolist():
             yield (
-                f"Of the features in the model, {listed(tracking, most=3)} "
-                f"track{'s' * (len(tracking) == 1)} size (a rank correlation of at least "
-                f"{_TRACKING} with {size!r}, in absolute value). Is the model measuring more "
-                "than size?"
+                f"{listed(tracking, most=3)} track{'s' * (len(tracking) == 1)} size "
+                f"(absolute rank correlation with {size!r} of {_TRACKING} or more). "
+                "Is the model measuring more than size?"
             )
 
     def contrasts(self, result: Result) -> list["Contrast"]:
@@ -117,7 +116,8 @@ class Size:
     def _column_of(self, data: pd.DataFrame) -> str | None:
         if self.column is not None:
             return self.column if self.column in data else None
-        matches = (n for pattern in _SIZE_NAMES for n in data if pattern.fullmatch(str(n)))
+        names = sorted(map(str, data), key=len)
+        matches = (name for pattern in _SIZE_NAMES for name in names if pattern.fullmatch(name))
         return next(matches, None)
 
     def _only_size(self, names: Sequence[str]) -> str | None:

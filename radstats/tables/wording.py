@@ -14,6 +14,7 @@ _THOUSANDS = re.compile(r"(?<![\w.,'])[1-9]\d{0,2}(?:,\d{3})+(?![\w']|,\d)")
 _LIMITS = re.compile(rf"(?<=[\d%] \()({MINUS}?\d+\.\d+)(?:–| to )({MINUS}?\d+\.\d+)(?=\))")
 # After a capital, as in "Lung-RADS 1.1", it is a version.
 _DECIMAL = re.compile(r"(?<![\w.'])(0|(?<![A-Z] )\d+)\.(\d+)(?!\w|\.\d)")
+_P_VALUE = re.compile(r"(?<= )[pP](?=[- ]values?\b)")
 # A column may be called "time" or "volume", so a bare word is never taken for one.
 _NAME = re.compile(
     r"(?<!\w)'(?P<quoted>[^\s'][^']*'*)'(?!\w)"
@@ -66,7 +67,7 @@ class Wording:
             sentence,
         )
         sentence = _DECIMAL.sub(lambda m: style.decimal_mark.join(m.groups()), sentence)
-        return _NAME.sub(self._labelled, sentence)
+        return _NAME.sub(self._labelled, _P_VALUE.sub(style.p_symbol, sentence))
 
     def _labelled(self, match: re.Match[str]) -> str:
         name = match["quoted"] or match[0]
