@@ -31,8 +31,6 @@ class BestOfFit(Fit):
 
     def _tables(self) -> dict[str, Table]:
         tables = super()._tables()
-        if "coefficients" in tables or "strata" in tables:
-            del tables["model"]
         return {name: tables[name] for name in ("candidates", "spread") if name in tables} | tables
 
 
@@ -97,7 +95,7 @@ class BestOf(Model):
         return "Model search"
 
     def describe(self) -> str:
-        return f"chosen from {len(self._entries)} candidates"
+        return f"BestOf({len(self._entries)} candidates)"
 
     def methods(self) -> str:
         levels = {f: dict.fromkeys(getattr(each, f) for each in self._entries) for f in FACTORS}

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import pairwise
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal
@@ -20,6 +20,7 @@ from radstats.models.cutoffs import Cutoffs, as_cutoffs, cutoffs_methods
 from radstats.models.fit import Fit
 from radstats.models.model import Model
 from radstats.models.procedure import Procedure
+from radstats.models.standings import TrainedSearch
 from radstats.models.strata import Bands, Stratum, TrainedStrata
 from radstats.tables.table import Table
 
@@ -31,11 +32,15 @@ _FEW_ROWS = 10
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class StratifiedFit(Fit):
-    """``selected_by_stratum`` lists each stratum's features, and ``selected`` all of them."""
+    """``selected_by_stratum`` lists each stratum's features, and ``selected`` all of them.
+
+    ``winners`` names the chosen candidate of each stratum whose model is a ``BestOf``.
+    """
 
     bands: Bands
     selected_by_stratum: Mapping[str, list[str]]
     thin_strata: tuple[str, ...]
+    winners: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def cut_points(self) -> list[float]:
@@ -128,7 +133,7 @@ class Stratified(Model):
 
     def describe(self) -> str:
         described = " | ".join(dict.fromkeys(model.describe() for model in self._models))
-        return f"{described}, by stratum of {self.on}"
+        return f"{described} (by stratum of {self.on})"
 
     def methods(self) -> str:
         cuts = _cut_points(self.at)
@@ -191,6 +196,11 @@ class Stratified(Model):
             StratifiedFit,
             bands=trained.bands,
             selected_by_stratum={name: list(p.predictor.selected) for name, p in parts.items()},
+            winners={
+                label: part.predictor.standings.winner
+                for label, part in parts.items()
+                if isinstance(part.predictor, TrainedSearch)
+            },
             thin_strata=tuple(
                 label
                 for label, part in parts.items()
