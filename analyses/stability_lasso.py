@@ -50,6 +50,5 @@ if args.clinical:
     formulas = {"With them": f"{args.formula} + {args.clinical}", "Radiomic": args.formula}
     models = {name: rs.Logistic(text, steps=steps, **roles) for name, text in formulas.items()}
     report.add("# Do non-radiomic variables add anything?", rs.compare(models, data, **resamples))
-for suffix in ("docx", "html", "tex", "md"):
-    report.save(args.out / f"results.{suffix}")
+report.save(*(args.out / f"results.{suffix}" for suffix in ("docx", "html", "tex", "md")))
 print(validation.table(), f"Written to {args.out}", sep="\n")

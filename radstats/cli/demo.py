@@ -55,6 +55,5 @@ def demo(
         labels=nodules.attrs["labels"],
     )
     typer.echo(validation.table())
-    for suffix in ("docx", "html", "md"):
-        report.save(out / f"results.{suffix}")
+    report.save(*(out / f"results.{suffix}" for suffix in ("docx", "html", "md")))
     typer.echo(f"Wrote {out / 'results.docx'}, and the same as HTML and Markdown.")

@@ -1,0 +1,62 @@
+site_name: radstats
+site_description: R-style inference for radiomics
+theme:
+  name: readthedocs
+  highlightjs: false
+strict: true
+validation:
+  omitted_files: warn
+  anchors: warn
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [.]
+          options:
+            docstring_style: numpy
+            docstring_section_style: list
+            # Types stand in the signatures, and one entry may describe several parameters.
+            docstring_options: {warnings: false}
+            show_source: false
+            show_bases: false
+            merge_init_into_class: true
+nav:
+  - index.md
+  - tutorial.md
+  - from-r.md
+  - Study designs:
+      - stability-selection.md
+      - external-validation.md
+      - follow-up-schedule.md
+      - delta-radiomics.md
+      - size-strata.md
+  - Data:
+      - reading-data.md
+      - images.md
+      - missing-values.md
+      - harmonisation.md
+      - describing.md
+      - datasets.md
+  - Models:
+      - models.md
+      - classifiers.md
+      - selectors.md
+      - survival-models.md
+      - model-search.md
+      - clinical-rules.md
+      - saving.md
+  - Inference and output:
+      - validation.md
+      - comparing-models.md
+      - statistics.md
+      - survival-statistics.md
+      - agreement.md
+      - tables-and-reports.md
+      - long-runs.md
+  - Trust:
+      - evidence.md
+      - checked-against.md
+      - performance.md
+      - limits.md
+  - api.md
