@@ -7,6 +7,7 @@ strict: true
 validation:
   omitted_files: warn
   anchors: warn
+hooks: [scripts/api_page.py]
 plugins:
   - search
   - mkdocstrings:
@@ -19,6 +20,10 @@ plugins:
             # Types stand in the signatures, and one entry may describe several parameters.
             docstring_options: {warnings: false}
             show_source: false
+            show_root_heading: true
+            show_root_full_path: false
+            heading_level: 3
+            filters: ["!^_"]
             show_bases: false
             merge_init_into_class: true
 nav:
