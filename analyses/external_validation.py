@@ -33,6 +33,8 @@ data = data.assign(lung_rads=category, malignant=data.malignant.astype(bool))
 
 features, roles = "cols('shape_*')", {"cluster": "patient", "cutoffs": rs.Youden()}
 harmonised = rs.combat(data, batch="cohort", features=features, cluster="patient")
+shapes = data.filter(like="shape_")
+turned_negative = ((shapes.min() >= 0) & (harmonised[shapes.columns].min() < 0)).sum()
 dev, ext = (part for _, part in data.groupby("cohort"))
 dev_combat, ext_combat = (part for _, part in harmonised.groupby("cohort"))
 radiomic = {
@@ -119,7 +121,8 @@ mean axial diameter stood in for it, and every calcified nodule counted as benig
 For B and C, ComBat (Johnson et al. 2007) was fitted to both cohorts together, without outcomes. It
 saw the validation features, so only A is a strict external validation. Lung-RADS and Size use no
 harmonised feature. ComBat only shifts and rescales each feature within a cohort, which these
-models' steps ignore, so cross-validation was not repeated on harmonised features.
+models' steps ignore, so cross-validation was not repeated on harmonised features. It gave
+negative values to {turned_negative} of the {shapes.shape[1]} features, which had none.
 # Cohorts""")
 described = "cohort ~ malignant + diameter + nodule_type + lung_rads"
 report.add(rs.table_one(described, data, cluster="patient"), "# Performance")

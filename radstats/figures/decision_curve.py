@@ -24,7 +24,7 @@ def decision_curve_plot(
     lines = draw_curves(axes, {label: (thresholds, y) for label, y in curves.items()}, bands)
     lines += axes.plot(thresholds, treat_all, color=GREY, linewidth=0.9, label="Treat all")
     lines.append(axes.axhline(0, color="black", linewidth=0.6, label="Treat none"))
-    add_legend(axes, lines, "upper right")
+    add_legend(axes, lines, "best")
     # Net benefit falls without bound at high thresholds; only its positive part matters.
     top = np.nanmax(np.concatenate([[0.001], treat_all, *curves.values()]))
     axes.set(xlabel="Risk threshold", ylabel="Net benefit", ylim=(-0.2 * top, 1.25 * top))

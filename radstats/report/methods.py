@@ -13,6 +13,7 @@ from radstats.tables.document import Block, Bullets, Heading, Paragraph
 from radstats.tables.styles import plain
 from radstats.tables.wording import SENTENCE_END, Wording
 
+_LONG_PARAGRAPH = 6
 _LIBRARIES = (
     "numpy",
     "scipy",
@@ -67,12 +68,22 @@ def _methods(placed: Sequence[Placed]) -> list[str]:
     paragraphs = []
     for entry in placed:
         sentences = SENTENCE_END.split(plain(entry.result.methods()).strip())
-        paragraphs.append(" ".join(s for s in dict.fromkeys(sentences) if s not in said))
+        paragraphs += _by_model([s for s in dict.fromkeys(sentences) if s not in said])
         said.update(sentences)
     # Otherwise a later model would seem to lack the steps that were left unsaid.
     shared = ["Steps that several models share are described once, at the first of them."]
     paragraphs += shared * (len({fit.methods_text for fit in fits_in(placed)}) > 1)
     return [paragraph for paragraph in paragraphs if paragraph]
+
+
+def _by_model(sentences: Sequence[str]) -> list[str]:
+    """After a long paragraph, a model's formula opens a new one."""
+    paragraphs: list[list[str]] = [[]]
+    for sentence in sentences:
+        if " ~ " in sentence and len(paragraphs[-1]) >= _LONG_PARAGRAPH:
+            paragraphs.append([])
+        paragraphs[-1].append(sentence)
+    return list(map(" ".join, paragraphs))
 
 
 def _software() -> str:

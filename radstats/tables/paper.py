@@ -1,7 +1,8 @@
 """Fitting a table on paper: its orientation, type size and column widths, in points."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rich.cells import cell_len
 
@@ -9,7 +10,10 @@ from radstats.tables.grid import Grid
 
 PADDING = 4.0
 INDENT = 9.0
+NO_BREAK = "\u00a0"
 
+_SIZE_OF_GROUP = re.compile(r"\(n = \d+\)")
+_SPACED_LIMITS = re.compile(r"(?<=[\d%] )\(\S+(?: to|,) \S+\)$")
 _SIZES = (9, 8)
 # In ems: text wraps willingly beyond the first, and a word is broken beyond the second.
 _COMFORTABLE_TEXT = 13.0
@@ -37,15 +41,35 @@ class Fitted:
 
 def fit(grid: Grid, *, portrait: float, landscape: float) -> list[Fitted]:
     """Keep numbers on one line, upright if possible. What fits no page is split by columns."""
-    for is_turned, room in ((False, portrait), (True, landscape)):
+    grid = replace(grid, header=[_SIZE_OF_GROUP.sub(_unbroken, text) for text in grid.header])
+    upright = [(grid, portrait, False), *[(_folded(grid), portrait, False)] * _is_small(grid)]
+    for shown, room, is_turned in (*upright, (grid, landscape, True)):
         for size in _SIZES:
-            least, wanted = _needs(grid, size)
+            least, wanted = _needs(shown, size)
             if sum(least) <= room:
-                return [Fitted(grid, _shared(least, wanted, room), size, is_turned)]
+                return [Fitted(shown, _shared(least, wanted, room), size, is_turned)]
     size = _SIZES[-1]
     least, _ = _needs(grid, size)
     parts = grid.split(lambda columns: sum(least[column] for column in columns) <= landscape)
     return [Fitted(part, _shared(*_needs(part, size), landscape), size, True) for part in parts]
+
+
+def _is_small(grid: Grid) -> bool:
+    """Whether a turned page of its own would be mostly empty."""
+    return len(grid.lines) <= _MOST_UNBROKEN_ROWS / 2
+
+
+def _folded(grid: Grid) -> Grid:
+    """Let limits such as (−0.2 to 0.1) drop below their estimate, in one piece."""
+    lines = [
+        replace(line, texts=[_SPACED_LIMITS.sub(_unbroken, text) for text in line.texts])
+        for line in grid.lines
+    ]
+    return replace(grid, lines=lines)
+
+
+def _unbroken(match: re.Match[str]) -> str:
+    return match[0].replace(" ", NO_BREAK)
 
 
 def _needs(grid: Grid, size: int) -> tuple[list[float], list[float]]:
@@ -56,7 +80,9 @@ def _needs(grid: Grid, size: int) -> tuple[list[float], list[float]]:
         narrow, wide = _longest_word(heading) * _BOLD, _ems(heading) * _BOLD
         for line in lines:
             text = line.texts[column]
-            if grid.numeric[column]:
+            if grid.numeric[column] and NO_BREAK in text:
+                tight = _longest_word(text)
+            elif grid.numeric[column]:
                 tight = min(_ems(text), _LONGEST_WORD)
             else:
                 tight = max(_longest_word(text), min(_ems(text), _COMFORTABLE_TEXT))
@@ -94,7 +120,7 @@ def _ems(text: str) -> float:
 
 
 def _character_ems(character: str) -> float:
-    if character in " .,:;'()[]-·ijlft":
+    if character in f"{NO_BREAK} .,:;'()[]-·ijlft":
         return 0.36
     if character in "mwMW—":
         return 1.05

@@ -1,6 +1,9 @@
 import pytest
 
 import radstats as rs
+from radstats.tables import paper
+from radstats.tables.cells import Interval
+from radstats.tables.grid import Grid
 from radstats.tables.labels import Labels
 from radstats.tables.styles import STYLES
 from radstats.tables.wording import Wording
@@ -56,3 +59,12 @@ def test_arrays_have_a_fingerprint_that_follows_their_values():
     first, same, other = (rs.auc(y, [1, 2, 3, last]).source.fingerprint for last in (4, 4, 5))
     assert first.startswith("4 rows × 2 columns, SHA-256 ")
     assert first == same != other
+
+
+@pytest.mark.parametrize(("n_rows", "turned"), [(4, False), (15, True)])
+def test_a_short_table_folds_its_intervals_before_it_turns_the_page(n_rows, turned):
+    row = ["Mean calibration error", *[Interval(-0.21, -0.71, 0.27, 2)] * 4]
+    grid = Grid.of(rs.Table("", ["Measure", *"ABCD"], [row] * n_rows), STYLES["plain"])
+    (fitted,) = paper.fit(grid, portrait=451, landscape=697)
+    assert fitted.landscape is turned
+    assert fitted.grid.lines[0].texts[1].count(" ") == (3 if turned else 1)

@@ -79,7 +79,18 @@ def _block(block: Block, headings: Sequence[str], document: Document) -> str:
                 lines += _table(block, part, is_continued=part is not parts[0])
             if parts[0].landscape:
                 lines = _within("landscape", lines)
+            elif headings:
+                lines.insert(0, _new_page_if_short_of_room(parts[0]))
     return "\n".join(lines)
+
+
+def _new_page_if_short_of_room(fitted: paper.Fitted) -> str:
+    """A long table that moves to the next page would leave its heading behind."""
+    grid = fitted.grid
+    # Lines for the heading, caption and header, then for what must follow them unbroken.
+    lines = 11 + (len(grid.lines) if fitted.is_short else 3) + 2 * len(grid.notes)
+    room = 1.15 * (fitted.size + 2) * lines
+    return rf"\par\penalty0 \ifdim\dimexpr\pagegoal-\pagetotal\relax<{room:.0f}pt \newpage\fi"
 
 
 def _table(exhibit: Exhibit, fitted: paper.Fitted, *, is_continued: bool) -> list[str]:
