@@ -122,6 +122,9 @@ class BatchEffects(Result):
                 batches = zip(aucs[0]["group"].iloc[1:], pairs, strict=True)
                 rows += [Row([batch, *pair], indent=1) for batch, pair in batches]
             notes.append("An AUC of 0.5 means that a forest could not tell the batches apart.")
+            errors = pd.concat(aucs)["mc_error"].dropna()
+            if len(errors):
+                notes.append(f"Monte Carlo error of the overall AUCs: at most {errors.max():.2g}.")
         if self.options.covariates:
             notes.append(
                 "Differences that the preserved covariates explain remain, and count here."

@@ -43,14 +43,19 @@ class BatchPrediction:
         if len(self.batches) < 2:
             return []
         repeats = run(_repeat, self, range(n_repeats), n_jobs=n_jobs, progress="Predicting batch")
-        halves = pd.DataFrame([row for repeat in repeats for row in repeat])
+        halves = pd.DataFrame(
+            [row | {"repeat": k} for k, rows in enumerate(repeats) for row in rows]
+        )
         after = halves[halves["method"] != "before"].groupby("method")["estimate"].mean().idxmax()
         halves = halves[halves["method"].isin(["before", after])].replace(
             {"method": {after: "after"}}
         )
         # The halves reuse the same patients, so the error stays that of one half.
         means = halves.groupby(["method", "group"], sort=False).mean().reset_index()
+        means = means.drop(columns="repeat")
         overall = means.drop(columns="group").groupby("method", sort=False).mean().reset_index()
+        by_repeat = halves.groupby(["method", "repeat"])["estimate"].mean()
+        overall["mc_error"] = overall["method"].map(by_repeat.groupby("method").sem())
         rows = [*overall.to_dict("records"), *means.to_dict("records")]
         for row in rows:
             counts = round(row.pop("own")), round(row.pop("others"))

@@ -12,6 +12,7 @@ from radstats.errors import FitError
 from radstats.inference.metrics import Prediction
 from radstats.inference.outcome_kinds import fold_strata
 from radstats.models.cutoffs import CROSSED, crossing_notes
+from radstats.numerics.checkpoint import Checkpoint, Folder
 from radstats.numerics.parallel import run
 from radstats.numerics.resampling import Split, child_seed, fold_splits
 
@@ -69,10 +70,16 @@ class Replay:
     drop: tuple[str, ...] = ()
 
     def over(
-        self, splits: Sequence[Split], *, n_jobs: int | None = 1, progress: str | None = None
+        self,
+        splits: Sequence[Split],
+        *,
+        n_jobs: int | None = 1,
+        progress: str | None = None,
+        checkpoint: Folder | None = None,
     ) -> Refits:
         """Refit on every split. More than a tenth failing is an error."""
-        outputs = run(_refit, self, list(enumerate(splits)), n_jobs=n_jobs, progress=progress)
+        tasks, kept = list(enumerate(splits)), Checkpoint.at(checkpoint, Refit, Split, Prediction)
+        outputs = run(_refit, self, tasks, n_jobs=n_jobs, progress=progress, checkpoint=kept)
         failures = Counter(output for output in outputs if isinstance(output, str))
         if failures.total() > MOST_FAILURES * len(splits):
             reasons = " ".join(f"({n}×) {why}" for why, n in failures.most_common(3))
@@ -123,4 +130,6 @@ def _refit(replay: Replay, task: tuple[int, Split]) -> Refit | str:
         return str(error)
     incidents = (*predictor.incidents(), *[EMPTY] * predictor.is_empty)
     incidents += (CROSSED,) * bool(crossing_notes(predictor.cutoffs))
-    return Refit(index, split, prediction, predictor.selected, incidents, without, predictor.choices())
+    return Refit(
+        index, split, prediction, predictor.selected, incidents, without, predictor.choices()
+    )

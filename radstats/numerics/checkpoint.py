@@ -78,7 +78,7 @@ class Journal:
 
     def saved(self) -> dict[int, Any]:
         """What earlier runs finished. The tasks of a damaged file are simply run again."""
-        found = {}
+        found: dict[str, Any] = {}
         for file in self._folder.glob(f"*{_SUFFIX}"):
             with suppress(*_DAMAGED):
                 entries = json.loads(gzip.decompress(file.read_bytes()))

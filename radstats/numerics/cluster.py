@@ -12,6 +12,7 @@ import cloudpickle
 from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
 
 from radstats.errors import RadstatsError
+from radstats.numerics.fingerprint import own_source
 from radstats.numerics.pools import Worker
 from radstats.numerics.tasks import Done, Job
 
@@ -24,10 +25,15 @@ class _Delivery(WorkerPlugin):
     """Unlike scattered data, a plugin outlives the workers, and reaches those that join later."""
 
     def __init__(self, packed: bytes) -> None:
-        self.packed = packed
+        self.packed, self.source = packed, own_source()
 
     @cached_property
     def job(self) -> Job:
+        if self.source != own_source():
+            raise RadstatsError(
+                "A worker has another version of radstats, which could give other numbers. "
+                "Install the same one everywhere, and restart the workers."
+            )
         return pickle.loads(self.packed)
 
 

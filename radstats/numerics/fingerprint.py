@@ -51,8 +51,13 @@ def software() -> tuple[object, ...]:
         name = re.split(r"[^\w.-]", requirement)[0]
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)
-    source = fingerprint([file.read_bytes() for file in sorted(_PACKAGE.rglob("*.py"))])
-    return sys.version_info[:3], source, versions
+    return sys.version_info[:3], own_source(), versions
+
+
+@cache
+def own_source() -> str:
+    """The code of radstats, which changes between its version numbers too."""
+    return fingerprint(sorted(file.read_text("utf-8") for file in _PACKAGE.rglob("*.py")))
 
 
 class _Walk:

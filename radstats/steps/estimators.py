@@ -1,6 +1,7 @@
 """Make a scikit-learn object safe to replay: seeded, and with no split that ignores patients."""
 
 import inspect
+import re
 import warnings
 from collections.abc import Mapping
 from typing import Any
@@ -75,4 +76,5 @@ def fitted_copy(
 
 def one_line(estimator: Any) -> str:
     """An estimator as it was written, for Methods text."""
-    return " ".join(repr(estimator).split())
+    # A function's address differs from one run to the next.
+    return re.sub(r" at 0x[0-9A-Fa-f]+>", ">", " ".join(repr(estimator).split()))

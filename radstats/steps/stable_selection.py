@@ -117,6 +117,10 @@ class StableSelection(Selection):
                 Percent(self.threshold, 0 if round(self.threshold, 2) == self.threshold else 1),
             )
         ]
+        # Complementary halves are independent only from pair to pair.
+        n_draws = self.n_runs // 2 if self.bound else self.n_runs
+        error = Number(50 / n_draws**0.5, 1)
+        notes.append(Text("The Monte Carlo error is at most {} percentage points.", error))
         if grouped and self.correlation is not None:
             notes.append(
                 Text(

@@ -12,6 +12,7 @@ from radstats.inference.binary_result import adjustment_sentence
 from radstats.inference.outcome_kinds import metrics_for
 from radstats.models.fit import Fit
 from radstats.models.model import Model
+from radstats.numerics.checkpoint import Folder
 from radstats.numerics.parallel import one_blas_thread
 from radstats.numerics.resampling import DEFAULT_SEED
 from radstats.result import Source, tidy_frame
@@ -50,6 +51,7 @@ def compare(
     level: float = 0.95,
     seed: int = DEFAULT_SEED,
     n_jobs: int | None = None,
+    checkpoint: Folder | None = None,
 ) -> Comparison:
     """Compare models on the rows that all of them can score. Differences are first minus second.
 
@@ -67,7 +69,7 @@ def compare(
         Horizons, for a ``Surv()`` outcome.
     thresholds, prevalence, cluster, ids_reused
         For fits, as in ``evaluate``.
-    n_resamples, n_folds
+    n_resamples, n_folds, checkpoint
         For unfitted models, as in ``validate``.
 
     Examples
@@ -81,7 +83,9 @@ def compare(
     check_fraction("level", level)
     entries = _Entries.of(models, data)
     if any(isinstance(entry, Fit) for entry in models.values()):
-        _refuse_options("unfitted models", n_resamples=n_resamples, n_folds=n_folds)
+        _refuse_options(
+            "unfitted models", n_resamples=n_resamples, n_folds=n_folds, checkpoint=checkpoint
+        )
         tabled = DEFAULT_THRESHOLDS if thresholds is None else thresholds
         return entries.on_new_patients(
             Questions(level, times, tabled, prevalence), cluster, ids_reused
@@ -101,7 +105,7 @@ def compare(
     metrics = metrics_for(sample.outcome, times, cutoffs)
     n_folds = DEFAULT_FOLDS if n_folds is None else n_folds
     plan = fold_plan(sample, n_folds, n_resamples, seed, metrics.times)
-    folds = SharedFolds(sample, plan, metrics, level, seed)
+    folds = SharedFolds(sample, plan, metrics, level, seed, checkpoint)
     scored = procedures | entries.column_scores(prepared.used)
     findings = folds.compare({name: scored[name] for name in entries.by_name}, n_jobs=n_jobs)
     resolved = tuple(f"{name}: {note}" for name, p in procedures.items() for note in p.notes)

@@ -91,6 +91,8 @@ class Comparison(Result):
             * discordant,
             *[adjustment_sentence("holm").strip()] * adjusted,
         ]
+        if pairs and pd.notna(error := getattr(pairs[0], "mc_error", None)):
+            notes.append(f"Monte Carlo error of the first difference: {error:.2g}.")
         columns = ["Measure", with_interval("Estimate", self.level), *headings]
         return Table(caption, columns, lines, notes=notes)
 

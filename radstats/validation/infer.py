@@ -12,16 +12,18 @@ from scipy import stats
 from radstats.errors import FitError, OptionError, check_count, check_fraction
 from radstats.models.linear import RegressionModel
 from radstats.models.model import Model
+from radstats.numerics.checkpoint import Checkpoint, Folder
 from radstats.numerics.parallel import run
-from radstats.numerics.resampling import DEFAULT_SEED
+from radstats.numerics.resampling import DEFAULT_SEED, child_seed
 from radstats.result import Source, tidy_frame
 from radstats.validation.assessor import TidyRow
 from radstats.validation.inference import Inference
-from radstats.validation.split_tests import SplitTests, Splitting, select_and_test
+from radstats.validation.split_tests import SplitTests, Splitting, TermTest, select_and_test
 
 # The least share of splits on which a finding may rest, and the price of not fixing that share.
 _LEAST_SHARE = 0.05
 _PRICE = 1 - math.log(_LEAST_SHARE)
+_REDRAWS = 200
 
 
 def infer(
@@ -32,6 +34,7 @@ def infer(
     level: float = 0.95,
     seed: int = DEFAULT_SEED,
     n_jobs: int | None = None,
+    checkpoint: Folder | None = None,
 ) -> Inference:
     """Test the terms of a model that selects features (Meinshausen et al. 2009).
 
@@ -45,7 +48,10 @@ def infer(
     model
         An unfitted ``Logistic`` or ``Cox`` with a selecting step or a penalty.
     n_resamples
-        The number of splits.
+        The number of splits. In ``tidy()``, ``mc_error`` and ``p_mc_error`` are the Monte Carlo
+        errors that it leaves in each estimate and p-value.
+    checkpoint
+        As in ``validate``.
 
     Examples
     --------
@@ -65,7 +71,12 @@ def infer(
     chain.require_both_outcomes(sample)
     splitting = Splitting(chain, sample, seed)
     splits = run(
-        select_and_test, splitting, range(n_resamples), n_jobs=n_jobs, progress="Splitting"
+        select_and_test,
+        splitting,
+        range(n_resamples),
+        n_jobs=n_jobs,
+        progress="Splitting",
+        checkpoint=Checkpoint.at(checkpoint, SplitTests, TermTest),
     )
     failures = Counter(split.failure for split in splits if split.tests is None)
     if failures.total() > n_resamples / 2:
@@ -80,12 +91,18 @@ def infer(
     rows = []
     for term in (*named, *sample.names):
         row = {"statistic": "coefficient", "term": term} | _aggregated(term, splits, level)
-        with np.errstate(over="ignore"):
+        row |= monte_carlo_errors(term, splits, seed)
+        with np.errstate(over="ignore", invalid="ignore"):
             ends = {end: np.exp(row[end]) for end in ("estimate", "lower", "upper")}
+            ends["mc_error"] = ends["estimate"] * row["mc_error"]
         rows += [row, row | ends | {"statistic": ratio}]
         if term not in named:
             share = shares[term] / n_resamples
-            rows.append({"statistic": "selection_frequency", "term": term, "estimate": share})
+            frequency = {
+                "estimate": share,
+                "mc_error": math.sqrt(share * (1 - share) / n_resamples),
+            }
+            rows.append({"statistic": "selection_frequency", "term": term} | frequency)
     failed = [
         f"{n} of {n_resamples} splits could not be tested, and count as p = 1: {why}"
         for why, n in failures.items()
@@ -103,11 +120,29 @@ def infer(
     )
 
 
-def aggregate_p_values(p_values: Sequence[float]) -> float:
+def aggregate_p_values(p_values: Sequence[float] | np.ndarray) -> float:
     """One p-value from those of all splits, each already adjusted for its number of terms."""
     ranks = _ranks(len(p_values))
     quantiles = np.sort(p_values)[ranks - 1] * len(p_values) / ranks
     return min(1.0, _PRICE * float(quantiles.min()))
+
+
+def monte_carlo_errors(term: str, splits: Sequence[SplitTests], seed: int) -> TidyRow:
+    """How much a term's estimate and p-value vary when the splits themselves are redrawn."""
+    p_values, estimates = np.ones(len(splits)), []
+    for position, split in enumerate(splits):
+        if split.tests and (test := split.tests.get(term)):
+            p_values[position] = test.p_value * len(split.tests)
+            estimates += [test.estimate] * bool(np.isfinite(test.se))
+    errors = {"mc_error": np.nan, "p_mc_error": 0.0}
+    rng = np.random.default_rng(child_seed(seed, "monte carlo"))
+    if p_values.min() < 1:
+        redrawn = rng.choice(p_values, (_REDRAWS, len(splits)))
+        errors["p_mc_error"] = float(np.std([aggregate_p_values(p) for p in redrawn], ddof=1))
+    if len(estimates) > 1:
+        medians = np.median(rng.choice(estimates, (_REDRAWS, len(estimates))), axis=1)
+        errors["mc_error"] = float(medians.std(ddof=1))
+    return errors
 
 
 def _ranks(n_splits: int) -> np.ndarray:

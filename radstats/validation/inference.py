@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from radstats.errors import listed
 from radstats.inference.binary_result import with_interval
 from radstats.models.linear import RegressionModel
 from radstats.result import Plot, Result
@@ -38,15 +39,23 @@ class Inference(Result):
         return terms.loc[terms["p_value"] < 1 - self.level, "term"].tolist()
 
     def concerns(self) -> list[str]:
+        terms = self._terms()
+        margin = 1 - self.level - terms["p_value"]
+        unsettled = terms.loc[(margin > 0) & (margin < 2 * terms["p_mc_error"]), "term"].tolist()
+        if unsettled:
+            return [
+                f"The significance of {listed(unsettled)} is within Monte Carlo error of the "
+                "threshold. Does it hold with a larger n_resamples?"
+            ]
         return [
             "No term is significant once selection is allowed for. Is any feature shown to matter?"
         ] * (not self.significant)
 
     def _terms(self) -> pd.DataFrame:
         """The ratios, with each feature's ``share`` of the splits."""
-        by_statistic = self.estimates.groupby("statistic")
-        shares = by_statistic.get_group("selection_frequency").set_index("term")["estimate"]
-        ratios = by_statistic.get_group(self.ratio)
+        rows, statistic = self.estimates, self.estimates["statistic"]
+        shares = rows[statistic == "selection_frequency"].set_index("term")["estimate"]
+        ratios = rows[statistic == self.ratio]
         return ratios.assign(share=ratios["term"].map(shares))
 
     def _shown(self) -> list[Any]:
@@ -84,6 +93,12 @@ class Inference(Result):
             "A ratio is the median over the testing halves, per unit of what the steps pass on. "
             "A rarely selected feature has no limits, and a spline only its joint test.",
         ]
+        if tested := [row for row in shown if row.p_value < 1]:
+            nearest = min(tested, key=lambda row: abs(row.p_value - (1 - self.level)))
+            error = f"{nearest.p_mc_error:.2g}"
+            notes.append(
+                Text("Monte Carlo error of the p-value of {}: {}.", Name(nearest.term), error)
+            )
         if hidden := len(self._terms()) - len(shown):
             notes.append(f"{hidden} other features, none of them significant, are not shown.")
         columns = ["Term", "Selected", with_interval(label_for(self.ratio), self.level), "p"]

@@ -11,6 +11,7 @@ from radstats.data.sample import Sample
 from radstats.errors import DataError, FitError, OptionError, check_count
 from radstats.models.held_out import Replay
 from radstats.models.model import Model
+from radstats.numerics.checkpoint import Folder
 from radstats.numerics.parallel import one_blas_thread
 from radstats.numerics.resampling import Split
 from radstats.result import Estimate, Plot, Result, Source, tidy_frame
@@ -62,6 +63,7 @@ def leave_each_out(
     level: float,
     seed: int,
     n_jobs: int | None,
+    checkpoint: Folder | None,
 ) -> LeaveOut:
     """Replay the model without each level of ``column``, and score it on that level."""
     check_count("seed", seed, least=0)
@@ -83,7 +85,7 @@ def leave_each_out(
     assessor = Questions(level, times).assessor(sample.outcome, clusters, cutoffs)
     replay = Replay(procedure, sample, seed, assessor.times)
     try:
-        refits = replay.over(splits, n_jobs=n_jobs, progress="Leaving out")
+        refits = replay.over(splits, n_jobs=n_jobs, progress="Leaving out", checkpoint=checkpoint)
     except FitError as error:
         raise FitError(f"With one {column} left out at a time, {error}") from error
 

@@ -70,6 +70,12 @@ def test_warnings_and_errors_come_back():
         run(lambda _, task: 1 / task, None, range(9), n_jobs=None)
 
 
+def test_workers_with_another_version_are_refused(monkeypatch):
+    monkeypatch.setattr("radstats.numerics.cluster.own_source", lambda: "an older version")
+    with pytest.raises(rs.RadstatsError, match="another version"):
+        run(errands.pid, None, range(3), n_jobs=None)
+
+
 def test_a_stability_lasso_selects_as_in_a_serial_run():
     """Its resamples go to the cluster, while its tuning writes into the caller's arrays."""
     model, data = rs.Logistic("y ~ .", steps=[rs.StabilityLasso(n_resamples=300)]), study(signal=1)

@@ -90,7 +90,9 @@ class TimeAUC(SurvivalResult):
             f"{', '.join(f'{t:g}' for t in self._horizons)} by {ESTIMATORS[self.method]}{span}.",
             self._influence_sentence()
             if self.method == "ipcw"
-            else f"Standard errors came from {self.n_resamples} bootstrap resamples of patients.",
+            else f"Standard errors came from {self.n_resamples} bootstrap resamples of patients, "
+            f"with a Monte Carlo error of about {(2 * self.n_resamples - 2) ** -0.5:.1%} "
+            "of their size.",
             "Intervals for the AUC used the logit scale and the t distribution.",
         ]
         if len(self._horizons) > 1:
