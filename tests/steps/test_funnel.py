@@ -283,5 +283,5 @@ def test_the_funnel_and_forest_find_nothing_in_noise():
         apparent.append(auc.apparent)
         corrected.append(auc.estimate)
     assert np.mean(apparent) > 0.85
-    # One study's estimate has an SD of about 0.08.
+    # One study's estimate has an SD of about 0.1.
     assert np.mean(corrected) == pytest.approx(0.5, abs=0.08)
