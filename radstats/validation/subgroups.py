@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from radstats.data.columns import check_levels, is_categorical, require_columns
-from radstats.errors import OptionError
+from radstats.errors import DataError, OptionError
 
 _MOST_NUMERIC_GROUPS = 50
 
@@ -19,6 +19,8 @@ def subgroups(
         raise OptionError("by= takes the name of one column.")
     require_columns(data, [by])
     values = data.loc[used, by]
+    if values.isna().all():
+        raise DataError(f"by={by!r} is missing in every row that was used, so it has no subgroups.")
     check_levels(values)
     if not is_categorical(values) and values.nunique() > _MOST_NUMERIC_GROUPS:
         raise OptionError(

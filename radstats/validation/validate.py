@@ -1,34 +1,60 @@
 """Internal validation: replay the whole model on resamples of its patients."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypedDict, Unpack, overload
 
 import numpy as np
 import pandas as pd
 
 from radstats.errors import OptionError, check_choice
-from radstats.inference.metrics import Key
 from radstats.inference.outcome_kinds import metrics_for, risk_times
 from radstats.models.fit import Fit
-from radstats.models.held_out import Refit, Refits, Replay
+from radstats.models.held_out import Replay
 from radstats.models.model import Model
 from radstats.numerics.checkpoint import Checkpoint, Folder
 from radstats.numerics.parallel import one_blas_thread
-from radstats.numerics.resampling import DEFAULT_SEED, Split, child_seed
+from radstats.numerics.resampling import DEFAULT_SEED, child_seed
 from radstats.result import tidy_frame
-from radstats.validation import corrections
-from radstats.validation.assessor import TidyRow
-from radstats.validation.corrections import Corrected, Scoring
+from radstats.validation.corrections import Scoring
 from radstats.validation.leave_out import LeaveOut, leave_each_out
-from radstats.validation.plans import DEFAULT_FOLDS, FoldPlan, bootstrap_plan, fold_plan
+from radstats.validation.plans import DEFAULT_FOLDS, bootstrap_plan, fold_plan
+from radstats.validation.runs import Runs, apparent_refit
 from radstats.validation.stability import Instability, held_out_roc, selection_rows
 from radstats.validation.subgroups import subgroups
-from radstats.validation.supplement import Strata, Supplement, strata_supplement, with_within
+from radstats.validation.supplement import Supplement, strata_supplement
 from radstats.validation.validation import Validation
-from radstats.validation.within_strata import WithinScoring
 
 METHODS = ("cv", "harrell", "632+")
+
+
+class _Options(TypedDict, total=False):
+    times: float | Sequence[float] | None
+    level: float
+    seed: int
+    n_jobs: int | None
+    checkpoint: Folder | None
+
+
+@overload
+def validate(
+    model: Model,
+    data: pd.DataFrame,
+    *,
+    method: str | Sequence[str] = ...,
+    n_resamples: int | None = ...,
+    n_folds: int = ...,
+    by: str | None = ...,
+    drop_each: bool = ...,
+    leave_out: None = ...,
+    **options: Unpack[_Options],
+) -> Validation: ...
+
+
+@overload
+def validate(
+    model: Model, data: pd.DataFrame, *, leave_out: str, **options: Unpack[_Options]
+) -> LeaveOut: ...
 
 
 def validate(
@@ -61,7 +87,7 @@ def validate(
     n_resamples
         Refits: 100 for cross-validation, rounded up to whole repeats, and 200 for the bootstrap.
     n_folds
-        Folds per repeat. There are fewer only if there are fewer events.
+        Folds per repeat. There are fewer only if events, or ``n_resamples``, are fewer.
     times
         Horizons for AUC(t), the Brier score and calibration, with a ``Surv()`` outcome; by
         default those of the model's cutoffs. The C index needs none.
@@ -100,7 +126,7 @@ def validate(
             n_jobs=n_jobs,
             checkpoint=checkpoint,
         )
-    methods = list(dict.fromkeys([method] if isinstance(method, str) else method))
+    methods = list(dict.fromkeys(np.atleast_1d(method).tolist()))
     for each in methods or [""]:
         check_choice("method", each, METHODS)
     Checkpoint.at(checkpoint)  # Refuse a bad folder before the first fit, which can be long.
@@ -113,7 +139,7 @@ def validate(
 
     horizons = risk_times(sample.outcome, metrics)
     replay = Replay(procedure, sample, seed, horizons, everywhere=True, drop=dropped)
-    runs = _Runs(_apparent(fit, replay), level)
+    runs = Runs(apparent_refit(fit, replay), level)
     if "cv" in methods:
         plan = fold_plan(sample, n_folds, n_resamples, seed, metrics.times)
         folds = replay.over(
@@ -188,77 +214,3 @@ def check_unfitted(model: object, verb: str) -> None:
         raise OptionError(
             f"{verb} takes a model first, such as rs.Logistic('y ~ x'), then the data."
         )
-
-
-@dataclass(frozen=True, eq=False)
-class _Runs:
-    """Every fit that was made, and the estimates that follow from them."""
-
-    apparent: Refit
-    level: float
-    plan: FoldPlan | None = None
-    folds: Refits | None = None
-    bootstraps: Refits | None = None
-
-    def notes(self) -> list[str]:
-        return [
-            *(self.folds.notes("folds") if self.folds else []),
-            *(self.bootstraps.notes("bootstrap samples") if self.bootstraps else []),
-        ]
-
-    def rows(self, scoring: Scoring, methods: Sequence[str]) -> Iterator[dict[str, Any]]:
-        apparent = scoring.measure(self.apparent)
-        outcome = scoring.outcome.take(scoring.rows())
-        for method in methods:
-            corrected = self._corrected(scoring, method)
-            for key, value in apparent.items():
-                found = corrected.get(key, Corrected())
-                row = key.row() | corrections.bounded(scoring, key, found, self.level)
-                row |= {"method": method, "apparent": value, "optimism": value - row["estimate"]}
-                row |= scoring.metrics.counts(key, outcome)
-                if scoring.without is not None:
-                    row |= {"statistic": f"{key.statistic}_without", "term": scoring.without}
-                yield row
-
-    def with_strata(
-        self, scoring: Scoring, methods: Sequence[str], strata: Strata
-    ) -> list[TidyRow]:
-        """The rows, with the AUC within strata if the model has any."""
-        within = self.rows(WithinScoring.of(scoring, [*strata.values()]), methods) if strata else ()
-        return with_within(list(self.rows(scoring, methods)), list(within))
-
-    def among(
-        self, scoring: Scoring, mask: np.ndarray, methods: Sequence[str], strata: Strata
-    ) -> list[TidyRow]:
-        """The rows of a subgroup, with its size."""
-        counts = {"n": mask.sum(), "events": scoring.outcome.events[mask].sum()}
-        rows = self.with_strata(replace(scoring, included=mask), methods, strata)
-        return [row | counts for row in rows]
-
-    def _corrected(self, scoring: Scoring, method: str) -> dict[Key, Corrected]:
-        if method == "cv":
-            assert self.folds is not None
-            assert self.plan is not None
-            repeats = corrections.fold_values(scoring, self.folds.done, self.plan.n_folds)
-            unstable = corrections.instability(scoring, self.folds.done, self.plan.n_folds)
-            return {
-                key: corrections.across_folds(key, each, unstable, self.level)
-                for key, each in repeats.items()
-            }
-        assert self.bootstraps is not None
-        correct = corrections.harrell if method == "harrell" else corrections.plus_632
-        return correct(scoring, self.bootstraps.done, self.apparent, self.level)
-
-
-def _apparent(fit: Fit, replay: Replay) -> Refit:
-    sample, times, seed = replay.sample, replay.times, replay.seed
-    without = {
-        name: replay.procedure.without(name, fit.predictor, sample, seed=seed).predict(
-            sample, times
-        )
-        for name in replay.drop
-    }
-    split = Split(np.arange(len(sample)), np.arange(0))
-    return Refit(
-        0, split, fit.predictor.predict(sample, times), fit.predictor.selected, (), without
-    )

@@ -203,3 +203,13 @@ def test_refusals():
     ):
         with pytest.raises(rs.OptionError, match=next(iter(options))):
             rs.validate(model, frame, **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"by": "site"}, "missing in every row"), ({"method": None}, "method=None")],
+)
+def test_an_empty_grouping_or_method_is_refused(options, message):
+    frame = pd.DataFrame({"x": range(8), "y": [0, 1] * 4, "site": np.nan})
+    with pytest.raises(rs.RadstatsError, match=message):
+        rs.validate(rs.Logistic("y ~ x"), frame, **options)

@@ -1,0 +1,93 @@
+"""Every fit that ``validate`` made, and the tidy rows that follow from them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from radstats.inference.metrics import Key
+from radstats.models.fit import Fit
+from radstats.models.held_out import Refit, Refits, Replay
+from radstats.numerics.resampling import Split
+from radstats.validation import corrections
+from radstats.validation.assessor import TidyRow
+from radstats.validation.corrections import Corrected, Scoring
+from radstats.validation.plans import FoldPlan
+from radstats.validation.supplement import Strata, with_within
+from radstats.validation.within_strata import WithinScoring
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """The apparent fit, and the refits of whichever kinds of resample were asked for."""
+
+    apparent: Refit
+    level: float
+    plan: FoldPlan | None = None
+    folds: Refits | None = None
+    bootstraps: Refits | None = None
+
+    def notes(self) -> list[str]:
+        return [
+            *(self.folds.notes("folds") if self.folds else []),
+            *(self.bootstraps.notes("bootstrap samples") if self.bootstraps else []),
+        ]
+
+    def rows(self, scoring: Scoring, methods: Sequence[str]) -> Iterator[dict[str, Any]]:
+        apparent = scoring.measure(self.apparent)
+        outcome = scoring.outcome.take(scoring.rows())
+        for method in methods:
+            corrected = self._corrected(scoring, method)
+            for key, value in apparent.items():
+                found = corrected.get(key, Corrected())
+                row = key.row() | corrections.bounded(scoring, key, found, self.level)
+                row |= {"method": method, "apparent": value, "optimism": value - row["estimate"]}
+                row |= scoring.metrics.counts(key, outcome)
+                if scoring.without is not None:
+                    row |= {"statistic": f"{key.statistic}_without", "term": scoring.without}
+                yield row
+
+    def with_strata(
+        self, scoring: Scoring, methods: Sequence[str], strata: Strata
+    ) -> list[TidyRow]:
+        """The rows, with the AUC within strata if the model has any."""
+        within = self.rows(WithinScoring.of(scoring, [*strata.values()]), methods) if strata else ()
+        return with_within(list(self.rows(scoring, methods)), list(within))
+
+    def among(
+        self, scoring: Scoring, mask: np.ndarray, methods: Sequence[str], strata: Strata
+    ) -> list[TidyRow]:
+        """The rows of a subgroup, with its size."""
+        counts = {"n": mask.sum(), "events": scoring.outcome.events[mask].sum()}
+        rows = self.with_strata(replace(scoring, included=mask), methods, strata)
+        return [row | counts for row in rows]
+
+    def _corrected(self, scoring: Scoring, method: str) -> dict[Key, Corrected]:
+        if method == "cv":
+            assert self.folds is not None
+            assert self.plan is not None
+            repeats = corrections.fold_values(scoring, self.folds.done, self.plan.n_folds)
+            unstable = corrections.instability(scoring, self.folds.done, self.plan.n_folds)
+            return {
+                key: corrections.across_folds(key, each, unstable, self.level)
+                for key, each in repeats.items()
+            }
+        assert self.bootstraps is not None
+        correct = corrections.harrell if method == "harrell" else corrections.plus_632
+        return correct(scoring, self.bootstraps.done, self.apparent, self.level)
+
+
+def apparent_refit(fit: Fit, replay: Replay) -> Refit:
+    """The model itself, in the form of a refit that held nothing out."""
+    sample, times, seed = replay.sample, replay.times, replay.seed
+    without = {
+        name: replay.procedure.without(name, fit.predictor, sample, seed=seed).predict(
+            sample, times
+        )
+        for name in replay.drop
+    }
+    split = Split(np.arange(len(sample)), np.arange(0))
+    return Refit(
+        0, split, fit.predictor.predict(sample, times), fit.predictor.selected, (), without
+    )
