@@ -32,7 +32,8 @@ class Characteristics(Result):
     @property
     def _tests(self) -> dict[str, str]:
         """The footnote mark of each test that was used."""
-        used = self.estimates["test"].dropna().unique() if "test" in self.estimates else []
+        tested = self.estimates.dropna(subset="p_value")
+        used = tested["test"].unique() if len(tested) else []
         return dict(zip(used, _MARKS, strict=False))
 
     def _tables(self) -> dict[str, Table]:
@@ -72,16 +73,16 @@ class Characteristics(Result):
         comparison: list[Cell] = []
         for row in part[part["statistic"] == "test"].itertuples():
             difference = part.loc[part["statistic"] == "standardised_difference", "estimate"]
-            p_value = Text("{}{}", PValue(row.p_value), self._tests[row.test])
+            p_value = Text("{}{}", PValue(row.p_value), self._tests.get(row.test))
             comparison = [None if np.isnan(row.p_value) else p_value, Number(difference.iloc[0], 2)]
         if kind == "count":
             rows = [Row([label, *[None] * (len(self.groups) + 1), *comparison])]
             rows += [
-                Row([str(level), *map(_summary, cells.itertuples())], indent=1)
+                Row([str(level), *map(_share, cells.itertuples())], indent=1)
                 for level, cells in summaries.groupby("level", sort=False)
             ]
         else:
-            rows = [Row([label, *map(_summary, summaries.itertuples()), *comparison])]
+            rows = [Row([label, *_summaries(summaries, kind), *comparison])]
         missing = part.loc[part["statistic"] == "missing", "estimate"]
         return rows + [Row(["Missing", *map(_count, missing)], indent=1)] * bool(missing.any())
 
@@ -116,11 +117,27 @@ def _count(value: float) -> Cell:
     return Count(int(value))
 
 
-def _summary(row: Any) -> Cell:
-    if row.statistic == "count":
-        return Text("{} ({})", _count(row.estimate), Percent(row.share))
-    if np.isnan(row.estimate):
-        return None
-    if row.statistic == "mean":
-        return Text("{} ({})", Number(row.estimate), Number(row.sd))
-    return Text("{} [{}]", Number(row.estimate), Range(row.q1, row.q3))
+def _share(row: Any) -> Cell:
+    return Text("{} ({})", _count(row.estimate), Percent(row.share))
+
+
+def _summaries(rows: pd.DataFrame, kind: str) -> list[Cell]:
+    """A numeric variable in each group. A group in which it is never known has no cell."""
+    if kind == "mean":
+        cells = [Text("{} ({})", Number(row.estimate), Number(row.sd)) for row in rows.itertuples()]
+    else:
+        digits = _exact_digits(rows[["estimate", "q1", "q3"]].dropna().to_numpy())
+        cells = [
+            Text("{} [{}]", Number(row.estimate, digits), Range(row.q1, row.q3, digits))
+            for row in rows.itertuples()
+        ]
+    return [
+        cell if known else None for cell, known in zip(cells, rows["estimate"].notna(), strict=True)
+    ]
+
+
+def _exact_digits(values: np.ndarray) -> int | None:
+    """The few decimals that write all these exactly, as for ratings or ages; or None."""
+    most = 2 if (np.abs(values) < 10).all() else 1
+    exact = (d for d in range(most + 1) if np.allclose(values.round(d), values, rtol=1e-12, atol=0))
+    return next(exact, None)

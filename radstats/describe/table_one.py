@@ -85,7 +85,7 @@ def table_one(
 
     rows = list(cohort.sizes())
     for name in names:
-        is_counted = name in resolved.terms.levels or pd.api.types.is_bool_dtype(kept[name])
+        is_counted = name in resolved.terms.levels or _is_boolean(kept[name])
         variable = _Variable.of(kept[name], is_counted, name in means)
         counted = cohort.patients_once(variable) if name in per_patient else cohort.everyone
         rows += [row | {"term": name} for row in cohort.describe(variable, counted, seed)]
@@ -112,7 +112,7 @@ class _Variable:
 
     @classmethod
     def of(cls, column: pd.Series, is_counted: bool, by_mean: bool) -> "_Variable":
-        if not is_counted:
+        if not is_counted or column.isna().all():
             return cls(str(column.name), as_numbers(column), None, by_mean)
         codes, levels = _coded(column)
         return cls(str(column.name), np.where(codes < 0, np.nan, codes), levels, False)
@@ -231,11 +231,16 @@ class _Cohort:
         yield {"statistic": "test", "p_value": p_value, "test": test}
 
 
+def _is_boolean(column: pd.Series) -> bool:
+    """Also True and False with gaps, which pandas holds as objects."""
+    return pd.api.types.infer_dtype(column) == "boolean"
+
+
 def _coded(column: pd.Series) -> tuple[np.ndarray, tuple[str, ...]]:
     """Each row's position among the levels (−1 if missing), and the levels' names."""
     levels = ordered_levels(column)
     codes = column.astype("category").cat.remove_unused_categories().cat.codes.to_numpy(int)
-    if pd.api.types.infer_dtype(column) == "boolean":
+    if _is_boolean(column.astype(object)):
         return codes, tuple("Yes" if level else "No" for level in levels)
     return codes, tuple(map(str, levels))
 

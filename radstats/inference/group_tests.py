@@ -37,8 +37,12 @@ def mean_test(groups: np.ndarray, values: np.ndarray) -> tuple[str, float]:
 
     samples = _by_group(groups, values)
     name = "Welch's t test" if len(samples) == 2 else "Welch's analysis of variance"
-    if min(map(len, samples)) < 2 or min(map(np.ptp, samples)) == 0:
+    constant = sum(np.ptp(sample) == 0 for sample in samples)
+    if min(map(len, samples)) < 2 or constant > (len(samples) == 2):
         return name, np.nan
+    if len(samples) == 2:
+        moments = [part for x in samples for part in (x.mean(), x.std(ddof=1), len(x))]
+        return name, stats.ttest_ind_from_stats(*moments, equal_var=False).pvalue
     return name, anova_oneway(samples, use_var="unequal").pvalue
 
 

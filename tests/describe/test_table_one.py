@@ -108,3 +108,39 @@ def test_clustered_tests_hold_their_level_on_noise():
     # Two Monte Carlo errors above 5%.
     assert (aware < 0.05).mean() < 0.072
     assert (ignoring < 0.05).mean() > 0.2
+
+
+@pytest.mark.parametrize(
+    ("values", "shown"),
+    [
+        ([1, 2, 3, 5, 5], "3 [2–5]"),
+        ([1, 1, 1, 1.5, 2], "1.0 [1.0–1.5]"),
+        ([0, 1, 1, 2], "1.00 [0.75–1.25]"),
+        ([50, 61, 64, 70], "62.5 [58.3–65.5]"),
+        ([1e-3, 2e-3, 3e-3], "0.00200 [0.00150–0.00250]"),
+    ],
+)
+def test_quartiles_have_no_needless_decimals(values, shown):
+    assert shown in repr(rs.table_one("~ v", pd.DataFrame({"v": values})))
+
+
+def test_booleans_with_gaps_are_counted_and_a_level_can_be_picked():
+    frame = pd.DataFrame({"smoker": [True, None, False, True], "group": list("AABB")})
+    table = rs.table_one("group ~ smoker", frame)
+    assert table.get("count", term="smoker", level="Yes").estimate == 2
+    assert table.get("count", term="smoker", level="No", group="B").share == 0.5
+
+
+def test_a_category_that_is_never_known_shows_as_missing():
+    frame = counted((2, 2), (2, 2)).assign(v=pd.Categorical([None] * 8, categories=["x"]))
+    table = rs.table_one("group ~ v", frame)
+    assert table.get("missing", term="v").estimate == 8
+    assert "Missing" in repr(table)
+
+
+def test_welch_needs_spread_in_one_group_only_and_an_untested_row_names_no_test():
+    frame = pd.DataFrame({"group": list("AAABBB"), "v": [0, 0, 0, 1, 2, 3]})
+    # t = 2√3 on 2 df, whose two-sided p is 1 − t / √(2 + t²).
+    p_value = rs.table_one("group ~ v", frame, mean=True)["test"].p_value
+    assert p_value == pytest.approx(1 - (12 / 14) ** 0.5, rel=1e-9)
+    assert "Welch" not in repr(rs.table_one("group ~ v", frame[2:], mean=True))
