@@ -16,7 +16,7 @@ from radstats.models.fit_concerns import INFLATED_VARIANCE, sample_concerns
 from radstats.models.linear import LinearFit
 from radstats.models.term_tests import TermTests
 from radstats.result import FIELDS, Plot, marked_simulated, tidy_frame
-from radstats.tables.cells import Cell, Name, Number, Percent, PValue
+from radstats.tables.cells import Cell, Name, Number, Percent, PValue, Text
 from radstats.tables.statistics import cell_for, label_for
 from radstats.tables.table import Row, Table
 
@@ -29,6 +29,7 @@ _WITHHELD = (
     "No intervals or P values are given, because ordinary ones do not hold after selection or "
     "shrinkage on the same outcome."
 )
+_WITH_COPIES = "In brackets: how often the feature, or one of its near-copies, was selected."
 _NAIVE = (
     "Naive intervals and P values: they ignore that the features were chosen on these outcomes, "
     "and overstate the evidence."
@@ -173,12 +174,23 @@ class RegressionFit(Fit):
             limits = {name: np.exp(rows[name]) for name in ("estimate", "lower", "upper")}
         return rows.assign(se=np.nan, **limits)
 
-    def _frequencies(self) -> dict[str, float]:
-        rows = self.estimates[self.estimates["statistic"] == "selection_frequency"]
-        return {row.term: row.estimate for row in rows.itertuples()}
+    def _frequencies(self, heading: str) -> tuple[dict[str, list[Cell]], list[str]]:
+        """The column of selection frequencies, if a step has them, and a note on it."""
+
+        def by_term(statistic: str) -> dict[str, Percent]:
+            rows = self.estimates[self.estimates["statistic"] == statistic]
+            return {row.term: Percent(row.estimate) for row in rows.itertuples()}
+
+        own, shared = by_term("selection_frequency"), by_term("group_selection_frequency")
+        terms = self.coefficients["term"]
+        cells: list[Cell] = [
+            Text("{} ({})", own[term], shared[term]) if term in shared else own.get(term)
+            for term in terms
+        ]
+        return {heading: cells} if own else {}, [_WITH_COPIES] * bool(shared.keys() & set(terms))
 
     def _main_table(self, *, naive: bool = False) -> Table:
-        shown, frequencies = self._shown(naive=naive), self._frequencies()
+        shown = self._shown(naive=naive)
         ratios = self._ratios(shown).set_index("term")[list(FIELDS)].reindex(shown["term"])
         tested = bool(shown["p_value"].notna().any())
         interval = f" ({100 * self.level:g}% CI)" * tested
@@ -192,18 +204,15 @@ class RegressionFit(Fit):
         }
         if tested:
             columns["P value"] = [PValue(p) for p in shown["p_value"]]
-        if frequencies:
-            columns["Selection frequency"] = [
-                Percent(frequencies[term]) if term in frequencies else None
-                for term in shown["term"]
-            ]
+        frequencies, copies = self._frequencies("Selection frequency")
+        columns |= frequencies
         rows = [Row(cells) for cells in zip(*columns.values(), strict=True)]
-        notes = [f"{label_for(self.ratio)}s are per unit, or against the reference level."]
+        notes = [f"{label_for(self.ratio)}s are per unit, or against the reference level.", *copies]
         notes += [_NAIVE if tested else _WITHHELD] * self.after_selection
         return Table(self.title, list(columns), rows, notes=notes)
 
     def __repr__(self) -> str:
-        shown, frequencies = self._shown(naive=False), self._frequencies()
+        shown = self._shown(naive=False)
         ratios = self._ratios(shown).set_index("term")["estimate"]
         columns: dict[str, list[Cell]] = {
             "": list(shown["term"]),
@@ -216,18 +225,15 @@ class RegressionFit(Fit):
         columns[label_for(self.ratio)] = [
             cell_for(self.ratio, ratios[term]) if term in ratios else None for term in shown["term"]
         ]
-        if frequencies:
-            columns["Selected"] = [
-                Percent(frequencies[term]) if term in frequencies else None
-                for term in shown["term"]
-            ]
+        frequencies, copies = self._frequencies("Selected")
+        columns |= frequencies
         cutoffs = [f"Cutoff ({cutoff.label}): {cutoff.value:.4g}" for cutoff in self.cutoffs]
         withheld = [f"{_WITHHELD} See rs.infer."] * self.after_selection
         table = Table(
             f"{self.title}: {self.description}",
             list(columns),
             [Row(cells) for cells in zip(*columns.values(), strict=True)],
-            notes=[*self.footer, *cutoffs, *withheld],
+            notes=[*self.footer, *cutoffs, *copies, *withheld],
         )
         return repr(self._annotated(table, main=True))
 

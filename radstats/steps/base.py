@@ -77,6 +77,11 @@ class Step(ABC):
         """Whether it reads the outcome, after which ordinary p-values no longer hold."""
         return True
 
+    @property
+    def bounds_errors(self) -> bool:
+        """Whether it states an error bound, which an earlier look at the outcome would break."""
+        return False
+
     def side_columns(self) -> tuple[str, ...]:
         """Columns that every row must have, such as a batch."""
         return ()

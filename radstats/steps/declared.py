@@ -26,6 +26,14 @@ def as_steps(declared: Sequence[Any]) -> tuple[Step, ...]:
                 f"{type(step).__name__} reads a column that synthetic rows lack, so put it before "
                 "SMOTE."
             )
+    looking = [step for step in steps if step.role != "adds rows" and step.uses_outcome]
+    for step in looking[1:]:
+        if step.bounds_errors:
+            raise OptionError(
+                f"The bound on false selections of {type(step).__name__} does not hold after "
+                f"{type(looking[0]).__name__}, which reads the outcome. Remove that step, or put "
+                "it later."
+            )
     return steps
 
 

@@ -91,6 +91,10 @@ class StabilityLasso(Step):
             raise OptionError(f"max_false={self.max_false!r} must be a number above 0.")
 
     @property
+    def bounds_errors(self) -> bool:
+        return self.method == _PAIRS
+
+    @property
     def _threshold(self) -> float:
         default = 0.75 if self.method == _PAIRS else 0.5
         return default if self.threshold is None else self.threshold

@@ -197,3 +197,22 @@ def test_a_model_shows_what_the_step_learnt(step):
     if step != Lasso():
         assert fit.get("group_selection_frequency", term=fit.selected[0]).estimate == 1
         assert fit.get("selection_frequency", term=fit.selected[0]).estimate < 1
+
+
+def test_no_bound_is_claimed_after_a_step_that_read_the_outcome():
+    for earlier in (rs.KeepPredictive(top=20), rs.DropCorrelated(score="auc")):
+        with pytest.raises(OptionError, match="does not hold after"):
+            rs.Logistic("y ~ .", steps=[earlier, PAIRS])
+    assert rs.Logistic("y ~ .", steps=[rs.DropCorrelated(), PAIRS, rs.KeepPredictive(top=2)]).steps
+
+
+def test_the_model_table_shows_the_frequency_that_kept_a_near_copy():
+    rng = np.random.default_rng(0)
+    signal = rng.normal(size=(300, 1))
+    frame = pd.DataFrame(signal + 0.1 * rng.normal(size=(300, 6))).add_prefix("copy")
+    frame["y"] = rng.random(300) < expit(2 * signal[:, 0])
+    fit = rs.Logistic("y ~ .", steps=[QUICK]).fit(frame, n_jobs=1)
+    own = fit.get("selection_frequency", term=fit.selected[0]).estimate
+    for shown in (repr(fit), repr(fit.table())):
+        assert f"{own:.1%} (100.0%)" in shown
+        assert "In brackets" in shown
