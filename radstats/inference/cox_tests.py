@@ -2,11 +2,16 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from radstats.inference.cox_regression import CoxSolution, Likelihood, maximise
-from radstats.inference.logistic_tests import chi_squared_row, design_effects, wald_rows
+from radstats.inference.logistic_tests import (
+    chi_squared_row,
+    design_effects,
+    sandwich_df,
+    wald_rows,
+)
 from radstats.inference.ranking import cluster_sums
+from radstats.inference.wald import quantile
 from radstats.numerics.risk_table import RiskTable
 
 _UNTESTABLE = {"estimate": np.nan, "df": 0, "p_value": np.nan}
@@ -18,14 +23,15 @@ _PROFILE_PRECISION = 1e-5
 def coefficient_rows(fit: CoxSolution, clusters: np.ndarray | None, level: float) -> pd.DataFrame:
     """Wald rows, indexed by estimable column; or profile-likelihood ones after Firth's fit."""
     at, columns = fit.at, np.flatnonzero(fit.estimable).tolist()
-    model = np.diag(_covariance(at, None))
+    model, df = np.diag(_covariance(at, None)), sandwich_df(clusters)
     effects = np.diag(_covariance(at, clusters)) / model
-    if fit.monotone:
+    if fit.monotone or df < np.inf:
         # Perfectly ordered rows leave almost no residual, so a sandwich may only widen.
         effects = np.maximum(effects, 1)
-    rows = wald_rows(at.beta / fit.scale, model * effects / fit.scale**2, level).set_axis(columns)
+    rows = wald_rows(at.beta / fit.scale, model * effects / fit.scale**2, level, df)
+    rows = rows.set_axis(columns)
     for j, column in enumerate(columns if fit.monotone else []):
-        critical = stats.chi2.ppf(level, 1) * effects[j]
+        critical = quantile(level, df) ** 2 * effects[j]
         limits = [_profile_limit(at, j, side * np.sqrt(model[j]), critical) for side in (-1, 1)]
         rows.loc[column, ["lower", "upper"]] = np.array(limits) / fit.scale[j]
         rows.loc[column, "p_value"] = likelihood_ratio(fit, [column], clusters)["p_value"]
@@ -46,7 +52,7 @@ def likelihood_ratio(
     drop = at.value(firth=fit.monotone) - reduced.value(firth=fit.monotone)
     block = np.ix_(tested, tested)
     effects = design_effects(_covariance(at, None)[block], _covariance(at, clusters)[block])
-    return chi_squared_row(2 * drop, np.maximum(effects, 1) if fit.monotone else effects)
+    return chi_squared_row(2 * drop, np.maximum(effects, 1) if fit.monotone else effects, clusters)
 
 
 def proportional_hazards(
@@ -71,7 +77,7 @@ def proportional_hazards(
     if clusters is not None:
         totals = cluster_sums(residuals, clusters[sets.order])
         effects = design_effects(variance, totals.T @ totals)
-    return chi_squared_row(float(score @ np.linalg.solve(variance, score)), effects)
+    return chi_squared_row(float(score @ np.linalg.solve(variance, score)), effects, clusters)
 
 
 def _among_estimable(fit: CoxSolution, columns: list[int]) -> np.ndarray:

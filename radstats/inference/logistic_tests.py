@@ -11,13 +11,35 @@ from radstats.inference.logistic_regression import (
     fit_logistic,
     log_likelihood,
 )
+from radstats.inference.wald import degrees_of_freedom, quantile
+
+_ENOUGH_CLUSTERS = 40
+_FEW_CLUSTERS = (
+    f"With under {_ENOUGH_CLUSTERS} patients, no robust error was taken below the model's own, and "
+    "tests used t or F distributions."
+)
 
 
-def wald_rows(coefficients: np.ndarray, variances: np.ndarray, level: float) -> pd.DataFrame:
+def sandwich_df(clusters: np.ndarray | None) -> float:
+    """The degrees of freedom of a robust variance: finite only where the patients are few.
+
+    A sandwich of few patients is noisy and often far too small, so there it may only widen.
+    """
+    df = degrees_of_freedom(clusters)
+    return df if df + 1 < _ENOUGH_CLUSTERS else np.inf
+
+
+def few_clusters_notes(clusters: np.ndarray | None) -> list[str]:
+    return [_FEW_CLUSTERS] * (sandwich_df(clusters) < np.inf)
+
+
+def wald_rows(
+    coefficients: np.ndarray, variances: np.ndarray, level: float, df: float = np.inf
+) -> pd.DataFrame:
     """Each coefficient's standard error, Wald interval and two-sided p-value."""
     se = np.sqrt(variances)
-    reach = stats.norm.ppf((1 + level) / 2) * se
-    p_values = 2 * stats.norm.sf(np.abs(coefficients) / se)
+    reach = quantile(level, df) * se
+    p_values = 2 * stats.t.sf(np.abs(coefficients) / se, df)
     return pd.DataFrame(
         {
             "se": se,
@@ -32,16 +54,17 @@ def coefficient_rows(
     x: np.ndarray, y: np.ndarray, fit: LogisticSolution, clusters: np.ndarray | None, level: float
 ) -> pd.DataFrame:
     """Wald rows, the intercept first; or profile-likelihood ones after Firth's fit."""
-    variances = np.diag(covariance(x, y, fit, clusters))
-    if not fit.separated:
-        return wald_rows(fit.coefficients, variances, level)
+    model, df = np.diag(covariance(x, y, fit)), sandwich_df(clusters)
+    effects = np.diag(covariance(x, y, fit, clusters)) / model
     # Separated rows leave almost no residual, so a sandwich may only widen what the model gives.
-    model_variances = np.diag(covariance(x, y, fit))
-    design_effects = np.maximum(variances / model_variances, 1)
-    rows = wald_rows(fit.coefficients, model_variances * design_effects, level)
+    if fit.separated or df < np.inf:
+        effects = np.maximum(effects, 1)
+    rows = wald_rows(fit.coefficients, model * effects, level, df)
+    if not fit.separated:
+        return rows
     profile = FirthProfile.of(x, y, fit)
     for j in np.flatnonzero(fit.estimable).tolist():
-        critical, reach = stats.chi2.ppf(level, 1) * design_effects[j], 2 * rows.loc[j, "se"]
+        critical, reach = quantile(level, df) ** 2 * effects[j], 2 * rows.loc[j, "se"]
         rows.loc[j, ["lower", "upper"]] = [
             profile.limit(j, step, critical) for step in (-reach, reach)
         ]
@@ -72,7 +95,9 @@ def likelihood_ratio(
         effects = design_effects(
             covariance(x, y, fit)[block], covariance(x, y, fit, clusters)[block]
         )
-    return chi_squared_row(statistic, np.maximum(effects, 1) if fit.separated else effects)
+    return chi_squared_row(
+        statistic, np.maximum(effects, 1) if fit.separated else effects, clusters
+    )
 
 
 def design_effects(model: np.ndarray, robust: np.ndarray) -> np.ndarray:
@@ -80,8 +105,15 @@ def design_effects(model: np.ndarray, robust: np.ndarray) -> np.ndarray:
     return np.linalg.eigvals(np.linalg.solve(model, robust)).real
 
 
-def chi_squared_row(statistic: float, effects: np.ndarray) -> dict[str, float]:
+def chi_squared_row(
+    statistic: float, effects: np.ndarray, clusters: np.ndarray | None
+) -> dict[str, float]:
     """A likelihood-ratio test, with the second-order correction of Rao and Scott (1984)."""
+    df = sandwich_df(clusters)
+    effects = np.maximum(effects, 1) if df < np.inf else effects
     statistic, scale = max(statistic, 0), (effects**2).sum() / effects.sum()
-    p_value = stats.chi2.sf(statistic / scale, effects.sum() / scale)
+    if df < np.inf:
+        p_value = stats.f.sf(statistic / effects.sum(), effects.sum() / scale, df)
+    else:
+        p_value = stats.chi2.sf(statistic / scale, effects.sum() / scale)
     return {"estimate": statistic, "df": len(effects), "p_value": float(p_value)}

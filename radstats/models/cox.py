@@ -11,6 +11,7 @@ from radstats.data.sample import Sample
 from radstats.errors import OptionError
 from radstats.inference.cox_regression import CoxSolution, Likelihood, RiskSets, fit_cox
 from radstats.inference.cox_tests import coefficient_rows, likelihood_ratio, proportional_hazards
+from radstats.inference.logistic_tests import few_clusters_notes
 from radstats.models.baseline_hazard import BaselineHazards
 from radstats.models.chain import TrainedChain
 from radstats.models.fit import Fit
@@ -167,6 +168,7 @@ class Cox(RegressionModel):
         after_selection = bool(self.penalty) or any(step.uses_outcome for step in self.steps)
         kind = "cluster-robust, by patient" if self.cluster else "robust"
         inference = [f"Standard errors are {kind} (Lin and Wei 1989)."]
+        inference += few_clusters_notes(fit.require_training("Inference").sample.clusters)
         inference *= robust and not after_selection
         rows = rows.reindex(columns=["term", *FIELDS])
         unreached = rows.dropna(subset="se")[["lower", "upper"]].isna().to_numpy().any()

@@ -10,7 +10,7 @@ from scipy.special import expit
 from radstats.data.sample import Sample
 from radstats.errors import OptionError
 from radstats.inference.logistic_regression import fit_logistic, log_likelihood
-from radstats.inference.logistic_tests import coefficient_rows, likelihood_ratio
+from radstats.inference.logistic_tests import coefficient_rows, few_clusters_notes, likelihood_ratio
 from radstats.models.chain import TrainedChain
 from radstats.models.fit import Fit
 from radstats.models.linear import LinearFit, RegressionModel, refuse_too_many_columns
@@ -142,7 +142,8 @@ class Logistic(RegressionModel):
             rows = rows.join(coefficient_rows(x, y, solution, clusters, level))
             footer = _deviances(y, solution.linear_predictor, int(solution.estimable.sum()))
         robust = "Standard errors are cluster-robust, by patient (Liang and Zeger 1986)."
-        inference = [robust] * (clusters is not None and not after_selection)
+        inference = [robust, *few_clusters_notes(clusters)]
+        inference *= clusters is not None and not after_selection
         return fit.extended(
             LogisticFit,
             coefficients=rows.reindex(columns=["term", *FIELDS]),
