@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from radstats.data.columns import as_numbers
+from radstats.data.columns import as_numbers, check_levels
 from radstats.data.outcome import EventCoding
 from radstats.errors import DataError, listed
 from radstats.result import Source
@@ -71,7 +71,12 @@ def dropped_rows_note(missing: Mapping[str, int], incomplete: np.ndarray) -> tup
 
 
 def cluster_codes(ids: pd.Series) -> np.ndarray:
-    """Number patients from 0 in the order of their ids, so that row order does not matter."""
+    """Number patients from 0 in the order of their ids, so that row order does not matter.
+
+    An id that is spelled in two ways is refused: that patient would straddle the folds.
+    """
+    if not pd.api.types.is_numeric_dtype(ids):
+        check_levels(ids)
     return pd.factorize(ids, sort=True)[0]
 
 

@@ -48,6 +48,18 @@ def is_categorical(values: pd.Series) -> bool:
     return bool(numbers.notna().mean() < 0.5 and numbers.nunique() <= _MOST_NUMERIC_LEVELS)
 
 
+def refuse_codes_as_text(values: pd.Series) -> None:
+    """Refuse text that spells a few numbers, such as "01" and "02": codes, or measurements?"""
+    if types.infer_dtype(values) != "string":
+        return
+    spellings = values.dropna().drop_duplicates()
+    if 0 < len(spellings) <= _MOST_NUMERIC_LEVELS and _parsed(spellings).notna().all():
+        raise DataError(
+            f"The column {str(values.name)!r} is text that spells numbers ({listed(spellings)}). "
+            "Say which it is: convert it with pd.to_numeric, or with .astype('category')."
+        )
+
+
 def as_numbers(values: pd.Series) -> np.ndarray:
     """A column as floats, with NaN where it is missing. Words, dates and infinity are refused."""
     name = str(values.name)

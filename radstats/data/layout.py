@@ -173,7 +173,8 @@ def _category_codes(values: pd.Series, levels: tuple[Any, ...]) -> np.ndarray:
     labels = values[present].astype(object)
     if any(isinstance(level, str) for level in levels):
         labels = labels.map(str)
-    known = labels.map(dict(zip(levels, level_codes(levels), strict=True)))
+    # Not map(dict): pandas does not match True with the level 1.
+    known = labels.map(dict(zip(levels, level_codes(levels), strict=True)).get)
     unseen = labels[known.isna().to_numpy()]
     if len(unseen):
         raise DataError(

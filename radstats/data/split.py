@@ -80,7 +80,6 @@ def _patients(data: pd.DataFrame, cluster: str | None) -> np.ndarray:
             f"The id {cluster!r} is missing in rows {listed(data.index[ids.isna()])}, so they "
             "could land on both sides of the split. Fill in those ids, or exclude the rows."
         )
-    check_levels(ids)
     return cluster_codes(ids)
 
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from radstats.data.formula.parse import ResolvedFormula, resolve_formula
-from radstats.data.layout import Layout
+from radstats.data.layout import Layout, Prepared
 from radstats.data.sample import Sample
 from radstats.errors import FormulaError, OptionError, check_count, check_fraction, listed
 from radstats.models.chain import Chain, FinalFit
@@ -54,8 +54,7 @@ class Model(ABC):
         """Learn the steps, the final fit and any cutoffs from ``data``."""
         check_count("seed", seed, least=0)
         check_fraction("level", level)
-        procedure = self.resolve(data)
-        prepared = procedure.layout.prepare(data)
+        procedure, prepared = self._prepare(data)
         with one_blas_thread():
             predictor = procedure.train(prepared.sample, seed=seed, n_jobs=n_jobs)
             training = Training(
@@ -73,6 +72,17 @@ class Model(ABC):
     def elaborate(self, fit: Fit, level: float) -> Fit:
         """Add what this kind of model shows beyond any other."""
         return fit
+
+    def _prepare(self, data: pd.DataFrame) -> tuple[Procedure, Prepared]:
+        procedure = self.resolve(data)
+        prepared = procedure.layout.prepare(data)
+        kept = data[prepared.used]
+        levels = procedure.layout.levels
+        if all(kept[name].nunique() == len(levels[name]) for name in levels):
+            return procedure, prepared
+        # A level of dropped rows alone must be neither the reference nor known at prediction.
+        procedure = self.resolve(kept)
+        return procedure, replace(prepared, sample=procedure.layout.prepare(kept).sample)
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -223,3 +225,57 @@ def test_cutoffs_come_from_held_out_scores():
     flattered = np.quantile(fit.predict(frame)[frame["y"] == 1], 0.1)
     risks = fit.predict(new)[new["y"] == 1]
     assert (risks >= fit.cutoffs[0].value).mean() > 0.8 > (risks >= flattered).mean()
+
+
+@pytest.mark.parametrize("model", [rs.Logistic("y ~ x + z"), rs.Cox("Surv(t, y) ~ x + z")])
+def test_few_clusters_do_not_make_noise_significant(model):
+    rng, p_values = np.random.default_rng(0), []
+    for _ in range(12):
+        frame = pd.DataFrame(rng.random((60, 3)), columns=["x", "z", "t"])
+        frame = frame.assign(y=rng.integers(0, 2, 60), centre=np.arange(60) % 2)
+        plain, fit = model.fit(frame), replace(model, cluster="centre").fit(frame)
+        assert (coefficients(fit)["se"] >= coefficients(plain)["se"] * (1 - 1e-12)).all()
+        p_values += [*coefficients(fit)["p_value"], *fit.anova().tidy()["p_value"]]
+    assert min(p_values) > 0.05
+    x = fit.get("coefficient", term="x")
+    assert (x.upper - x.estimate) / x.se == pytest.approx(12.7062, abs=1e-4)  # t on 1 df
+    assert "under 40 patients" in fit.methods()
+
+
+def test_a_level_seen_only_in_dropped_rows_is_unknown():
+    frame = pd.DataFrame(
+        {"x": [np.nan, *SIX["x"] * 2], "y": [0, *SIX["y"] * 2], "site": list("a" + "bc" * 6)}
+    )
+    fit = rs.Logistic("y ~ x + site").fit(frame)
+    complete = rs.Logistic("y ~ x + site").fit(frame[1:])
+    pd.testing.assert_frame_equal(fit.tidy(), complete.tidy())
+    assert "1 of 13 rows was dropped" in repr(fit)
+    with pytest.raises(rs.RadstatsError, match="holds 'a'"):
+        fit.predict(frame.head(1).assign(x=1.0))
+
+
+@pytest.mark.parametrize("dtype", [bool, "boolean", "category", object])
+def test_a_boolean_can_be_a_category(dtype):
+    frame = pd.DataFrame(SIX).assign(flag=[True, False, True, False, False, True])
+    expected = rs.Logistic("y ~ flag").fit(frame).predict(frame)
+    fit = rs.Logistic("y ~ C(flag)").fit(frame.astype({"flag": dtype}))
+    np.testing.assert_allclose(fit.predict(frame), expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize("ids", [["a", "a ", "b", "b", "c", "c"], [1, "1", 2, 2, 3, 3]])
+def test_a_patient_spelled_two_ways_is_refused(ids):
+    with pytest.raises(rs.RadstatsError, match="differ only in case, spaces or type"):
+        rs.Logistic("y ~ x", cluster="id").fit(pd.DataFrame(SIX).assign(id=ids))
+
+
+def test_codes_stored_as_text_are_not_taken_for_numbers():
+    frame = pd.DataFrame(SIX).assign(site=["01", "02", "03"] * 2)
+    for formula in ("y ~ site", "y ~ ."):
+        with pytest.raises(rs.RadstatsError, match="'site' is text"):
+            rs.Logistic(formula).fit(frame)
+    assert rs.Logistic("y ~ C(site)").fit(frame).final.columns == ("site[02]", "site[03]")
+
+
+def test_a_category_written_twice_is_refused():
+    with pytest.raises(rs.RadstatsError, match="'x' twice"):
+        rs.Logistic("y ~ x + C(x)").fit(pd.DataFrame(SIX))

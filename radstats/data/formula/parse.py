@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +12,7 @@ from formulaic import Formula
 from formulaic.errors import FormulaicError
 from formulaic.parser.algos.tokenize import tokenize
 
-from radstats.data.columns import check_frame, check_levels, is_categorical
+from radstats.data.columns import check_frame, check_levels, is_categorical, refuse_codes_as_text
 from radstats.data.formula.blocks import block_columns, is_block, means_everything, refuse_ids
 from radstats.data.formula.expressions import parse_expression
 from radstats.data.formula.terms import Terms, term_label, variables_of
@@ -91,13 +92,19 @@ def resolve_formula(
     categories = tuple(name for name in matched if is_categorical(data[name]))
     products += [(f"`{name}`",) for name in matched if name in categories or name in named]
     products.sort(key=len)
+    _refuse_repeats(products)
+    levels = _levels(products, strata, data)
+    variables = tuple(name for name in dict.fromkeys(written) if name in named or name in matched)
+    for name in variables:
+        if name not in levels:
+            refuse_codes_as_text(data[name])
     return ResolvedFormula(
         outcome,
         time,
-        Terms(tuple(products), _levels(products, strata, data), tuple(strata)),
+        Terms(tuple(products), levels, tuple(strata)),
         tuple(name for name in matched if name not in categories and name not in named),
         categories,
-        tuple(name for name in dict.fromkeys(written) if name in named or name in matched),
+        variables,
     )
 
 
@@ -216,6 +223,15 @@ def _remove(
     matched.pop(label, None)
     for other in same:
         products.remove(other)
+
+
+def _refuse_repeats(products: list[tuple[str, ...]]) -> None:
+    labels = Counter(map(term_label, products))
+    if repeated := [label for label, count in labels.items() if count > 1]:
+        raise FormulaError(
+            f"The formula has {listed(repeated)} twice. C() makes a column a category in every "
+            "term, so write it once."
+        )
 
 
 def _require(names: Iterable[str], data: pd.DataFrame) -> None:
