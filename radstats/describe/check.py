@@ -103,7 +103,7 @@ class DataCheck(Result):
 
 
 def check_data(
-    data: pd.DataFrame, *, outcome: str | Sequence[str] = (), cluster: str | None = None
+    data: pd.DataFrame, *, outcome: str | Sequence[str] | None = None, cluster: str | None = None
 ) -> DataCheck:
     """List the columns and rows that would spoil an analysis. Nothing is changed.
 
@@ -125,7 +125,7 @@ def check_data(
     ['c', 'b']
     """
     check_frame(data)
-    outcomes = (outcome,) if isinstance(outcome, str) else tuple(outcome)
+    outcomes = (outcome,) if isinstance(outcome, str) else tuple(() if outcome is None else outcome)
     require_columns(data, outcomes if cluster is None else [*outcomes, cluster])
     columns = {
         name: values

@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+import math
 import re
 import zipfile
 from collections.abc import Sequence
@@ -17,10 +18,16 @@ from python_calamine import (
 )
 
 from radstats.data.reading import layout
-from radstats.data.reading.limits import check_bytes, check_shape
+from radstats.data.reading.limits import MAX_SHEET_CELLS, check_bytes, check_shape
 from radstats.data.reading.options import Options
 from radstats.data.reading.values import typed_frame
 from radstats.errors import DataError, check_choice, listed
+
+_SHEET_LIMIT = (
+    f"A sheet may span {MAX_SHEET_CELLS:,} cells. Clear any stray cells far from the table, or "
+    "save it as CSV, which may be larger."
+)
+_DIMENSION = re.compile(rb'<dimension ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
 
 
 def read_excel(file: Path, options: Options) -> pd.DataFrame:
@@ -28,6 +35,7 @@ def read_excel(file: Path, options: Options) -> pd.DataFrame:
     if zipfile.is_zipfile(file):
         with zipfile.ZipFile(file) as archive:
             check_bytes(sum(part.file_size for part in archive.infolist()), file.stat().st_size)
+            _refuse_huge_sheets(archive)
     with file.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
         rows = _sheet(workbook, options.sheet).to_python(skip_empty_area=False)
     head = _as_text(rows[: layout.head_rows(options)])
@@ -40,6 +48,18 @@ def read_excel(file: Path, options: Options) -> pd.DataFrame:
         columns = [_column(cells) for cells in zip(*body, strict=True)]
         grid = layout.Grid(head[header], columns, header + 2 + np.arange(len(body)))
     return typed_frame(layout.tidy_grid(grid, options), options)
+
+
+def _refuse_huge_sheets(archive: zipfile.ZipFile) -> None:
+    """Go by the size that a sheet declares, since calamine refuses only after parsing it all."""
+    # Formatting alone can inflate the declared size, so a small part is left to calamine.
+    for part in (part for part in archive.infolist() if part.file_size > 10 * MAX_SHEET_CELLS):
+        from openpyxl.worksheet.cell_range import CellRange
+
+        with archive.open(part) as stream:
+            declared = _DIMENSION.search(stream.read(4096))
+        if declared and math.prod(CellRange(declared[1].decode()).size.values()) > MAX_SHEET_CELLS:
+            raise DataError(f"A sheet covers {declared[1].decode()}. {_SHEET_LIMIT}")
 
 
 def _sheet(workbook: CalamineWorkbook, name: str | None) -> CalamineSheet:
@@ -70,8 +90,7 @@ def _loaded(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
         sheet = workbook.get_sheet_by_name(name)
     except CalamineError as error:
         raise DataError(
-            f"The sheet {name!r} could not be read ({error}). Clear any stray cells far from the "
-            "table, or save it as CSV."
+            f"The sheet {name!r} could not be read ({error}). {_SHEET_LIMIT}"
         ) from error
     check_shape(sheet.total_height, sheet.total_width)
     return sheet

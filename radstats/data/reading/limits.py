@@ -14,6 +14,8 @@ MAX_BYTES = 16 * 10**9
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 100_000
 MAX_CELLS = 10**9
+# Fixed in calamine, which reads the workbooks.
+MAX_SHEET_CELLS = 10**8
 # Real tables shrink up to about 30-fold. Small files may shrink as much as they like.
 MAX_EXPANSION = 200
 ALWAYS_UNPACKED = 10**8

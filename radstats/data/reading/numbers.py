@@ -16,7 +16,8 @@ _GROUP_SPACE = " '’\xa0\u2009\u202f"
 # Floats hold every whole number below this.
 _EXACT = 2.0**53
 _ID_NAME = re.compile(
-    r"^(?i:(?:mrn|accession|patient|subject|case|lesion|nodule)(?:[\W_]?(?:id|no|number))?)$"
+    r"^(?i:(?:mrn|accession|patient|participant|subject|case|sample|lesion|nodule)"
+    r"(?:[\W_]?(?:id|no|number|name|code))?)$"
     r"|(?:^|[\W_])(?i:u?id|mrn)$|[a-z](?:U?ID|Id)$|^(?i:id)[\W_]"
 )
 

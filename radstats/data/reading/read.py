@@ -88,7 +88,8 @@ def read(
     dayfirst
         Whether 01/02/2024 is in February.
     encoding
-        Needed unless the text is UTF-8, UTF-16 or Windows-1252.
+        Such as "cp1250" or "cp1251". UTF-8, UTF-16, Windows-1252 and, given a few different words,
+        the Chinese (GBK), Japanese and Korean Windows encodings are recognised.
     missing
         Further cell contents that mean missing, such as "Not collected" or "-999".
     text
@@ -122,9 +123,7 @@ def read(
         repeated=repeated,
     )
     reader = _READERS.get(file.suffix.lower(), read_text)
-    given = {
-        name for name, value in vars(options).items() if value not in (None, False, [], "refuse")
-    }
+    given = {name for name, value in vars(options).items() if value and value != "refuse"}
     if unused := sorted(given - _OPTIONS_OF[reader]):
         raise OptionError(f"{file.name}: this kind of file has no use for {listed(unused)}.")
     try:

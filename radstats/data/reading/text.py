@@ -22,8 +22,11 @@ from radstats.data.reading.options import Options
 from radstats.data.reading.values import typed_frame
 from radstats.errors import DataError
 
-# Left to choose among all encodings, detectors misread short Windows-1252 files.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+# Given a second single-byte encoding to choose, the detector misreads Windows-1252 files.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("cp1252", "gb18030", "cp932", "cp949"),
+)
 _SAMPLE_CHARACTERS = 2**14
 _BLOCK_BYTES = 2**26
 

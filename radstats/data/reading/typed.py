@@ -67,7 +67,11 @@ def _sas_value_labels(file: Path, formats: Mapping[str, str], options: Options) 
     for catalog in (file.with_suffix(".sas7bcat"), file.with_name("formats.sas7bcat")):
         if catalog.exists():
             known = pyreadstat.read_sas7bcat(str(catalog), encoding=options.encoding)[1]
-            return {name: known.value_labels.get(used, {}) for name, used in formats.items()}
+            # A column's format may carry a width and a point, as SMOKE8. does; the catalog's not.
+            return {
+                name: known.value_labels.get(used.rstrip(".0123456789"), {})
+                for name, used in formats.items()
+            }
     return {}
 
 

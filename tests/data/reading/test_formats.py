@@ -1,4 +1,6 @@
 from datetime import date
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import openpyxl
@@ -6,6 +8,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
+from radstats.data.reading import excel
 from radstats.data.reading.read import read
 from radstats.errors import DataError, OptionError, RadstatsWarning
 
@@ -47,15 +50,31 @@ def test_excel_rows_are_numbered_as_on_screen(tmp_path):
     file = workbook(tmp_path, Data=[[], *TABLE, [], ["Mean", None, 3.1]])
     with pytest.raises(DataError, match=r"skip=\[6\]"):
         read(file)
-    assert len(read(file, skip=6, header=2)) == 2
+    assert len(read(file, skip=6, header=np.int64(2))) == 2
 
 
 def test_a_stray_cell_in_the_far_corner_is_refused(tmp_path):
     book = openpyxl.load_workbook(workbook(tmp_path, Data=TABLE))
     book["Data"]["XFD1048576"] = 1
     book.save(tmp_path / "far.xlsx")
-    with pytest.raises(DataError, match="stray cells"):
+    with pytest.raises(DataError, match=r"100,000,000 cells.*stray cells"):
         read(tmp_path / "far.xlsx")
+
+
+def test_a_full_sheet_past_the_limit_is_refused_unread(tmp_path, monkeypatch):
+    file = workbook(tmp_path, Data=[["x", "y"], *[[1, 2]] * 50])
+    monkeypatch.setattr(excel, "MAX_SHEET_CELLS", 102)
+    assert len(read(file)) == 50
+    monkeypatch.setattr(excel, "MAX_SHEET_CELLS", 101)
+    monkeypatch.delattr(excel, "CalamineWorkbook")
+    with pytest.raises(DataError, match=r"A1:B51.*CSV"):
+        read(file)
+
+
+def test_excel_97(tmp_path):
+    """The file holds TABLE, written with xlwt."""
+    expected = read(workbook(tmp_path, Data=TABLE))
+    pd.testing.assert_frame_equal(read(Path(__file__).with_name("table.xls")), expected)
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "xls", "parquet", "sav", "dta", "sas7bdat", "xpt"])
@@ -73,7 +92,7 @@ def test_parquet_keeps_its_types_and_its_index(tmp_path):
     pd.testing.assert_frame_equal(read(tmp_path / "a.parquet"), data)
 
 
-@pytest.mark.parametrize("suffix", ["sav", "dta", "xpt"])
+@pytest.mark.parametrize("suffix", ["sav", "dta", "xpt", "sas7bdat"])
 def test_variable_labels_and_whole_ids(tmp_path, suffix):
     write = getattr(pyreadstat, f"write_{suffix.replace('xpt', 'xport')}")
     data = pd.DataFrame({"id": [7.0, np.nan], "size": [1.5, 2.0], "site": ["a", ""]})
@@ -96,3 +115,15 @@ def test_value_labels_make_categories_only_when_complete(tmp_path, suffix):
     assert loaded.smoking.tolist() == ["Current", "Never", "Never"]
     assert loaded.smoking.cat.categories.tolist() == ["Never", "Current"]
     assert loaded.age.tolist() == [61, 999, 47]
+
+
+def test_sas_value_labels_come_from_the_catalog_beside_the_file(tmp_path, monkeypatch):
+    file = tmp_path / "a.sas7bdat"
+    data = pd.DataFrame({"smoking": [2, 1], "age": [1, 2]})
+    pyreadstat.write_sas7bdat(data, file, variable_format={"smoking": "SMOKE8."})
+    assert read(file).smoking.tolist() == [2, 1]
+    # Only SAS can write a catalog, so its reader is replaced.
+    (tmp_path / "formats.sas7bcat").touch()
+    catalog = SimpleNamespace(value_labels={"SMOKE": {1.0: "Never", 2.0: "Former"}})
+    monkeypatch.setattr(pyreadstat, "read_sas7bcat", lambda *_, **__: (None, catalog))
+    assert read(file).to_dict("list") == {"smoking": ["Former", "Never"], "age": [1, 2]}

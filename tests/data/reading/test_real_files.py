@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+import radstats as rs
 from radstats.data.feature_names import is_export_metadata, is_radiomic_feature
 from radstats.data.flow import Flow
 from radstats.data.join import join, unmatched
@@ -27,7 +28,7 @@ def test_lifex_is_features_and_metadata(real_data):
     assert features.select_dtypes("number").shape == features.shape == (90, 128)
 
 
-def test_radiogenomics_accounts_for_every_patient(real_data):
+def test_radiogenomics_near_matches(real_data):
     folder = real_data / "radiogenomics"
     features, ct = read(folder / "Sandy-Captk.csv"), read(folder / "Sandy-CT-parameters.xlsx")
     assert features.select_dtypes("number").shape == (206, 102)
@@ -38,12 +39,23 @@ def test_radiogenomics_accounts_for_every_patient(real_data):
     near = unmatched(features, ct, on=on).query("table == 'left'").dropna()
     assert (near.id + "L" == near.near_match).all()
 
+
+def test_radiogenomics_reaches_a_model_with_every_patient_accounted_for(real_data):
+    folder, on = real_data / "radiogenomics", {"SubjectID": "clc"}
+    features, ct = read(folder / "Sandy-Captk.csv"), read(folder / "Sandy-CT-parameters.xlsx")
     flow = Flow(features, cluster="SubjectID")
     ct["clc"] = ct["clc"].str.removesuffix("L")
     data = join(features, ct, on=on, flow=flow, reason="No CT parameters")
     clinical = read(folder / "clinical-demographics.csv")
     data = join(data, clinical, on={"SubjectID": "id"}, flow=flow)
-    assert (len(data), len(flow.lost())) == (204, 2)
+    steps = [rs.DropCorrelated(0.9), rs.KeepPredictive(top=3)]
+    fit = rs.Cox("Surv(days, event) ~ age + cols('T1_*')", steps=steps).fit(data)
+    flow.analysed(data, fit)
+
+    complete = data.dropna(subset=["days", "event", "age", *features])
+    assert flow["patients_remaining"].estimate == fit.counts.rows == len(complete)
+    assert sorted([*flow.lost().SubjectID, *complete.SubjectID]) == sorted(features.SubjectID)
+    assert flow.lost().reason.value_counts()["No CT parameters"] == 2
 
 
 def test_radiogenomics_labels(real_data):
@@ -55,11 +67,18 @@ def test_radiogenomics_labels(real_data):
     assert data["Date of Death"].tolist() == pd.to_datetime(written, format="%m/%d/%Y").tolist()
 
 
-def test_ispy2_loses_nobody(real_data):
+def test_ispy2_reaches_a_model_with_every_patient_accounted_for(real_data):
     mri = read(real_data / "ispy2/Multi-feature-MRI-NACT-Data.xlsx")
     clinical = read(real_data / "ispy2/ISPY2-Imaging-Cohort-1-Clinical-Data.xlsx")
     flow = Flow(clinical, cluster="Patient_ID")
     on = {"Patient_ID": "CLINICAL-TRIAL-SUBJECT-ID"}
     data = join(clinical, mri, on=on, flow=flow, reason="No MRI at all four visits")
+    model = rs.Logistic("pCR ~ Age_at_Screening + HR + HER2 + cols('*_pch_T0_T1')")
+    fit = model.fit(data)
+    flow.analysed(data, fit)
+
     assert data.Patient_ID.dtype == "int64"
-    assert (len(data), flow["patients_excluded"].estimate) == (384, 601)
+    complete = data.dropna(subset="Age_at_Screening")
+    assert flow["patients_remaining"].estimate == fit.counts.rows == len(complete)
+    assert sorted([*flow.lost().Patient_ID, *complete.Patient_ID]) == sorted(clinical.Patient_ID)
+    assert flow.lost().reason.value_counts()["No MRI at all four visits"] == 601

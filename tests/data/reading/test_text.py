@@ -280,3 +280,22 @@ def test_paths_and_options_are_checked(load, tmp_path):
         read(tmp_path / "dta.csv")
     with pytest.raises(DataError, match="folder"):
         read(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("gbk", ["肺结节", "恶性", "北京医院"]),
+        ("shift_jis", ["肺結節", "悪性", "あり"]),
+        ("cp949", ["폐결절", "악성", "서울"]),
+        ("cp1252", ["mm³", "Århus", "Peña"]),
+    ],
+)
+def test_windows_encodings_need_no_option(load, encoding, words):
+    contents = "x,note\n" + "".join(f"{k},{word}\n" for k, word in enumerate(words * 20))
+    assert load(contents.encode(encoding)).note.tolist() == words * 20
+
+
+@pytest.mark.parametrize("name", ["PatientName", "participant", "Sample code"])
+def test_ids_that_look_like_floats_stay_apart(load, name):
+    assert load(f"{name},x\n1.1,1\n1.10,2\n1E5,3\n")[name].tolist() == ["1.1", "1.10", "1E5"]
