@@ -7,8 +7,11 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from radstats.cli import reading
+
 
 def extract(
+    context: typer.Context,
     manifest: Annotated[
         Path, Argument(help="A table with the columns image and mask, and optionally roi.")
     ],
@@ -30,6 +33,12 @@ def extract(
     ] = None,
     seed: Annotated[int | None, Option(help="For noise and jitter.", show_default="fixed")] = None,
     n_jobs: Annotated[int | None, Option(help="Cases at a time.", show_default="all cores")] = None,
+    sheet: reading.Sheet = None,
+    header: reading.Header = None,
+    skip: reading.Skip = None,
+    decimal: reading.Decimal = None,
+    dayfirst: reading.DayFirst = None,
+    encoding: reading.Encoding = None,
 ) -> None:
     """Compute radiomic features from images and masks.
 
@@ -46,7 +55,8 @@ def extract(
         # Every failure is listed below.
         warnings.filterwarnings("ignore", r"\d+ of \d+ cases failed", RadstatsWarning)
         table = extraction.extract(
-            manifest,
+            reading.patients(manifest, context),
+            folder=manifest.parent,
             settings=settings,
             roi=roi,
             surface=surface,

@@ -19,6 +19,7 @@ from radstats.tables.files import replacing
 def extract(
     manifest: pd.DataFrame | str | PathLike[str],
     *,
+    folder: str | PathLike[str] | None = None,
     settings: str | PathLike[str] | Mapping[str, Any] = "lung_ct",
     roi: int | str | None = None,
     surface: bool | None = None,
@@ -36,7 +37,9 @@ def extract(
     manifest
         A frame or file with the columns ``image`` and ``mask``, and optionally ``roi``. An image
         is a NIfTI, NRRD or MHA file or the folder of a DICOM series; a mask is such a file, an
-        RTSTRUCT or a SEG. Paths in a file start from that file's folder.
+        RTSTRUCT or a SEG.
+    folder
+        Where relative paths start: by default the manifest file's folder, or the working folder.
     settings
         ``"lung_ct"`` (1 mm voxels, bins of 25 HU), ``"largest_slice"`` (the same in 2D, on the
         largest axial slice), or pyradiomics parameters as a YAML file or a dict.
@@ -92,7 +95,7 @@ def extract(
         jitter=float(jitter),
         seed=int(seed),
     )
-    frame, cases = read_manifest(manifest, roi)
+    frame, cases = read_manifest(manifest, roi, folder)
     job = Job(record, None if cache is None else _writable_folder(cache))
     rows = parallel.run(extract_case, job, cases, n_jobs=n_jobs, progress="Extracting features")
     table = _beside_manifest(frame, pd.DataFrame(rows, index=frame.index), record)

@@ -31,13 +31,16 @@ class Case:
 
 
 def read_manifest(
-    manifest: pd.DataFrame | str | PathLike[str], default_roi: int | str | None
+    manifest: pd.DataFrame | str | PathLike[str],
+    default_roi: int | str | None,
+    folder: str | PathLike[str] | None,
 ) -> tuple[pd.DataFrame, list[Case]]:
-    """The manifest as a frame, and its cases. A file's paths start from its own folder."""
+    """The manifest as a frame, and its cases. Paths start from ``folder``, or the file's own."""
     if isinstance(manifest, str | PathLike):
-        frame, folder = read(manifest), Path(manifest).expanduser().absolute().parent
+        frame, own_folder = read(manifest), Path(manifest).parent
     else:
-        frame, folder = manifest, Path.cwd()
+        frame, own_folder = manifest, Path()
+    start = Path(folder or own_folder).expanduser().absolute()
     check_frame(frame)
     taken = [name for name in frame if name in DIAGNOSTICS or is_radiomic_feature(str(name))]
     if taken:
@@ -48,7 +51,7 @@ def read_manifest(
 
     def paths(role: str) -> list[Path | None]:
         cells = _cells(frame, role, required=True)
-        return [folder / Path(cell).expanduser() if cell else None for cell in cells]
+        return [start / Path(cell).expanduser() if cell else None for cell in cells]
 
     rois = [roi or _text(default_roi) for roi in _cells(frame, "roi", required=False)]
     return frame, list(map(Case, paths("image"), paths("mask"), rois))

@@ -75,3 +75,9 @@ def test_a_bad_output_is_refused_before_any_work(tmp_path, name, words):
     with pytest.raises(OptionError, match=words):
         command(manifest(tmp_path, id=["a"]), "-o", tmp_path / name)
     assert not list(tmp_path.glob("*.cache"))
+
+
+def test_an_ambiguous_manifest_is_settled_by_an_option(tmp_path):
+    file, output = manifest(tmp_path, scanned=["01/02/2024"]), tmp_path / "out.csv"
+    assert command(file, "-o", output, "--no-surface", "--dayfirst").exit_code == 0
+    assert read(output)["scanned"].item() == pd.Timestamp("2024-02-01")

@@ -6,7 +6,7 @@ import radstats as rs
 from radstats.imaging.extraction import extract
 from radstats.imaging.summary import extraction_summary
 from radstats.tables.frames import save_table
-from tests.imaging.phantoms import ball, pair, scan
+from tests.imaging.phantoms import ball, pair, run, scan
 
 
 def test_simulated_images_reach_a_word_report(tmp_path):
@@ -36,3 +36,17 @@ def test_simulated_images_reach_a_word_report(tmp_path):
     cells = [[cell.text for cell in row.cells] for t in document.tables for row in t.rows]
     assert ["030", "The mask is empty. Check that the segmentation was saved."] in cells
     assert any(f"{validation['auc'].estimate:.2f}" in " ".join(row) for row in cells[6:])
+
+
+def test_a_perturbed_extraction_is_a_retest_table(tmp_path):
+    """Means differ widely between patients, and skewness only by chance."""
+    rows = [
+        pair(tmp_path, scan(i, sd=20) + 50 * i, name=f"{i:03d}") | {"y": i % 2} for i in range(12)
+    ]
+    settings = {"featureClass": {"firstorder": ["Mean", "Skewness"]}}
+    features = run(*rows, settings=settings)
+    save_table(run(*rows[::-1], settings=settings, noise=20, jitter=1), tmp_path / "retest.csv")
+    step = rs.KeepReliable(rs.read(tmp_path / "retest.csv"), on="id")
+    fit = rs.Logistic("y ~ radiomics()", steps=[step], cluster="id").fit(features)
+    assert fit.layout.block == ("original_firstorder_Mean", "original_firstorder_Skewness")
+    assert fit.selected == ["original_firstorder_Mean"]
