@@ -1,5 +1,6 @@
 """The ``radstats predict`` command."""
 
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -73,7 +74,10 @@ def predict(
 
 
 def _predictions(fit: "Fit", rows: "pd.DataFrame", times: list[float]) -> "pd.DataFrame":
+    from radstats.models.fit import FILLED
+
     score = fit.predict(rows)
+    warnings.filterwarnings("ignore", FILLED)  # Said once is enough.
     table = score.to_frame(f"predicted_{score.name}")
     scored = rows[score.notna()]
     for time in times:

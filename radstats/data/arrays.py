@@ -52,14 +52,18 @@ def align(inputs: Mapping[str, ArrayLike | None]) -> Aligned:
     )
 
 
+def missing_counts(missing: Mapping[str, int]) -> str:
+    """The emptiest columns with their numbers of gaps, for a message."""
+    worst = sorted((name for name in missing if missing[name]), key=lambda name: -missing[name])
+    rest = f", and {len(worst) - 5} more columns" * (len(worst) > 5)
+    return ", ".join(f"{name}: {missing[name]}" for name in worst[:5]) + rest
+
+
 def dropped_rows_note(missing: Mapping[str, int], incomplete: np.ndarray) -> tuple[str, ...]:
     """State the rows lost to missing values, from the count per column. Losing all is refused."""
     if not incomplete.any():
         return ()
-    worst = sorted((name for name in missing if missing[name]), key=lambda name: -missing[name])
-    where = ", ".join(f"{name}: {missing[name]}" for name in worst[:5])
-    if len(worst) > 5:
-        where += f", and {len(worst) - 5} more columns"
+    where = missing_counts(missing)
     if incomplete.all():
         raise DataError(
             f"Every row has a missing value ({where}). Leave out the emptiest columns, "

@@ -169,7 +169,7 @@ class Cox(RegressionModel):
         kind = "cluster-robust, by patient" if self.cluster else "robust"
         inference = [f"Standard errors are {kind} (Lin and Wei 1989)."]
         inference += few_clusters_notes(fit.require_training("Inference").sample.clusters)
-        inference *= robust and not after_selection
+        inference *= robust and not (after_selection or fit.after_imputation)
         rows = rows.reindex(columns=["term", *FIELDS])
         unreached = rows.dropna(subset="se")[["lower", "upper"]].isna().to_numpy().any()
         return fit.extended(

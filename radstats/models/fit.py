@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from radstats.data.arrays import cluster_codes
+from radstats.data.arrays import cluster_codes, missing_counts
 from radstats.data.columns import check_frame, require_columns
 from radstats.data.layout import Counts, Layout
 from radstats.data.sample import Sample
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from radstats.models.model import Model
 
 Elaborated = TypeVar("Elaborated", bound="Fit")
+
+FILLED = "Missing values were filled in"
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +80,11 @@ class Fit(Result):
         return self.layout.narrowed(self.predictor.needs())
 
     @property
+    def after_imputation(self) -> bool:
+        """Whether a predictor that the fit reads was filled in for some training row."""
+        return any(moments.n < self.counts.rows for moments in self.case_mix)
+
+    @property
     def rows_used(self) -> pd.Series:
         """Which rows of the data the model was fitted to."""
         return self.require_training("rows_used").rows_used
@@ -86,9 +93,11 @@ class Fit(Result):
         """One prediction per row, on the data's index; columns are found by name.
 
         It is the risk of a binary outcome. For survival it is the score, or with ``time`` the risk
-        by then. A row that lacks a needed value gets a missing prediction, with a warning.
+        by then. A row that lacks a needed value gets a missing prediction, or with ``Impute``
+        the training rows' fill; either comes with a warning.
         """
         sample, complete = self.complete_rows(data)
+        self._warn_of_fills(data[complete])
         values = np.full(len(data), np.nan)
         if complete.any() and time is None:
             values[complete] = self.predictor.score(sample)
@@ -152,6 +161,7 @@ class Fit(Result):
                 "Declare them in the model, with cutoffs=."
             )
         sample, complete = self.complete_rows(data)
+        self._warn_of_fills(data[complete])
         reached = np.full(len(data), -1)
         if complete.any():
             reached[complete] = self.predictor.predict(sample).positive.sum(axis=1)
@@ -208,6 +218,20 @@ class Fit(Result):
                 stacklevel=3,
             )
         return layout.read_predictors(data[complete]), complete
+
+    def fills_note(self, rows: pd.DataFrame) -> tuple[str, ...]:
+        """State what scoring fills in, among rows that can be scored."""
+        gaps = rows[[*self.needed.named, *self.needed.block]].isna()
+        if not (filled := int(gaps.any(axis=1).sum())):
+            return ()
+        return (
+            f"{FILLED} for {filled:,} of {len(rows):,} rows, from the training data "
+            f"({missing_counts(gaps.sum().to_dict())}).",
+        )
+
+    def _warn_of_fills(self, rows: pd.DataFrame) -> None:
+        for note in self.fills_note(rows):
+            warnings.warn(note, RadstatsWarning, stacklevel=3)
 
     def require_training(self, what: str) -> Training:
         if self.training is None:

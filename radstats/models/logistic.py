@@ -143,7 +143,7 @@ class Logistic(RegressionModel):
             footer = _deviances(y, solution.linear_predictor, int(solution.estimable.sum()))
         robust = "Standard errors are cluster-robust, by patient (Liang and Zeger 1986)."
         inference = [robust, *few_clusters_notes(clusters)]
-        inference *= clusters is not None and not after_selection
+        inference *= clusters is not None and not (after_selection or fit.after_imputation)
         return fit.extended(
             LogisticFit,
             coefficients=rows.reindex(columns=["term", *FIELDS]),

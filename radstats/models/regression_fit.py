@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -25,20 +25,25 @@ if TYPE_CHECKING:
 
 INTERCEPT = "(Intercept)"
 _INFERENCE = ["se", "lower", "upper", "p_value"]
-_WITHHELD = (
-    "No intervals or P values are given, because ordinary ones do not hold after selection or "
-    "shrinkage on the same outcome."
-)
 _WITH_COPIES = "In brackets: how often the feature, or one of its near-copies, was selected."
-_NAIVE = (
-    "Naive intervals and P values: they ignore that the features were chosen on these outcomes, "
-    "and overstate the evidence."
+
+
+class _Flaw(NamedTuple):
+    """Why ordinary inference fails: what it comes after, and what it ignores."""
+
+    after: str
+    ignored: str
+
+
+_SELECTION = _Flaw(
+    "selection or shrinkage on the same outcome", "the features were chosen on these outcomes"
 )
+_IMPUTATION = _Flaw("single imputation", "missing predictors were filled in")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RegressionFit(Fit):
-    """``coefficients`` holds the customary inference, which ``after_selection`` withholds."""
+    """``coefficients`` holds the customary inference, which is shown only where it holds."""
 
     ratio: ClassVar[str]
 
@@ -69,7 +74,7 @@ class RegressionFit(Fit):
         return replace(self, estimates=tidy_frame(pd.concat(parts))) if parts else self
 
     def table(self, name: str | None = None, *, naive: bool = False) -> Table:
-        """A table of the fit. ``naive`` shows the customary intervals after selection, labelled."""
+        """A table of the fit. ``naive`` shows the intervals that are withheld, labelled."""
         if naive and name in (None, "model"):
             return self._annotated(self._main_table(naive=True), main=True)
         return super().table(name)
@@ -107,13 +112,13 @@ class RegressionFit(Fit):
     def anova(self, *variables: str, naive: bool = False) -> TermTests:
         """Likelihood-ratio tests: of each term with its interactions, or of ``variables`` jointly.
 
-        After selection they do not hold, and need ``naive=True``.
+        After selection or imputation they do not hold, and need ``naive=True``.
         """
         self.require_training("anova()")
-        if self.final.penalty is not None or (self.after_selection and not naive):
+        if self.final.penalty is not None or (self._flaws() and not naive):
             raise OptionError(
-                "Likelihood-ratio tests do not hold after selection or shrinkage. Use "
-                "rs.infer(model, data), or rs.compare on models with and without the terms."
+                f"Likelihood-ratio tests do not hold after {self._after()}. {self._remedy()} Or "
+                "use rs.compare on models with and without the terms."
                 + " anova(naive=True) gives the customary tests."
                 * (self.final.penalty is None)
             )
@@ -123,19 +128,40 @@ class RegressionFit(Fit):
         ]
         return TermTests(
             estimates=tidy_frame(rows),
-            notes=(self.counts.sentence(), *[_NAIVE] * self.after_selection),
+            notes=(self.counts.sentence(), *self._caveat(naive=True)),
             source=self.source,
             clustered=self.layout.cluster is not None,
         )
 
     def concerns(self) -> list[str]:
-        concerns = sample_concerns(self, len(self.final.columns), "coefficients", self.collinear)
-        if not self.after_selection and self.estimates["statistic"].eq("missing_share").any():
-            concerns.append(
-                f"The intervals and P values of {self.description} treat imputed values as "
-                "observed. Do its findings hold in the complete rows, or under multiple imputation?"
-            )
-        return concerns
+        return sample_concerns(self, len(self.final.columns), "coefficients", self.collinear)
+
+    def _flaws(self) -> list[_Flaw]:
+        return [_SELECTION] * self.after_selection + [_IMPUTATION] * self.after_imputation
+
+    def _after(self) -> str:
+        return ", or after ".join(flaw.after for flaw in self._flaws())
+
+    def _caveat(self, *, naive: bool) -> list[str]:
+        """Why inference is withheld, or is naive; nothing where it holds."""
+        if not self._flaws():
+            return []
+        if naive:
+            ignored = " and that ".join(flaw.ignored for flaw in self._flaws())
+            return [
+                f"Naive intervals and P values: they ignore that {ignored}, and overstate the "
+                "evidence."
+            ]
+        return [
+            "No intervals or P values are given, because ordinary ones do not hold after "
+            f"{self._after()}."
+        ]
+
+    def _remedy(self) -> str:
+        if not self.after_imputation:
+            return "See rs.infer."
+        verb = "use rs.infer on" if self.after_selection else "fit"
+        return f"To test terms, leave out the imputing step and {verb} the complete rows."
 
     def _tables(self) -> dict[str, Table]:
         from radstats.models.equation import equation_table
@@ -163,7 +189,7 @@ class RegressionFit(Fit):
         return hypotheses
 
     def _shown(self, *, naive: bool) -> pd.DataFrame:
-        if self.after_selection and not naive:
+        if self._flaws() and not naive:
             return self.coefficients.assign(**dict.fromkeys(_INFERENCE, np.nan))
         return self.coefficients
 
@@ -208,7 +234,7 @@ class RegressionFit(Fit):
         columns |= frequencies
         rows = [Row(cells) for cells in zip(*columns.values(), strict=True)]
         notes = [f"{label_for(self.ratio)}s are per unit, or against the reference level.", *copies]
-        notes += [_NAIVE if tested else _WITHHELD] * self.after_selection
+        notes += self._caveat(naive=tested)
         return Table(self.title, list(columns), rows, notes=notes)
 
     def __repr__(self) -> str:
@@ -218,7 +244,7 @@ class RegressionFit(Fit):
             "": list(shown["term"]),
             "Estimate": [Number(value) for value in shown["estimate"]],
         }
-        if not self.after_selection and shown["p_value"].notna().any():
+        if shown["p_value"].notna().any():
             columns["Std. error"] = [Number(se) for se in shown["se"]]
             columns["z"] = [Number(z, 2) for z in shown["estimate"] / shown["se"]]
             columns["P"] = [PValue(p) for p in shown["p_value"]]
@@ -228,7 +254,7 @@ class RegressionFit(Fit):
         frequencies, copies = self._frequencies("Selected")
         columns |= frequencies
         cutoffs = [f"Cutoff ({cutoff.label}): {cutoff.value:.4g}" for cutoff in self.cutoffs]
-        withheld = [f"{_WITHHELD} See rs.infer."] * self.after_selection
+        withheld = [f"{caveat} {self._remedy()}" for caveat in self._caveat(naive=False)]
         table = Table(
             f"{self.title}: {self.description}",
             list(columns),

@@ -26,7 +26,7 @@ _Claim: TypeAlias = tuple[str, Sequence[str]]
 _METHODS = "Statistical Methods"
 _IN_METHODS = (_METHODS,)
 _PERFORMANCE = ("auc", "c_index", "brier", "calibration_slope", "sensitivity", "net_benefit")
-_NOT_PERFORMANCE = ("case_mix", "selection", "drop_each", "refits", "instability")
+_NOT_PERFORMANCE = ("case_mix", "missing", "selection", "drop_each", "refits", "instability")
 _OF_FEATURES = ("steps", "selection", "frequent", "ranking", "lasso")
 _WHOLE_RESULT = {
     Flow: "flow",
@@ -83,6 +83,7 @@ def _claims(entry: Placed, size: Size) -> Iterator[_Claim]:
     main = [*list(result.tables())[:1], *(numbered([number]) for number in entry.stand_ins)]
     if any("missing values" in note for note in result.notes):
         yield "missing", main
+    yield "missing", ["missing"]
     for fit in entry.fits:
         yield from _of_fit(fit)
     if isinstance(result, Fit):

@@ -60,9 +60,8 @@ class Imputation(Learnt):
         left_out = [f"Never observed, so left out: {listed(self.unobserved)}."]
         return (
             f"Missing predictors were filled in for {self.n_incomplete:,} of {self.n_rows:,} rows. "
-            "Coefficients, and any intervals and P values, treat the fills as observed: they "
-            "describe this prediction model, and a term correlated with an incomplete variable "
-            "can take the credit for it.",
+            "Coefficients treat the fills as observed: they describe this prediction model, and a "
+            "term correlated with an incomplete variable can take the credit for it.",
             *left_out * bool(self.unobserved),
         )
 
@@ -94,6 +93,7 @@ class Impute(Step):
     A number gets the training rows' median (or, with ``method="mean"``, their mean). A category,
     or a number with only two values, gets the commonest; a tie goes to the first. The outcome is
     neither read nor imputed, so new patients are filled in just as training rows were.
+    Once a value has been filled in, a regression gives no intervals or p-values.
 
     Examples
     --------

@@ -64,13 +64,43 @@ class CaseMix:
         return cls((fit.counts.rows, counts.rows), (events, *shifts))
 
     def rows(self) -> list[TidyRow]:
-        return [
+        shifts: list[TidyRow] = [
             {"statistic": "smd", "term": shift.term, "estimate": shift.smd}
             | {"mean_development": shift.before.mean, "mean_new": shift.after.mean}
             for shift in self.shifts
         ]
+        return shifts + [
+            {"statistic": "missing_share", "term": name, "estimate": new / self.sizes[1]}
+            for name, (_, new) in self._gaps().items()
+        ]
 
-    def table(self) -> Table:
+    def tables(self) -> dict[str, Table]:
+        missing = {"missing": self._missing_table()} if self._gaps() else {}
+        return {"case_mix": self._shifts_table(), **missing}
+
+    def _gaps(self) -> dict[str, tuple[int, int]]:
+        """Each cohort's gaps in the predictors that the new one lacks, the emptiest first."""
+        return {
+            shift.after.name: (self.sizes[0] - shift.before.n, self.sizes[1] - shift.after.n)
+            for shift in sorted(self.shifts, key=lambda shift: shift.after.n)
+            if shift.after.n < self.sizes[1]
+        }
+
+    def _missing_table(self) -> Table:
+        def share(count: int, size: int) -> Cell:
+            return Text("{} ({})", Count(count), Percent(count / size))
+
+        rows = [
+            Row([Name(name), *map(share, gaps, self.sizes)]) for name, gaps in self._gaps().items()
+        ]
+        note = "Predictors that are not listed were complete in these data."
+        if len(rows) > _MOST_ROWS:
+            note = f"The {_MOST_ROWS} emptiest of {len(rows):,} incomplete predictors are shown."
+        columns = ["Variable", "Development", "These data"]
+        caption = "Missing predictors that were filled in"
+        return Table(caption, columns, rows[:_MOST_ROWS], notes=[note])
+
+    def _shifts_table(self) -> Table:
         events, *predictors = self.shifts
         notes = [
             "Mean (SD) or share, as measured before any step. SMD is the new cohort's mean minus "
@@ -88,7 +118,12 @@ class CaseMix:
 
     def concerns(self) -> list[str]:
         far = [shift.term for shift in self.shifts if abs(shift.smd) > _FAR]
-        return [
+        empty = [name for name, (_, new) in self._gaps().items() if new > self.sizes[1] / 2]
+        unmeasured = [
+            f"Most of these patients lack {listed(empty)}, so they were scored on filled-in "
+            "values. Is this a test of the model as it will be used?"
+        ] * bool(empty)
+        return unmeasured + [
             f"These patients differ from those of development by over {_FAR} SD in {listed(far)}. "
             "Is that the population, the scanner or the units?"
         ] * bool(far)

@@ -175,6 +175,7 @@ class _Entries:
         cutoffs = (cutoff for fit in fits.values() for cutoff in fit.cutoffs)
         assessor = questions.assessor(sample.outcome, clusters, cutoffs)
         rows = self.data[prepared.used]
+        notes += [f"{name}: {note}" for name, fit in fits.items() for note in fit.fills_note(rows)]
         with one_blas_thread():
             scored = self.column_scores(prepared.used) | {
                 name: Scored(predictions_of(fit, rows, assessor.times), fit.cutoffs)

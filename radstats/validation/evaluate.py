@@ -91,12 +91,14 @@ def evaluate(
     assessor = questions.assessor(
         sample.outcome, sample.clusters if layout.cluster else None, fit.cutoffs
     )
+    fills = fit.fills_note(data[used])
     with one_blas_thread():
         scored = Scored(predictions_of(fit, data[used], assessor.times), fit.cutoffs)
         opening = Findings(
             methods=(
                 f"{'Apparent performance' if apparent else 'The frozen model'} was evaluated on "
                 + counts.sentence().replace(";", ", with", 1),
+                *fills,
             ),
             concerns=_few_events(sample),
         )
@@ -112,7 +114,15 @@ def evaluate(
     source = Source.of(data)
     return Evaluation(
         estimates=estimates.assign(performance="apparent") if apparent else estimates,
-        notes=(counts.sentence(), *prepared.notes, *overlap, *group_notes, *empty, *overall.notes),
+        notes=(
+            counts.sentence(),
+            *prepared.notes,
+            *fills,
+            *overlap,
+            *group_notes,
+            *empty,
+            *overall.notes,
+        ),
         source=replace(source, simulated=source.simulated or fit.source.simulated),
         fit=fit,
         rows_used=pd.Series(used, index=data.index),

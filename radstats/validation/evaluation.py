@@ -93,7 +93,7 @@ class Evaluation(Result):
             for name, table in others.items()
             if table.rows
         }
-        return {"performance": main, **labelled, "case_mix": self.case_mix.table()}
+        return {"performance": main, **labelled, **self.case_mix.tables()}
 
     def _main_table(self, caption: str) -> Table:
         rows = [

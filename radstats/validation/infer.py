@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from radstats.errors import FitError, OptionError, check_count, check_fraction
+from radstats.errors import FitError, OptionError, check_count, check_fraction, listed
 from radstats.models.linear import RegressionModel
 from radstats.models.model import Model
 from radstats.numerics.checkpoint import Checkpoint, Folder
@@ -68,6 +68,7 @@ def infer(
     chain = model.resolve(data)
     prepared = chain.layout.prepare(data)
     sample = prepared.sample
+    _refuse_fills(data.loc[prepared.used, [*chain.layout.named, *chain.layout.block]])
     chain.require_both_outcomes(sample)
     splitting = Splitting(chain, sample, seed)
     splits = run(
@@ -170,6 +171,17 @@ def _aggregated(term: str, splits: Sequence[SplitTests], level: float) -> TidyRo
     return row | {"lower": lower, "upper": upper} if lower <= upper else row
 
 
+def _refuse_fills(predictors: pd.DataFrame) -> None:
+    # Testing on complete rows would not do: fills also weaken a feature in the selecting half,
+    # where a correlated one then replaces it.
+    if incomplete := predictors.columns[predictors.isna().any()].tolist():
+        raise OptionError(
+            f"infer does not hold once missing values of {listed(incomplete)} are filled in: a "
+            "correlated term takes the credit. Leave out the imputing step to use the complete "
+            "rows, or take those columns out of the formula."
+        )
+
+
 def _checked(model: Model) -> RegressionModel:
     if not isinstance(model, RegressionModel):
         raise OptionError(
@@ -180,5 +192,7 @@ def _checked(model: Model) -> RegressionModel:
         raise OptionError(
             "This model selects nothing by the outcome, so the p-values of model.fit(data) are "
             "valid, and more powerful than those of infer."
+            + " That needs complete rows, so leave out the imputing step."
+            * any(step.imputes for step in model.steps)
         )
     return replace(model, cutoffs=None)

@@ -1,3 +1,6 @@
+import re
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +11,7 @@ import radstats as rs
 from radstats.models.held_out import Replay
 from radstats.numerics.resampling import Split
 from tests.batched import scanners
+from tests.models.censored import censored_study
 from tests.simulated import study
 
 MODEL = rs.Logistic("y ~ rcs(x0, 3) + cols('x*')", steps=[rs.Impute()])
@@ -77,7 +81,37 @@ def test_values_missing_only_at_prediction_are_filled():
     fit = rs.Logistic("y ~ lobe + x0 + cols('x*')", steps=[rs.Impute()]).fit(data)
     gaps = data[:3].assign(x0=np.nan, x1=None, lobe=None)
     fills = data[:3].assign(x0=data.x0.median(), x1=data.x1.median(), lobe="upper")
-    assert_allclose(fit.predict(gaps), fit.predict(fills))
+    with pytest.warns(rs.RadstatsWarning, match=r"3 of 3 rows.*\(lobe: 3, x0: 3, x1: 3\)"):
+        assert_allclose(fit.predict(gaps), fit.predict(fills))
+
+
+@pytest.mark.filterwarnings("error")
+def test_scoring_warns_only_of_fills_that_it_uses():
+    steps = [rs.Impute(), rs.KeepPredictive(top=2)]
+    fit = rs.Logistic("y ~ .", steps=steps, cutoffs=0.5).fit(study(p=3, signal=2))
+    new = study(10, 3, seed=1).assign(x2=np.nan)
+    assert fit.predict(new).notna().all()
+    with pytest.warns(rs.RadstatsWarning, match=r"\(x0: 10\)"):
+        fit.classify(new.assign(x0=np.nan))
+
+
+def test_evaluate_shows_what_the_new_cohort_lacked():
+    def cohort(seed):
+        return study(p=3, signal=1, seed=seed).assign(lobe=["upper", "upper", "lower"] * 40)
+
+    old, new = cohort(0), cohort(1)
+    old.loc[:5, "lobe"] = new.loc[:29, "lobe"] = None
+    fit = rs.Logistic("y ~ .", steps=[rs.Impute()]).fit(old)
+    assert "missing" not in rs.evaluate(fit, cohort(1)).tables()
+    result = rs.evaluate(fit, new.assign(x1=np.nan))
+    shares = result.tidy().query("statistic == 'missing_share'")
+    assert shares[["term", "estimate"]].to_numpy().tolist() == [["x1", 1], ["lobe", 0.25]]
+    assert re.search(r"lobe +6 \(5.0%\) +30 \(25.0%\)", repr(result.table("missing")))
+    for text in (repr(result), result.methods()):
+        assert "x1: 120, lobe: 30" in " ".join(text.split())
+    assert any("lack 'x1', so" in concern for concern in result.concerns())
+    compared = rs.compare({"Full": fit, "One": "x0"}, new)
+    assert any(note.startswith("Full:") and "(lobe: 30)" in note for note in compared.notes)
 
 
 def test_the_outcome_is_never_imputed():
@@ -109,13 +143,13 @@ def test_report_shows_how_much_was_missing(tmp_path):
     data.loc[20:31, "x2"] = np.nan
     fit = MODEL.fit(data)
     assert fit.get("missing_share", term="x0").estimate == 0.25
-    assert any("multiple imputation" in concern for concern in fit.concerns())
     rs.Report(fit).save(tmp_path / "report.md")
     text = (tmp_path / "report.md").read_text(encoding="utf-8")
     for expected in ("| x0 | 30 | 25.0% |", "| x2 | 12 | 10.0% |", "32 of 120", "as observed"):
         assert expected in text
 
 
+@pytest.mark.filterwarnings("ignore:Missing values were filled")
 def test_combat_before_impute_fills_on_the_common_scale():
     data = with_gaps(scanners())
     fit = rs.Logistic("y ~ cols('x*')", steps=[rs.ComBat("scanner"), rs.Impute()]).fit(data)
@@ -124,8 +158,55 @@ def test_combat_before_impute_fills_on_the_common_scale():
     assert_allclose(fit.predict(data), expected)
 
 
-def test_noise_with_gaps_keeps_its_error_rate():
-    model = rs.Logistic("y ~ cols('x*')", steps=[rs.Impute()])
-    fits = [model.fit(with_gaps(study(200, 5, seed=s), 0.4, s)).tidy() for s in range(60)]
-    p_values = pd.concat(fits).query("statistic == 'odds_ratio'")["p_value"]
-    assert 0.02 < (p_values < 0.05).mean() < 0.09
+def with_proxy(data, seed):
+    """x0 matters and is 40% missing. x2 is useless, and correlated 0.7 with it."""
+    gaps = np.random.default_rng([seed, 5]).random(len(data)) < 0.4
+    return data.assign(x2=0.7 * data.x0 + 0.51**0.5 * data.x2, x0=data.x0.mask(gaps))
+
+
+@pytest.mark.parametrize("imputer", [rs.Impute(), SimpleImputer()])
+@pytest.mark.parametrize(
+    ("kind", "outcome", "simulate"),
+    [(rs.Logistic, "y", study), (rs.Cox, "Surv(time, status)", censored_study)],
+)
+def test_a_proxy_of_an_incomplete_variable_is_no_finding(kind, outcome, simulate, imputer):
+    model = kind(f"{outcome} ~ cols('x*')", steps=[imputer], cluster="patient")
+    data = with_proxy(simulate(600, 3, signal=1.5), 0).assign(patient=range(600))
+    fit = model.fit(data)
+    assert fit.tidy()[["se", "lower", "upper", "p_value"]].isna().all(axis=None)
+    assert "Standard errors" not in fit.methods()
+    for shown in (fit, fit.table()):
+        assert "do not hold after single imputation." in " ".join(repr(shown).split())
+    with pytest.raises(rs.OptionError, match=r"single imputation.*fit the complete rows"):
+        fit.anova()
+    naive = fit.anova(naive=True)
+    assert naive.get("likelihood_ratio", term="x2").p_value < 0.01
+    for shown in (naive, fit.table(naive=True)):
+        assert "ignore that missing predictors were filled in," in " ".join(repr(shown).split())
+    unfilled, plain = model.fit(data.dropna()), replace(model, steps=[]).fit(data)
+    assert_allclose(unfilled.anova().tidy().p_value, plain.anova().tidy().p_value)
+
+
+def test_the_complete_rows_keep_their_error_rate_where_fills_do_not():
+    model, naive, complete = rs.Logistic("y ~ .", steps=[rs.Impute()]), 0, 0
+    for seed in range(30):
+        data = with_proxy(study(300, 3, signal=1.5, seed=seed), seed)
+        naive += model.fit(data).coefficients.set_index("term").p_value["x2"] < 0.05
+        complete += model.fit(data.dropna()).get("coefficient", term="x2").p_value < 0.05
+    assert complete <= 4  # Of 30 valid tests, more reject with probability 0.016.
+    assert naive >= 15
+
+
+def test_infer_refuses_fills_and_holds_on_the_complete_rows():
+    data = with_proxy(study(400, 3, signal=1.5), 0)
+    model = rs.Logistic("y ~ .", steps=[rs.Impute(), rs.KeepPredictive(top=2)])
+    with pytest.raises(rs.OptionError, match=r"'x0' are filled in.*complete rows"):
+        rs.infer(model, data)
+    with pytest.raises(rs.OptionError, match=r"selection.*imputation.*infer on the complete rows"):
+        model.fit(data).anova()
+    assert rs.infer(model, data.dropna(), n_resamples=20, n_jobs=1).significant == ["x0", "x1"]
+
+
+def test_a_saved_fit_still_withholds(tmp_path):
+    MODEL.fit(with_gaps(study(p=3))).save(tmp_path / "fit.json")
+    assert "No intervals" in repr(rs.load(tmp_path / "fit.json").table())
