@@ -25,7 +25,6 @@ _LIBRARIES = (
     "firthmodels",
     "imbalanced-learn",
     "wittgenstein",
-    "lifelines",
     "scikit-survival",
     "matplotlib",
 )
