@@ -58,29 +58,26 @@ def observed_expected(at: Horizon, risk: np.ndarray) -> Linearised:
     return Linearised(ratio, (observed.influence - through_expected) / expected)
 
 
-def calibration_intercept(at: Horizon, risk: np.ndarray) -> Linearised:
-    """The intercept of a weighted logistic regression, with the logit of the risk as offset."""
-    logits = _usable_logits(at, risk)
-    if logits is None:
-        return Linearised.undefined(len(risk))
+def calibration_intercept(at: Horizon, logits: np.ndarray) -> Linearised:
+    """The intercept of a weighted logistic regression, with the risk's finite logits as offset."""
+    if not (at.cases.any() and at.controls.any()):
+        return Linearised.undefined(len(logits))
     start = special.logit(at.cases.sum() / at.weights.sum()) - logits.mean()
-    return _last_coefficient(at, np.ones((len(risk), 1)), logits, np.array([start]))
+    return _last_coefficient(at, np.ones((len(logits), 1)), logits, np.array([start]))
 
 
-def calibration_slope(at: Horizon, risk: np.ndarray) -> Linearised:
-    """The slope of a weighted logistic regression on the logit of the risk.
+def calibration_slope(at: Horizon, logits: np.ndarray) -> Linearised:
+    """The slope of a weighted logistic regression on the risk's finite logits.
 
     It is undefined for a constant risk, and for one that separates cases from controls.
     """
-    logits = _usable_logits(at, risk)
-    if logits is None:
-        return Linearised.undefined(len(risk))
     cases, controls = logits[at.cases > 0], logits[at.controls > 0]
-    if cases.min() >= controls.max() or cases.max() <= controls.min():
-        return Linearised.undefined(len(risk))
+    both = len(cases) and len(controls)
+    if not both or cases.min() >= controls.max() or cases.max() <= controls.min():
+        return Linearised.undefined(len(logits))
     spread = logits.std()
-    design = np.column_stack([np.ones(len(risk)), (logits - logits.mean()) / spread])
-    slope = _last_coefficient(at, design, np.zeros(len(risk)), np.zeros(2))
+    design = np.column_stack([np.ones(len(logits)), (logits - logits.mean()) / spread])
+    slope = _last_coefficient(at, design, np.zeros(len(logits)), np.zeros(2))
     return Linearised(float(slope.value / spread), slope.influence / spread)
 
 
@@ -90,12 +87,6 @@ def _ratio(at: Horizon, numerator: np.ndarray, denominator: np.ndarray) -> Linea
         return Linearised.undefined(len(numerator))
     value = float(numerator.sum() / total)
     return Linearised(value, at.influence((numerator - value * denominator) / total))
-
-
-def _usable_logits(at: Horizon, risk: np.ndarray) -> np.ndarray | None:
-    if not (at.cases.any() and at.controls.any()) or risk.min() <= 0 or risk.max() >= 1:
-        return None
-    return special.logit(risk)
 
 
 def _last_coefficient(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from radstats.data.outcome import Outcome, Survival
+from radstats.inference.calibration import finite_log_odds
 from radstats.inference.metrics import (
     FrozenCutoff,
     Key,
@@ -19,9 +20,6 @@ from radstats.inference.ranking import auc_interval, hanley_mcneil_se
 from radstats.inference.survival import accuracy
 from radstats.inference.survival.censoring import Horizon
 from radstats.inference.survival.discrimination import auc_at, c_index, roc_points
-
-# A forest can give a risk of exactly 0 or 1, whose log odds are infinite.
-_SUREST = 1e-6
 
 
 @dataclass(frozen=True)
@@ -47,13 +45,13 @@ class SurvivalMetrics(Metrics):
         for j, time in enumerate(self.times):
             at, risk = horizon_of(outcome, time), prediction.risk[:, j]
             values[Key("brier", time)] = accuracy.brier(at, risk).value
-            risk = risk.clip(_SUREST, 1 - _SUREST)
             intercept = slope = np.nan
             if not np.isnan(risk).any():
-                intercept = accuracy.calibration_intercept(at, risk).value
+                logits = finite_log_odds(risk)[0]
+                intercept = accuracy.calibration_intercept(at, logits).value
                 if varied.any():
                     among = at if varied.all() else horizon_of(outcome.take(varied), time)
-                    slope = accuracy.calibration_slope(among, risk[varied]).value
+                    slope = accuracy.calibration_slope(among, logits[varied]).value
             values[Key("calibration_intercept", time)] = intercept
             values[Key("calibration_slope", time)] = slope
         for cutoff, time, positive in self._judged(prediction):

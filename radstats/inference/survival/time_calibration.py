@@ -1,6 +1,6 @@
 """The Brier score and calibration of predicted risks at a horizon."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from radstats.errors import check_fraction
 from radstats.inference.binary_result import estimate_cell, with_interval
 from radstats.inference.binary_rows import Predictions, named
+from radstats.inference.calibration import finite_log_odds
 from radstats.inference.survival import accuracy
 from radstats.inference.survival.censoring import Horizon
 from radstats.inference.survival.cohort import Cohort
@@ -134,11 +135,18 @@ def time_calibration(
     cohort = Cohort.of(time, status, named(risk, "risk"), cluster, event)
     horizon = cohort.risk_horizon(times)
     at, counts = Horizon.at(cohort.time, cohort.events, horizon), cohort.patient_counts(horizon)
+    logits, clipped = {}, []
+    for name, risks in cohort.markers.items():
+        logits[name], notes = finite_log_odds(risks)
+        whose = f"{name} at time {horizon:g}" if len(cohort.markers) > 1 else f"Time {horizon:g}"
+        clipped += [f"{whose}: {note}" for note in notes]
+    cohort = replace(cohort, notes=(*cohort.notes, *clipped))
     rows: list[dict[str, Any]] = []
     for statistic, (estimate, summarise) in _STATISTICS.items():
+        inputs = logits if statistic.startswith("calibration") else cohort.markers
         by_model = {
-            name: Uncertain.of(estimate(at, risks), cohort.clusters, counts)
-            for name, risks in cohort.markers.items()
+            name: Uncertain.of(estimate(at, values), cohort.clusters, counts)
+            for name, values in inputs.items()
         }
         rows += [
             {"statistic": statistic, "model": m} | summarise(e, level) for m, e in by_model.items()
@@ -146,10 +154,9 @@ def time_calibration(
         if statistic == "brier":
             rows += difference_rows(statistic, by_model, level)
     caveats = [*cohort.thin_notes([horizon])]
-    if any(np.isnan(row["estimate"]) for row in rows):
+    if any(np.isnan(row["estimate"]) for row in rows if row["statistic"] == "calibration_slope"):
         caveats.append(
-            "A risk of exactly 0 or 1 leaves the intercept and slope undefined. Risks that are "
-            "constant, or that separate cases from controls, have no slope."
+            "Risks that are constant, or that separate cases from controls, have no slope."
         )
     keys = cohort.keys(horizon)
     rows = [row | keys for row in rows]

@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
 
-from radstats import DataError, OptionError
+from radstats import DataError, OptionError, calibration
+from radstats.data.outcome import Survival
+from radstats.inference.metrics import Key, Prediction
+from radstats.inference.outcome_kinds import metrics_for
 from radstats.inference.survival.time_calibration import time_calibration
 from radstats.inference.survival.time_decision_curve import time_decision_curve
 
@@ -58,8 +61,18 @@ def test_tables_figures_and_differences(r):
 def test_certain_risks_keep_the_brier_score():
     result = time_calibration([1, 2, 3, 4], [1, 1, 1, 0], [1, 0, 0.5, 0], times=2)
     assert result["brier"].estimate == pytest.approx(1.25 / 4)
-    assert np.isnan(result["calibration_slope"].estimate)
     assert "exactly 0 or 1" in str(result)
+
+
+def test_certain_risks_are_calibrated_as_for_a_binary_outcome():
+    time, risk = np.arange(1.0, 9), np.array([1, 0, 0.7, 0.4, 0.5, 0, 0.2, 0.1])
+    result, binary = time_calibration(time, [1] * 8, risk, times=4), calibration(time <= 4, risk)
+    outcome = Survival(np.ones(8), time)
+    prediction = Prediction(risk, risk[:, None], np.empty((8, 0)), np.ones(8, dtype=bool))
+    resampled = metrics_for(outcome, 4).pooled(outcome, prediction)
+    for name in ("calibration_intercept", "calibration_slope"):
+        assert result[name].estimate == pytest.approx(binary[name].estimate, abs=1e-6)
+        assert resampled[Key(name, 4)] == pytest.approx(binary[name].estimate, abs=1e-6)
 
 
 @pytest.mark.parametrize("statistic", [time_calibration, time_decision_curve])

@@ -93,7 +93,7 @@ def test_undefined_statistics_are_nan():
         accuracy.brier(late, SCORE / 7).value,
         accuracy.calibration_slope(middle, np.full(6, 0.3)).value,
         accuracy.calibration_slope(middle, 1 - TIME / 7).value,
-        accuracy.calibration_intercept(middle, SCORE / 6).value,
+        accuracy.calibration_intercept(early, SCORE / 6).value,
     ]
     assert np.isnan(undefined).all()
     assert accuracy.brier(early, np.full(6, 0.1)).value == pytest.approx(0.01)
