@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 from radstats import DataError, FitError, OptionError
+from radstats.inference.survival.discrimination import weighted_auc
+from radstats.inference.survival.heagerty import default_span, nne_case_weights
 from radstats.inference.survival.time_auc import time_auc
 
 TIMES = [3, 12, 20]
@@ -66,8 +68,24 @@ def test_heagerty_estimators_match_r(r):
     assert roc.sensitivity.tolist() == pytest.approx(r["km_roc_12"]["TP"], abs=1e-12)
     assert (1 - roc.specificity).tolist() == pytest.approx(r["km_roc_12"]["FP"], abs=1e-12)
     assert nne.tidy().estimate.tolist() == pytest.approx(r["nne_defined"], abs=1e-12)
-    # survivalROC, fed ranks, has other windows at the ends.
-    assert nne.tidy().estimate.tolist() == pytest.approx(r["nne"], abs=0.015)
+
+
+def test_survivalroc_differs_from_the_nearest_neighbour_estimator_only_in_its_windows(r):
+    # Its window reaches a set number of rows up, and as far down. Near the top score the rows
+    # run out, so both sides narrow. On the untied cohort that adds 0.0116 to the AUC at time 3.
+    time, events, rank = (
+        r["data"].assign(a=r["data"].a.rank())[["time", "status", "a"]].to_numpy().T
+    )
+    n = len(rank)
+    above = (rank[:, None] > rank).sum(axis=1) + round(n * default_span(n))
+    reach = np.sort(rank)[above.clip(max=n - 1)] - rank
+    windows = np.abs(rank[:, None] - rank) <= reach[:, None]
+    for t, expected in zip(TIMES, r["nne"], strict=True):
+        # One tied score makes all the given rows one window.
+        risk = np.array(
+            [nne_case_weights(time[w], events[w], 0 * rank[w], t, 1)[0] for w in windows]
+        )
+        assert weighted_auc(risk, 1 - risk, rank) == pytest.approx(expected, abs=1e-12)
 
 
 @pytest.mark.parametrize("method", METHODS)
