@@ -10,14 +10,18 @@ from radstats.inference.multiplicity import adjust
 from radstats.inference.ranking import cluster_sums
 
 
+def deviations(influence: np.ndarray, clusters: np.ndarray | None) -> np.ndarray:
+    """Each cluster's influence, scaled so that inner products are variances and covariances."""
+    totals = influence if clusters is None else cluster_sums(influence, clusters)
+    return totals * np.sqrt(len(totals) / (len(totals) - 1) if len(totals) > 1 else np.nan)
+
+
 def influence_se(influence: np.ndarray, clusters: np.ndarray | None) -> Any:
     """The standard error of an estimate whose error is the sum of ``influence`` over the rows.
 
     A matrix gives one per column. It is missing with a single cluster.
     """
-    totals = influence if clusters is None else cluster_sums(influence, clusters)
-    inflation = len(totals) / (len(totals) - 1) if len(totals) > 1 else np.nan
-    return np.sqrt(inflation * (totals**2).sum(axis=0))
+    return np.linalg.norm(deviations(influence, clusters), axis=0)
 
 
 def mean_se(values: np.ndarray, clusters: np.ndarray | None) -> float:
@@ -35,6 +39,11 @@ def quantile(level: float, df: float = np.inf) -> float:
     return float(special.stdtrit(df, (1 + level) / 2))
 
 
+def p_value(t: float, df: float = np.inf) -> float:
+    """The two-sided p-value of an estimate that lies ``t`` standard errors from the null."""
+    return float(2 * special.stdtr(df, -abs(t)))
+
+
 def limits(estimate: float, se: float, level: float, df: float = np.inf) -> dict[str, float]:
     """The fields of a tidy row for estimate ± quantile × se."""
     reach = quantile(level, df) * se
@@ -45,8 +54,7 @@ def wald_test(estimate: float, se: float, level: float, df: float = np.inf) -> d
     """``limits`` and the p-value against zero. Without any variation, only zero gets a p-value."""
     if se == 0:
         return {"estimate": estimate, "se": se, "p_value": 1.0 if estimate == 0 else np.nan}
-    p_value = 2 * special.stdtr(df, -abs(estimate) / se)
-    return {**limits(estimate, se, level, df), "p_value": float(p_value)}
+    return {**limits(estimate, se, level, df), "p_value": p_value(estimate / se, df)}
 
 
 def pair_keys(statistic: str, first: str, second: str, key: str = "model") -> dict[str, Any]:

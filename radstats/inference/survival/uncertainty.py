@@ -10,7 +10,7 @@ from scipy import special
 
 from radstats.inference import wald
 from radstats.inference.proportions import wilson_interval
-from radstats.inference.ranking import auc_interval, cluster_sums, hanley_mcneil_se
+from radstats.inference.ranking import auc_interval, hanley_mcneil_se
 from radstats.inference.survival.discrimination import Linearised
 
 # A standard error below this is zero but for rounding.
@@ -34,9 +34,7 @@ class Uncertain:
     @classmethod
     def of(cls, estimate: Linearised, clusters: np.ndarray, counts: tuple[int, int]) -> "Uncertain":
         """Add up each patient's influence. ``counts`` are the case and the control patients."""
-        totals = cluster_sums(estimate.influence, clusters)
-        inflation = np.sqrt(len(totals) / max(len(totals) - 1, 1))
-        return cls(estimate.value, totals * inflation, *counts)
+        return cls(estimate.value, wald.deviations(estimate.influence, clusters), *counts)
 
     def __sub__(self, other: "Uncertain") -> "Uncertain":
         deviations = self.deviations - other.deviations
@@ -56,14 +54,14 @@ class Uncertain:
         ``unseen`` is added to the variance, for outcomes too rare to be sure of in the sample.
         """
         spread = np.sqrt(self.se**2 + unseen)
-        reach = wald.quantile(level, self.df) * spread if spread > _NO_SPREAD else np.nan
-        return self._row(self.value - reach, self.value + reach)
+        limits = wald.limits(self.value, spread if spread > _NO_SPREAD else np.nan, level, self.df)
+        return limits | {"se": self.se}
 
     def difference(self, level: float, unseen: float = 0) -> dict[str, float]:
         """As ``plain``, with the test of 0. Markers that never differ give p = 1."""
         spread = np.sqrt(self.se**2 + unseen)
         if spread > _NO_SPREAD:
-            return self.plain(level, unseen) | {"p_value": self._p_value(self.value / spread)}
+            return wald.wald_test(self.value, spread, level, self.df) | {"se": self.se}
         alike = spread <= _NO_SPREAD and abs(self.value) <= _NO_SPREAD
         return self.plain(level) | {"p_value": 1.0 if alike else np.nan}
 
@@ -99,17 +97,15 @@ class Uncertain:
             centre, slope = special.logit(self.value), 1 / (self.value * (1 - self.value))
             reach = self._reach(level) * slope
             limits = special.expit(centre - reach), special.expit(centre + reach)
-            return self._row(*limits) | {"p_value": self._p_value(centre / (self.se * slope))}
-        value = min(max(self.value, 0), 1)
-        limits = auc_interval(value, self.se, *counts, level=level)
-        t = (value - 0.5) / hanley_mcneil_se(0.5, *counts)
-        return self._row(*limits) | {"p_value": self._p_value(t)}
+            t = centre / (self.se * slope)
+        else:
+            value = min(max(self.value, 0), 1)
+            limits = auc_interval(value, self.se, *counts, level=level)
+            t = (value - 0.5) / hanley_mcneil_se(0.5, *counts)
+        return self._row(*limits) | {"p_value": wald.p_value(t, self.df)}
 
     def _reach(self, level: float) -> float:
         return wald.quantile(level, self.df) * self.se
-
-    def _p_value(self, t: float) -> float:
-        return float(2 * special.stdtr(self.df, -abs(t)))
 
     def _row(self, lower: float, upper: float) -> dict[str, float]:
         return {"estimate": self.value, "se": self.se, "lower": lower, "upper": upper}
