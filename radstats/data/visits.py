@@ -57,17 +57,22 @@ def pick_features(available: Iterable[object], features: Names | None) -> list[s
     return list(dict.fromkeys(picked))
 
 
-def lesion_codes(data: pd.DataFrame, ids: list[str], visit: str | None = None) -> np.ndarray:
-    """Number lesions by first appearance. Missing keys and repeated rows are refused."""
-    keys = [*ids, *as_names(visit)]
+def check_keys(data: pd.DataFrame, keys: Sequence[str]) -> None:
+    """Refuse columns that match rows up, if a label is missing or is spelled in two ways."""
     require_columns(data, keys)
     for key in keys:
         if data[key].isna().any():
             raise DataError(
                 f"The column {key!r} is missing in rows {listed(data.index[data[key].isna()])}, "
-                "so those scans cannot be paired. Fill it in, or leave those rows out."
+                "so those rows cannot be paired. Fill it in, or leave those rows out."
             )
         check_levels(data[key])
+
+
+def lesion_codes(data: pd.DataFrame, ids: list[str], visit: str | None = None) -> np.ndarray:
+    """Number lesions by first appearance. Missing keys and repeated rows are refused."""
+    keys = [*ids, *as_names(visit)]
+    check_keys(data, keys)
     repeated = data.duplicated(keys, keep=False)
     if repeated.any():
         raise DataError(

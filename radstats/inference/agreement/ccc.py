@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from radstats.data.visits import Names
 from radstats.errors import DataError, OptionError, check_fraction, listed
 from radstats.inference.agreement.coefficients import moment_terms
 from radstats.inference.agreement.limits import COVERED, agreement_limits, ccc_limits
-from radstats.inference.agreement.ratings import Names, long_ratings, paired_ratings
+from radstats.inference.agreement.ratings import long_ratings, paired_ratings
 from radstats.inference.agreement.results import AgreementResult, feature_rows, gap_notes
 from radstats.inference.binary_result import estimate_cell, with_interval
 from radstats.result import tidy_frame

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from radstats.data.visits import Names
 from radstats.errors import OptionError, check_choice, check_fraction
 from radstats.inference.agreement.coefficients import ICC_METHODS, anova_terms, spearman_brown
 from radstats.inference.agreement.limits import icc_limits
-from radstats.inference.agreement.ratings import Names, Ratings, long_ratings, wide_ratings
+from radstats.inference.agreement.ratings import Ratings, long_ratings, wide_ratings
 from radstats.inference.agreement.results import AgreementResult, feature_rows, gap_notes
 from radstats.inference.binary_result import estimate_cell, with_interval
 from radstats.result import tidy_frame

@@ -8,19 +8,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from radstats.data.arrays import align, cluster_codes
-from radstats.data.columns import (
-    as_numbers,
-    check_frame,
-    check_levels,
-    is_categorical,
-    require_columns,
-)
+from radstats.data.columns import as_numbers, check_frame, is_categorical, require_columns
 from radstats.data.feature_names import is_export_metadata
 from radstats.data.formula.blocks import looks_like_id
+from radstats.data.visits import Names, as_names, check_keys
 from radstats.errors import DataError, OptionError, listed
 from radstats.result import SIMULATED_COLUMN, Source
-
-Names = str | Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,15 +39,9 @@ def long_ratings(
     check_frame(data)
     if cluster is not None and not isinstance(cluster, str):
         raise OptionError("With subject=, cluster= must be the name of the column of patients.")
-    subject = _names(subject)
+    subject = list(dict.fromkeys(as_names(subject)))
     roles = [*subject, *(name for name in (rater, cluster) if name is not None)]
-    require_columns(data, roles)
-    for name in roles:
-        if data[name].isna().any():
-            raise DataError(
-                f"The column {name!r} is missing in rows {listed(data.index[data[name].isna()])}. "
-                "Fill it in, or leave those rows out."
-            )
+    check_keys(data, roles)
     names, notes = _feature_names(data, features, roles)
     by_subject = data.groupby(subject, observed=True)
     rows, raters = by_subject.ngroup().to_numpy(), []
@@ -62,7 +49,6 @@ def long_ratings(
     if rater is None:
         columns = by_subject.cumcount().to_numpy()
     else:
-        check_levels(data[rater])
         repeated = data.duplicated([*subject, rater], keep=False)
         if repeated.any():
             raise DataError(
@@ -161,17 +147,13 @@ def _check_same_subjects(first: pd.DataFrame, second: pd.DataFrame) -> None:
             )
 
 
-def _names(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
-
-
 def _feature_names(
     data: pd.DataFrame, features: Names | None, roles: Sequence[str]
 ) -> tuple[list[str], tuple[str, ...]]:
     """The columns named, or else the numeric ones without a role, and a note on the rest."""
     free = [name for name in data.columns.tolist() if name not in (*roles, SIMULATED_COLUMN)]
     if features is not None:
-        names, skipped = _names(features), []
+        names, skipped = list(dict.fromkeys(as_names(features))), []
         require_columns(data, names)
     else:
         skipped = _not_measurements(data[free])

@@ -95,6 +95,11 @@ def test_gaps_constants_and_labels_are_stated(values):
         (lambda d: icc(d, subject=["nodule", "reader"]), DataError, "nothing to compare"),
         (lambda d: icc(d, subject="nodule", cluster="reader"), DataError, "several values"),
         (lambda d: icc(d.assign(f1=np.inf), **LONG), DataError, "'f1' is infinite"),
+        (
+            lambda d: icc(d.assign(nodule=["N0", *(f"n{k}" for k in d.nodule[1:])]), **LONG),
+            DataError,
+            "differ only in case",
+        ),
         (lambda d: icc(d.assign(nodule=d.nodule.shift()), **LONG), DataError, "missing in rows 0"),
         (lambda d: icc(d[d.index % 3 != d.nodule % 3], **LONG), FitError, "oneway"),
     ],
