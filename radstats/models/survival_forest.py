@@ -16,7 +16,7 @@ from radstats.models.fit import Fit
 from radstats.models.model import FormulaModel
 from radstats.models.out_of_bag import Importance, OutOfBag
 from radstats.models.survival_trees import GRID_TIMES, MOST_BINS, Trees, grow
-from radstats.result import tidy_frame
+from radstats.result import SIMULATED_COLUMN, tidy_frame
 from radstats.tables.cells import Text
 from radstats.tables.statistics import cell_for
 from radstats.tables.table import Table
@@ -77,7 +77,10 @@ class ForestFit(Fit):
         used = self.rows_used
         values = np.full(len(used), np.nan)
         values[used] = bags.mean(final.trees.scores() if time is None else final.by_node(time))
-        return pd.Series(values, index=used.index, name="score" if time is None else "risk")
+        unseen = pd.Series(values, index=used.index, name="score" if time is None else "risk")
+        if self.source.simulated:
+            unseen.attrs[SIMULATED_COLUMN] = True
+        return unseen
 
     def importance(self, *, n_jobs: int | None = None) -> Importance:
         """How far the out-of-bag C index falls when each term is shuffled (Breiman 2001)."""

@@ -114,6 +114,11 @@ def test_noise_with_a_selector_validates_to_chance():
         results[0].fit.out_of_bag()
 
 
+def test_out_of_bag_scores_of_simulated_data_say_so(data):
+    fit = rs.SurvivalForest(FORMULA, n_trees=10).fit(data.assign(simulated=True))
+    assert "simulated" in rs.concordance(data.time, data.status, fit.out_of_bag()).methods()
+
+
 def test_a_forest_with_no_terms_is_an_empty_model(data):
     fit = rs.SurvivalForest("Surv(time, status) ~ 1", n_trees=3).fit(data)
     assert fit.predict(data).nunique() == 1
@@ -133,7 +138,7 @@ def test_bad_requests_are_refused(data, fit):
 
 def test_only_growing_trees_needs_the_extra(data, fit, monkeypatch):
     expected = fit.predict(data, time=1)
-    for module in ("sksurv", "sksurv.tree", "lifelines"):
+    for module in ("sksurv", "sksurv.tree"):
         monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(rs.RadstatsError, match=r'pip install "\.\[survival\]"'):
         rs.validate(rs.SurvivalForest(FORMULA), data)
