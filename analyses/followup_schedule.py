@@ -61,6 +61,7 @@ def screening() -> rs.Report:
         "With semantic and demographic": forest(f"radiomics() + {semantic} + {demographic}"),
     }
     cancers = cohort.visits.query("cancer == 1")
+    by_status = rs.screen(f"diagnosed ~ {' + '.join(fit.selected)}", test)
     labels = {name: name.replace("_", " ").capitalize() for name in [*flags, *clinical]}
     labels |= {"months": "Months", "diameter": ("Diameter", "mm")}
     return rs.Report(
@@ -69,8 +70,9 @@ def screening() -> rs.Report:
         "# Features and model, in the training set",
         fit,
         fit.importance(),
-        "# The selected features by nodule type in the test set, and over time in cancers",
+        "# The selected features by nodule type and diagnosis (test set), and over time in cancers",
         rs.table_one(f"nodule_type ~ {' + '.join(fit.selected)}", test),
+        by_status.plots()["distributions"],
         rs.time_sensitivity(cancers, id="patient", days="days", features=fit.selected),
         "# Cross-validation of every step, in the training set",
         validation,
