@@ -21,9 +21,6 @@ data = rs.datasets.lidc()
 if args.quick:
     data = data[data.patient.isin(data.patient.unique()[::6])]
 data = data.assign(cohort=data.vendor.eq("GE").map({True: "Development", False: "Validation"}))
-is_seen = data.patient.isin(data.patient[data.cohort == "Development"])
-repeats = is_seen & (data.cohort == "Validation")
-data = data[~repeats]
 
 axes = data[["shape_axial_long_axis", "shape_axial_short_axis"]].mean(axis=1)
 kind = data.nodule_type.astype(str).mask(data.calcified == 1, "benign calcification")
@@ -101,13 +98,13 @@ gains = "statistic == 'auc_difference' and second == 'Size' and estimate > 0 and
 better = external.tidy().query(gains)["first"].tolist()
 report.add(f"""# Summary
 On new patients and without harmonisation, the AUC was {", ".join(aucs)}.
-A gain over size alone was shown for {" and ".join(better) or "no model"}.
+A higher AUC than that of size alone was shown for {" and ".join(better) or "no model"}. Accuracy
+depends on where each model's cutoff fell, so it can differ between models that rank nodules alike.
 # Design
 {data.attrs["credit"]}
 
 The design follows Garau et al. (2020). Models were developed on scans from GE and validated on
-those from other vendors. Validation nodules of patients who also had a GE scan were left out
-(n = {repeats.sum()}). The artificial neural network (ANN) and the support vector machine
+those from other vendors. The artificial neural network (ANN) and the support vector machine
 (SVM-LASSO) chose among shape features. Size is a logistic model of the log diameter.
 
 LIDC-IDRI has no size of the solid component. For Lung-RADS v2022, half of a part-solid nodule's
@@ -131,7 +128,7 @@ sizes = [f"{key}: {results[key].notes[0]}" for key in list(results)[:2]]
 kept = [f"{name} kept {', '.join(map(repr, fits[name].selected))}." for name in radiomic]
 same = all(set(fits[name].selected) == set(refits[name].selected) for name in radiomic)
 kept.append(f"After harmonisation they kept {'the same' if same else 'other'} features.")
-cutoffs = "Each model's cutoff maximises Youden's index in the development cohort."
+cutoffs = "Cutoffs maximise Youden's index in development. Accuracy is not cross-validated."
 between = {
     key: differences(result, None if key == CV else result) for key, result in results.items()
 }

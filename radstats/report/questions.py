@@ -9,6 +9,7 @@ from radstats.report.size import Size
 from radstats.tables.styles import plain
 from radstats.tables.wording import SENTENCE_END
 from radstats.validation.comparison import Comparison
+from radstats.validation.measures import performance_concerns
 
 # A concern, and the tables that show it.
 _Raised: TypeAlias = tuple[str, list[int]]
@@ -47,12 +48,23 @@ def _raised(placed: Sequence[Placed], size: Size) -> Iterator[_Raised]:
         )
         own = [concern for concern in entry.result.concerns() if not concern.startswith(ties)]
         yield from ((concern, entry.main_table) for concern in [*against_size, *own])
+        yield from _miscalibrated(entry)
     for fit, tables in fits_in(placed).items():
         yield from ((concern, tables) for concern in [*fit.concerns(), *size.tracking(fit)])
     yield from ((concern, []) for concern in size.not_compared(placed))
     develops = any(entry.fits or isinstance(entry.result, Comparison) for entry in placed)
     if develops and not any(_may_be_external(entry) for entry in placed):
         yield "No model is tested on an external cohort. Will it hold at another centre?", []
+
+
+def _miscalibrated(entry: Placed) -> Iterator[_Raised]:
+    """Ask of each model in a comparison what would be asked of it alone."""
+    rows = entry.result.estimates
+    if not isinstance(entry.result, Comparison):
+        return
+    tables = [entry.tables["calibration"]] if "calibration" in entry.tables else entry.main_table
+    for name, own in rows[rows["statistic"].str.startswith("calibration_")].groupby("model"):
+        yield from ((f"{name}: {concern}", tables) for concern in performance_concerns(own))
 
 
 def _may_be_external(entry: Placed) -> bool:

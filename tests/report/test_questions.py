@@ -96,6 +96,13 @@ def test_a_missing_comparison_with_size():
     assert NOT_COMPARED not in asked(rs.Logistic("y ~ centre").fit(DEV))
 
 
+def test_poor_calibration_within_a_comparison():
+    rivals = {"Model": model("f_bulk", "f_signal").fit(DEV), "Size": "diameter"}
+    assert "Model: Calibration" not in asked(rs.compare(rivals, NEW))
+    shifted = NEW.assign(f_signal=NEW.f_signal + 1)
+    assert "Model: Calibration intercept" in asked(rs.compare(rivals, shifted))
+
+
 def test_an_external_cohort():
     fit = model("f_signal").fit(DEV)
     assert NOT_EXTERNAL in asked(fit, rs.screen("y ~ cols('f_*')", DEV))
