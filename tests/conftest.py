@@ -5,10 +5,22 @@ from pathlib import Path
 import hypothesis
 import pytest
 
+from tests.checked_against.page import PageWriter
+
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=25, database=None
 )
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--checked-against", action="store_true", help="write docs/checked-against.md")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "checks(names, what, against): a row of checked-against.md")
+    if config.getoption("--checked-against"):
+        config.pluginmanager.register(PageWriter(config))
 
 
 @pytest.fixture(scope="session")

@@ -28,6 +28,7 @@ def assert_as_sva(ours, theirs):
 
 
 @pytest.mark.parametrize("number", range(16))
+@pytest.mark.checks("combat ComBat", "All 16 variants, per SD", "combat.json: sva")
 def test_every_variant_agrees_with_sva(sva, number):
     case, features = sva["cases"][number], pd.DataFrame(sva["x"])
     covariates = {name: sva[name] for name in ("age", "stage") if case["covariates"]}
@@ -46,6 +47,7 @@ def test_log_is_sva_on_the_log_scale(sva):
     assert_as_sva(rs.combat(pd.DataFrame(sva["x"]), sva["batch"], transform="log"), sva["log"])
 
 
+@pytest.mark.checks("combat ComBat", "With and without a reference batch", "By hand")
 def test_hand_case():
     expected = [3.50049, 4.50749, 6.52150, 4.00373, 5.44355, 6.16346]
     assert_allclose(rs.combat(HAND, BATCHES)["a"], expected, atol=1e-5)

@@ -31,6 +31,7 @@ def two_visits(earlier, later, days=100):
     return pd.DataFrame({"x_T0": earlier, "x_T1": later, "day_T0": 0, "day_T1": days})
 
 
+@pytest.mark.checks("delta", "Every kind of change; doubling time", "By hand")
 def test_every_kind_of_change_by_hand(scans):
     before = scans.copy()
     kinds = ["absolute", "relative", "log_ratio", "rate"]

@@ -22,6 +22,7 @@ def block(formula, data):
     return resolve_formula(formula, data, cluster="patient").block
 
 
+@pytest.mark.checks("Logistic", "Fitted values of formulas", "logistic.json: stats")
 def test_formulas_give_the_fitted_values_of_r(reference):
     r = reference("logistic")
     frame = pd.DataFrame(r["data"])
@@ -39,6 +40,7 @@ def test_model_matrix_is_formulaics(data, right):
     np.testing.assert_allclose(ours, model_matrix(right, data).to_numpy()[:, 1:])
 
 
+@pytest.mark.checks("Logistic Cox", "Spline knots", "logistic.json: rms")
 def test_knots_are_those_of_rms(reference):
     for name, case in reference("logistic")["knots"].items():
         for n_knots, expected in zip((3, 4, 5), case["knots"], strict=True):

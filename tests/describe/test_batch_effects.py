@@ -19,6 +19,7 @@ def p_values(result, statistic="location_effect"):
     return result.tidy().query("statistic == @statistic and method == 'before'")["p_value"]
 
 
+@pytest.mark.checks("batch_effects", "Kruskal–Wallis p", "combat.json: R")
 def test_p_values_agree_with_r(reference):
     r = reference("combat")
     data = pd.DataFrame(r["x"]).add_prefix("x").assign(scanner=r["batch"])
@@ -26,6 +27,7 @@ def test_p_values_agree_with_r(reference):
     assert_allclose(p_values(effects(data)), r["kruskal"], rtol=1e-9)
 
 
+@pytest.mark.checks("batch_effects", "Effects on location and spread", "By hand")
 def test_hand_case():
     # The ranks are 1, 2.5, 2.5 and 4, 5: 7.5 of their 9.5 squares lie between the batches.
     data = pd.DataFrame({"x": [8, 2, 1, None, 7, 2], "scanner": list("BAAABA")})

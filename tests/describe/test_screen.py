@@ -12,6 +12,7 @@ def r(reference):
     return reference("group_tests")
 
 
+@pytest.mark.checks("screen", "AUC, interval, p, mean, SD", "group_tests.json: pROC stats")
 def test_matches_r(r):
     result = rs.screen("y ~ smooth + tied", pd.DataFrame(r["data"]))
     for name, expected in r["features"].items():

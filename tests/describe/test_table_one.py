@@ -40,12 +40,14 @@ def test_table_2_of_peikert_2018(cancers, controls, published):
         ("Surv(time, y) ~ smooth", False, "trend"),
     ],
 )
+@pytest.mark.checks("table_one", "P of each test", "group_tests.json: stats survival")
 def test_tests_match_r(reference, formula, mean, name):
     r = reference("group_tests")
     result = rs.table_one(formula, pd.DataFrame(r["data"]), mean=mean)
     assert result["test"].p_value == pytest.approx(r[name], rel=1e-8)
 
 
+@pytest.mark.checks("table_one", "Quartiles; simulated Fisher p", "group_tests.json: stats")
 def test_quartiles_and_the_sparse_table_match_r(reference):
     r = reference("group_tests")
     result = rs.table_one("arm ~ rare + smooth", pd.DataFrame(r["data"]))
@@ -65,6 +67,7 @@ def test_missing_is_shown_and_not_tested():
     assert cells[3][:4] == ["Missing", "14", "0", "14"]
 
 
+@pytest.mark.checks("table_one", "Standardised differences", "By hand")
 def test_standardised_differences_by_hand():
     frame = counted((3, 1), (1, 3)).assign(size=[1, 2, 3, 4, 3, 4, 5, 6])
     result = rs.table_one("group ~ v + size", frame)

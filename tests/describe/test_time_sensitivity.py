@@ -17,6 +17,7 @@ def noise(seed, lesions=40, features=1):
     return values.assign(lesion=np.repeat(np.arange(lesions), 4), day=days.ravel())
 
 
+@pytest.mark.checks("time_sensitivity", "Slopes, SE, interval", "By hand")
 def test_by_hand_with_tied_days_unsorted_rows_and_a_missing_value():
     rows = [
         ("a", 15, 10, 11),

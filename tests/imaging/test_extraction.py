@@ -36,6 +36,7 @@ def measured(monkeypatch):
     return calls
 
 
+@pytest.mark.checks("extract", "Three features of four voxels", "By hand")
 def test_a_case_worked_by_hand(tmp_path):
     image, mask = scan(), np.zeros_like(ball())
     image[5, 3:5, 3:5], mask[5, 3:5, 3:5] = [[0, 30], [30, 60]], 1
@@ -43,6 +44,7 @@ def test_a_case_worked_by_hand(tmp_path):
     assert_allclose(values(run(pair(tmp_path, image, mask))), [[30, 450, 1.5]], rtol=1e-12)
 
 
+@pytest.mark.checks("extract", "Features of a parameter file", "live: pyradiomics-bhklab")
 def test_a_parameter_file_gives_what_pyradiomics_gives(tmp_path):
     from radiomics.featureextractor import RadiomicsFeatureExtractor
 

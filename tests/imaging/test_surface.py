@@ -36,6 +36,7 @@ def exact_ellipsoid(a, b, c):
 
 @pytest.mark.parametrize("spacing", [(0.5, 0.5, 0.5), (0.7, 0.7, 1.25)])
 @pytest.mark.parametrize("radius", [4, 10, 15])
+@pytest.mark.checks("extract", "Curvature and extent of voxel spheres", "Geometry")
 def test_spheres(radius, spacing):
     found = measure(ellipsoid([radius] * 3), radius + 1, spacing)
     assert found["AverageMeanCurvature"] == approx(1 / radius, rel=0.02)

@@ -49,6 +49,7 @@ def test_named_learners_find_a_signal_whatever_the_units(name):
     assert set(citations_in(fit.methods())) <= set(REFERENCES)
 
 
+@pytest.mark.checks("Classifier", "Tuning AUCs; cutoff; risks", "live: scikit-learn")
 def test_tuning_link_and_cutoff_agree_with_scikit_learn_on_the_same_folds():
     data, grid = simulate(), {"svc__C": [0.01, 1, 100], "svc__gamma": [0.01, 1]}
     svm = make_pipeline(StandardScaler(), SVC())
@@ -66,7 +67,7 @@ def test_tuning_link_and_cutoff_agree_with_scikit_learn_on_the_same_folds():
         np.tile(held_out, 2)[:, None], np.repeat([1, 0], 120), np.append(target, 1 - target)
     )
     expected = platt.predict_proba(search.decision_function(x)[:, None])[:, 1]
-    assert np.allclose(fit.predict(data), expected, atol=1e-5)
+    np.testing.assert_allclose(fit.predict(data), expected, rtol=1e-5, atol=1e-5)
     cutoff = youden_cutoff(y, platt.predict_proba(held_out[:, None])[:, 1])
     assert fit.cutoffs[0].value == pytest.approx(cutoff, abs=1e-5)
 

@@ -27,6 +27,7 @@ def column(fit, statistic, field):
 
 
 @pytest.mark.parametrize("name", FORMULAS)
+@pytest.mark.checks("Cox", "Coefficients, SEs, tests, risks", "cox.json: survival")
 def test_estimates_tests_and_risks_match_coxph(r, data, name):
     fit, expected = rs.Cox(FORMULAS[name]).fit(data), r[name]
     found = {
@@ -49,6 +50,7 @@ def test_estimates_tests_and_risks_match_coxph(r, data, name):
 @pytest.mark.parametrize(
     ("options", "key"), [({"robust": True}, "robust_se"), ({"cluster": "patient"}, "cluster_se")]
 )
+@pytest.mark.checks("Cox", "Robust and clustered SEs", "cox.json: survival")
 def test_robust_errors_match_coxph_under_ties(r, data, name, options, key):
     fit = rs.Cox(FORMULAS[name], **options).fit(data)
     assert_allclose(column(fit, "coefficient", "se"), r[name][key], rtol=TOLERANCE)

@@ -23,6 +23,7 @@ SCORE = np.array([4.0, 6, 2, 5, 3, 1])
         (rs.Youden(time=4.5), 4),
     ],
 )
+@pytest.mark.checks("Youden Sensitivity Specificity", "Cutoffs", "By hand", within="exact")
 def test_cutoffs_worked_by_hand(cutoff, expected):
     assert cutoff.choose(OUTCOME, SCORE) == expected
 

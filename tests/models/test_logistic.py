@@ -26,6 +26,7 @@ def coefficients(fit):
     return fit.tidy().query("statistic == 'coefficient'")
 
 
+@pytest.mark.checks("Logistic", "Coefficients, SEs, tests", "logistic.json: stats")
 def test_matches_glm(r, data):
     fit = rs.Logistic("y ~ x + z + site").fit(data)
     for ours, theirs in (("estimate", "coef"), ("se", "se"), ("p_value", "p")):
@@ -37,11 +38,13 @@ def test_matches_glm(r, data):
     np.testing.assert_allclose(tests["p_value"], r["glm"]["lr_p"], rtol=1e-8)
 
 
+@pytest.mark.checks("Logistic", "Clustered SEs", "logistic.json: sandwich")
 def test_cluster_robust_errors_match_sandwich(r, data):
     fit = rs.Logistic("y ~ x + z + site", cluster="patient").fit(data)
     np.testing.assert_allclose(coefficients(fit)["se"], r["glm"]["robust_se"], rtol=1e-6)
 
 
+@pytest.mark.checks("Logistic", "Splines, test of linearity", "logistic.json: rms")
 def test_splines_match_rms(r, data):
     fit = rs.Logistic("y ~ rcs(x, 4) + z").fit(data)
     np.testing.assert_allclose(coefficients(fit)["estimate"], r["spline"]["coef"], rtol=1e-7)
@@ -49,6 +52,7 @@ def test_splines_match_rms(r, data):
     assert (bend.estimate, bend.df) == (pytest.approx(r["spline"]["nonlinear"], rel=1e-8), 2)
 
 
+@pytest.mark.checks("Logistic", "Firth's fit, intervals, p", "logistic.json: logistf")
 def test_firth_matches_logistf(r):
     fit = rs.Logistic("y ~ x + z + site").fit(pd.DataFrame(r["firth"]["data"]))
     for ours, theirs in (

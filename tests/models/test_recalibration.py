@@ -24,6 +24,7 @@ def fit():
 
 
 @pytest.mark.parametrize("method", ["intercept", "slope"])
+@pytest.mark.checks("Logistic", "Recalibration", "recalibration.json: stats")
 def test_logistic_agrees_with_glm(r, method):
     updated = rs.Logistic("y ~ a + b").fit(r["dev"]).recalibrate(r["new"], method=method)
     expected = r["logistic"][method]
@@ -33,6 +34,7 @@ def test_logistic_agrees_with_glm(r, method):
 
 
 @pytest.mark.parametrize("method", ["intercept", "slope"])
+@pytest.mark.checks("Cox", "Recalibration", "recalibration.json: survival")
 def test_cox_agrees_with_survfit(r, method):
     original = rs.Cox("Surv(time, status) ~ a + b + strata(site)").fit(r["dev"])
     updated = original.recalibrate(r["new"], method=method)

@@ -21,6 +21,7 @@ def bands(data):
     return [data["size"] < 8, data["size"].between(8, 15), data["size"] >= 16]
 
 
+@pytest.mark.checks("Stratified", "Risks", "Each stratum's model, fitted alone")
 def test_each_stratum_is_its_own_model_on_its_own_rows():
     data, new = sized(), sized(seed=1).iloc[::-1]
     models = [

@@ -26,6 +26,7 @@ def fit(data):
 @pytest.mark.parametrize(
     ("name", "loader"), [("veteran", "load_veterans_lung_cancer"), ("gbsg", "load_gbsg2")]
 )
+@pytest.mark.checks("SurvivalForest", "Out-of-bag C", "survival_forest.json: randomForestSRC")
 def test_out_of_bag_c_is_within_two_hundredths_of_randomforestsrc(reference, name, loader):
     from sksurv import datasets
 
@@ -36,6 +37,7 @@ def test_out_of_bag_c_is_within_two_hundredths_of_randomforestsrc(reference, nam
     assert found["c_index"].estimate == pytest.approx(np.mean(expected["c_index"]), abs=0.02)
 
 
+@pytest.mark.checks("SurvivalForest", "One tree's risks", "live: scikit-survival")
 def test_the_arrays_predict_as_scikit_survivals_tree_does():
     from sksurv.tree import SurvivalTree
     from sksurv.util import Surv

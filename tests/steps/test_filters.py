@@ -19,6 +19,7 @@ def clustered():
     return frame.assign(blurred=blurred, sharp=frame["x0"] + 0.5 * frame["y"], flat=1.5)
 
 
+@pytest.mark.checks("DropCorrelated", "Spearman correlations", "live: pandas")
 def test_spearman_matches_pandas_with_ties():
     frame = study(30, 4).round()
     np.testing.assert_allclose(

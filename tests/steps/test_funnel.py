@@ -49,6 +49,7 @@ class TestKeepPredictive:
         }
     )
 
+    @pytest.mark.checks("KeepPredictive", "AUC(t) of each feature", "By hand")
     def test_by_hand(self):
         learnt = learn(rs.KeepPredictive(times=[1, 4]), self.hand, SURVIVAL)
         # At time 4, x_up wins 5.5 pairs of 8 and x_turns 2, though x_turns wins all at time 1.
@@ -109,6 +110,7 @@ class TestKeepReliable:
     @pytest.mark.parametrize(
         ("method", "value"), [("icc", 1 / 21), ("consistency", 1), ("ccc", 4 / 104)]
     )
+    @pytest.mark.checks("KeepReliable", "ICC and CCC", "By hand")
     def test_by_hand(self, method, value):
         data = pd.DataFrame({"id": [3, 1, 2, 5, 4, 6, 7], "y": [0, 1] * 3 + [0]})
         data["x"] = data["id"] * 1.0
@@ -184,6 +186,7 @@ class TestKeepReliable:
 
 
 class TestKeepAssociated:
+    @pytest.mark.checks("KeepAssociated", "P", "follow_up.json: R", within="1e-8 rel.")
     def test_against_r(self, r):
         """Each feature passes just above R's p-value, and fails just below it (1e-8)."""
         spearman = stats.chi2.sf(79 * np.square(r["spearman"]), 1)
@@ -227,6 +230,7 @@ class TestKeepAssociated:
 
 class TestDropCollinear:
     @pytest.mark.parametrize(("key", "named"), [("vif", ""), ("vif_named", " + size + type")])
+    @pytest.mark.checks("DropCollinear", "Variance inflation", "follow_up.json: car")
     def test_against_car(self, r, key, named):
         learnt = learn(rs.DropCollinear(), r["data"], SURVIVAL + named)
         found = dict(zip(learnt.kept, learnt.measures["vif"], strict=True))

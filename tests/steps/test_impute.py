@@ -52,6 +52,7 @@ def test_hand_case(method, size):
 
 
 @pytest.mark.parametrize("method", ["median", "mean"])
+@pytest.mark.checks("Impute", "Filled values", "live: scikit-learn")
 def test_agrees_with_scikit_learn(method):
     data = with_gaps(study())
     expected = SimpleImputer(strategy=method).fit_transform(data.filter(like="x"))

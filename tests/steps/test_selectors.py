@@ -35,6 +35,7 @@ def weka(request, reference):
     return case | {"sample": sample_of(case["x"], case["y"])}
 
 
+@pytest.mark.checks("ReliefF", "Scores", "weka_selectors.json: Weka")
 def test_relieff_agrees_with_weka(weka):
     ranking = learn(rs.ReliefF(top=16), weka["sample"])
     assert columns(ranking) == weka["relieff"]["columns"]
@@ -42,6 +43,7 @@ def test_relieff_agrees_with_weka(weka):
     assert ranking.values == pytest.approx(weka["relieff"]["scores"], abs=5.1e-6)
 
 
+@pytest.mark.checks("SymmetricUncertainty", "Scores", "weka_selectors.json: Weka")
 def test_symmetric_uncertainty_agrees_with_weka(weka):
     expected = weka["uncertainty"]
     scores = rs.SymmetricUncertainty().scores(weka["sample"], seed=1)
@@ -51,6 +53,7 @@ def test_symmetric_uncertainty_agrees_with_weka(weka):
     assert len(kept) == np.count_nonzero(expected["scores"]) < 16
 
 
+@pytest.mark.checks("CFS", "Merits", "weka_selectors.json: Weka")
 def test_cfs_agrees_with_weka(weka):
     subset = learn(rs.CFS(), weka["sample"])
     assert sorted(columns(subset)) == weka["cfs_subset"]
@@ -60,6 +63,7 @@ def test_cfs_agrees_with_weka(weka):
     assert ranking.values == pytest.approx(weka["cfs_ranking"]["scores"][:7], abs=5.1e-4)
 
 
+@pytest.mark.checks("ReliefF", "Scores", "live: skrebate")
 def test_relieff_agrees_with_skrebate():
     from skrebate import ReliefF
 
@@ -70,6 +74,7 @@ def test_relieff_agrees_with_skrebate():
     assert rs.ReliefF().scores(sample_of(x, y), seed=1) == pytest.approx(expected, abs=1e-10)
 
 
+@pytest.mark.checks("MRMR", "Scores", "live: scikit-learn")
 def test_mrmr_agrees_with_a_plain_search_on_scikit_learns_information(weka):
     x, y = weka["sample"].block, weka["y"]
     bins = np.digitize((x - x.mean(axis=0)) / x.std(axis=0), [-1, 1]).T
@@ -159,6 +164,7 @@ class ByPatients(Step):
         return ""
 
 
+@pytest.mark.checks("KeepFrequent", "Frequencies and order", "By hand", within="exact")
 def test_keep_frequent_counts_folds_and_breaks_ties_by_rank():
     patients = np.arange(200) // 2
     sample = sample_of(np.zeros((200, 4)), patients % 2, patients)

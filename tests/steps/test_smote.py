@@ -23,6 +23,7 @@ def training_rows(fit):
     return fit.predictor.transformed_training(fit.training.sample)
 
 
+@pytest.mark.checks("SMOTE", "Added rows lie between rare ones", "By hand")
 def test_rows_lie_between_rare_rows_and_are_marked():
     x0 = np.array([3, 10, 11, 1, 12, 13, 2, 14, 15, 15, 16])
     frame = pd.DataFrame({"x0": x0, "x1": 100 * x0 + 7, "y": x0 < 5})

@@ -22,6 +22,7 @@ def data():
     return pd.DataFrame(x).add_prefix("x").assign(y=y, age=rng.normal(size=120))
 
 
+@pytest.mark.checks("Standardize", "Scaled values", "By hand")
 def test_standardize_by_hand():
     frame = pd.DataFrame({"y": [1, 0, 1, 0, 1], "x0": [5, 1, 1, 1, np.nan], "x1": 0.1})
     fit = rs.Logistic(FORMULA, steps=[rs.Standardize()]).fit(frame)

@@ -32,6 +32,7 @@ def new():
     )
 
 
+@pytest.mark.checks("evaluate", "AUC, rates, case mix", "By hand")
 def test_by_hand_with_ties_and_a_gap():
     old = pd.DataFrame({"x": [1, 2, 3, 4, 5, 6], "y": [0, 0, 1, 0, 1, 1]})
     fit = rs.Logistic("y ~ x", cutoffs=0.5).fit(old)

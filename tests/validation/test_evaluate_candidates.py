@@ -13,6 +13,7 @@ def singles(p, **options):
     return {f"x{j}": rs.Logistic(f"y ~ x{j}", **options) for j in range(p)}
 
 
+@pytest.mark.checks("evaluate_candidates", "Corrected accuracy; each AUC", "A plain loop")
 def test_each_candidate_is_as_if_fitted_alone_and_the_correction_follows_the_paper():
     train, new, models = study(150, 4, signal=0.5), study(90, 4, signal=0.5, seed=1), singles(4)
     new.loc[3, "x3"] = np.nan

@@ -67,6 +67,7 @@ def benchmark_of(data, names=tuple(PUBLISHED), **options):
 
 
 class TestRiskGroups:
+    @pytest.mark.checks("risk_groups", "Risks; log-rank p", "follow_up.json: survival")
     def test_against_survival(self, fit, r):
         result = rs.risk_groups(fit, r["data"], times=[3, 8], cluster=False)
         assert result["log_rank"].p_value == pytest.approx(r["log_rank"], rel=1e-9)
@@ -185,6 +186,7 @@ class TestBenchmark:
             days = benchmark_of(paper.assign(time=paper["time"] * 30), unit="days", times=times)
             assert days.tidy()["estimate"].tolist() == pytest.approx(months)
 
+    @pytest.mark.checks("benchmark", "Rates under censoring", "By hand")
     def test_censoring_by_hand(self):
         # By time 5, Kaplan–Meier gives 5/8 of 4 annual rows and 1/2 of 2 work-up rows: 2.5 and 1.
         data = pd.DataFrame(
@@ -203,6 +205,7 @@ class TestBenchmark:
         assert short["needless_work_up"].estimate == 0
         assert "same for all actions" in repr(short.table("rates"))
 
+    @pytest.mark.checks("benchmark", "Delays and recalls", "follow_up.json: survival")
     def test_against_survival(self, fit, r):
         protocols = {"Model": rs.Schedule(fit, **ACTIONS)}
         result = rs.benchmark(

@@ -22,6 +22,7 @@ from tests.simulated import near_copies, study
 BEST_EIGHT = rs.Logistic("y ~ .", steps=[rs.KeepPredictive(top=8)])
 
 
+@pytest.mark.checks("validate", "Harrell's AUC, slope, Brier", "logistic.json: rms")
 def test_harrell_matches_rms_on_the_same_resamples(reference):
     r = reference("logistic")
     training = rs.Logistic("y ~ x + z + site").fit(pd.DataFrame(r["data"])).training
@@ -37,6 +38,7 @@ def test_harrell_matches_rms_on_the_same_resamples(reference):
         assert corrected[Key(ours)].estimate == pytest.approx(r["validate"][theirs], abs=1e-4)
 
 
+@pytest.mark.checks("validate", "CV AUC, interval; Brier", "live: scikit-learn")
 def test_cross_validation_matches_a_plain_scikit_learn_loop():
     frame = study(200, 3, signal=0.7)
     result = rs.validate(rs.Logistic("y ~ ."), frame, n_resamples=20)
@@ -59,6 +61,7 @@ def test_cross_validation_matches_a_plain_scikit_learn_loop():
     assert result["brier"].estimate == pytest.approx(np.mean(errors), abs=1e-6)
 
 
+@pytest.mark.checks("validate", ".632+", "By hand")
 def test_632_plus_by_hand():
     # R = 0.2 / 0.4, so w = 0.632 / 0.816.
     assert blend_632(0.9, 0.7, 0.5) == pytest.approx(0.9 - 0.2 * 0.632 / 0.816)

@@ -23,6 +23,7 @@ def test_hand_case():
     assert "1 of 5 rows was dropped" in str(result)
 
 
+@pytest.mark.checks("ccc", "CCC, bias, intervals", "agreement.json: DescTools")
 def test_matches_desctools(reference):
     r = reference("agreement")
     result = ccc(*np.array(r["ratings"]).T[:2])

@@ -32,12 +32,14 @@ def test_an_offset_spoils_agreement_only():
     assert "absolute agreement" in default.methods()
 
 
+@pytest.mark.checks("icc", "Unequal numbers of readers", "By hand")
 def test_unequal_readers_by_hand():
     # Ratings (1, 3), (4, 4, 7) and (9): mean squares 50/3 between and 8/3 within, k0 = 11/6.
     data = pd.DataFrame({"nodule": list("bacbabc"), "size": [4, 1, 9, 7, 3, 4, np.nan]})
     assert icc(data, subject="nodule")["icc"].estimate == pytest.approx(42 / (50 + 5 / 6 * 8))
 
 
+@pytest.mark.checks("icc", "Six forms, intervals, p", "agreement.json: psych")
 def test_matches_psych(reference):
     r = reference("agreement")
     tidy = icc(r["ratings"], method="all").tidy()

@@ -10,6 +10,7 @@ from radstats.inference.mcnemar import mcnemar
 
 
 @pytest.mark.parametrize("method", ["exact", "asymptotic"])
+@pytest.mark.checks("mcnemar", "Exact and asymptotic p", "binary_statistics.json: R")
 def test_mcnemar_matches_r(r, rows, method):
     result = mcnemar(rows.y, rows.a >= 0.5, rows.b >= 0.5, method=method)
     for measure, expected in r["mcnemar"].items():
@@ -35,6 +36,7 @@ def test_no_discordant_pairs(method):
     assert row.lower < 0 < row.upper
 
 
+@pytest.mark.checks("mcnemar", "Clustered p", "A plain loop")
 def test_the_clustered_test_enumerates_exchanges_of_whole_patients():
     totals = np.array([3, 2, 2, -1, 1, 4, -2, 1])
     patient, gain = np.arange(8).repeat(abs(totals)), np.sign(totals).repeat(abs(totals))
@@ -76,12 +78,14 @@ def test_unclear_classes_are_refused(y, predicted, event):
         ([(21, 21, 3, 82), (14, 10, 6, 53), (19, 0, 5, 3)], 81.01),
     ],
 )
+@pytest.mark.checks("confusion_from_counts", "Accuracy", "Published tables", within="0.005%")
 def test_published_matrices_by_nodule_size_give_the_published_accuracy(matrices, percent):
     tp, fn, fp, tn = np.sum(matrices, axis=0)
     result = confusion_from_counts(tp=tp, fn=fn, fp=fp, tn=tn)
     assert round(100 * result["accuracy"].estimate, 2) == percent
 
 
+@pytest.mark.checks("confusion", "Rates and likelihood ratios", "By hand")
 def test_confusion_by_hand():
     result = confusion([1, 0, 1, 0, 0, 1, 1], [3, 2, 2, 1, 0, np.nan, 4], cutoff=2)
     expected = [1, 2 / 3, 3 / 4, 1, 5 / 6, 3, 0]

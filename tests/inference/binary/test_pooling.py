@@ -7,6 +7,7 @@ from radstats.inference.pooling import pool
 
 
 @pytest.mark.parametrize("case", range(4))
+@pytest.mark.checks("pool", "Estimate, intervals, τ², I², Q", "binary_statistics.json: metafor")
 def test_pooling_matches_metafor(r, case):
     expected = r["pooling"][case]
     method = {"knha": "classic", "adhoc": "modified"}[expected["test"]]

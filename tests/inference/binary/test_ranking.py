@@ -41,6 +41,7 @@ def test_an_absent_class_leaves_the_auc_missing():
         ranking.youden_cutoff(y, scores[0])
 
 
+@pytest.mark.checks("auc delong", "Clustered covariance", "A plain loop")
 def test_clustered_covariance_follows_the_sums_of_obuchowski(tied):
     y, scores, clusters = tied
     pairs = np.stack([wins(y, score) for score in scores.T], axis=-1)
@@ -116,6 +117,7 @@ def test_no_adjustment_and_an_unknown_one():
 
 
 @pytest.mark.parametrize("count", [0, 3, 20])
+@pytest.mark.checks("confusion confusion_from_counts", "Wilson interval", "live: scipy")
 def test_wilson_interval_matches_scipy(count):
     share = proportion(np.arange(20) < count, level=0.9)
     expected = binomtest(count, 20).proportion_ci(0.9, method="wilson")

@@ -12,6 +12,7 @@ ERRORS = ("ici", "e90", "emax")
 
 
 @pytest.mark.parametrize("statistic", ["calibration_intercept", "calibration_slope"])
+@pytest.mark.checks("calibration", "Intercept, slope, SEs", "binary_statistics.json: R sandwich")
 def test_intercept_and_slope_match_glm_and_sandwich(r, rows, statistic):
     plain, expected = calibration(rows.y, rows.a)[statistic], r["calibration"][statistic]
     clustered = calibration(rows.y, rows.a, cluster=rows.patient)[statistic]
@@ -19,6 +20,7 @@ def test_intercept_and_slope_match_glm_and_sandwich(r, rows, statistic):
     assert found == pytest.approx(expected, abs=1e-7)
 
 
+@pytest.mark.checks("calibration", "Spline curve and band", "binary_statistics.json: rms")
 def test_the_spline_curve_and_its_band_match_r(r, rows):
     result, expected = calibration(rows.y, rows.a), r["calibration"]
     assert [result[name].estimate for name in ERRORS] == pytest.approx(
@@ -29,6 +31,7 @@ def test_the_spline_curve_and_its_band_match_r(r, rows):
     )
 
 
+@pytest.mark.checks("calibration", "Brier score, lowess errors", "binary_statistics.json: rms")
 def test_lowess_matches_val_prob(r, rows):
     result = calibration(rows.y, rows.a, method="lowess")
     found = [result[name].estimate for name in ("brier", *ERRORS)]
@@ -63,6 +66,7 @@ def test_percentages_are_refused(rows, statistic):
         statistic(rows.y, 100 * rows.a)
 
 
+@pytest.mark.checks("decision_curve", "Net benefit, SE", "By hand")
 def test_net_benefit_by_hand():
     y, risk = [0, 1, 0, 1, 0, 1], [0.2, 0.9, 0.1, 0.2, 0.6, np.nan]
     result = decision_curve(y, risk, thresholds=[0.5, 0.2])
@@ -80,6 +84,7 @@ def test_thresholds_are_risks(rows, thresholds):
         decision_curve(rows.y, rows.a, thresholds=thresholds)
 
 
+@pytest.mark.checks("compare_risks", "Brier difference: p, interval", "live: scipy")
 def test_brier_scores_are_compared_as_a_paired_t_test(rows):
     expected = ttest_rel((rows.y - rows.a) ** 2, (rows.y - rows.b) ** 2)
     row = compare_risks(rows.y, rows.a, rows.b)["brier_difference"]
@@ -87,6 +92,7 @@ def test_brier_scores_are_compared_as_a_paired_t_test(rows):
     assert (row.lower, row.upper) == pytest.approx(expected.confidence_interval(), abs=1e-12)
 
 
+@pytest.mark.checks("compare_risks", "Net benefit difference, clustered SE", "live: statsmodels")
 def test_the_clustered_difference_in_net_benefit_matches_statsmodels(rows):
     gain = np.where(rows.y, 1, -1 / 4) * ((rows.a >= 0.2).astype(int) - (rows.b >= 0.2))
     expected = sm.OLS(gain, np.ones(len(gain))).fit(

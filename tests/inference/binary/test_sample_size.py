@@ -7,6 +7,9 @@ from radstats.inference.sample_size import development_sample_size, validation_s
 
 
 @pytest.mark.parametrize("case", range(3))
+@pytest.mark.checks(
+    "development_sample_size", "From R²", "binary_statistics.json: pmsampsize", within="exact"
+)
 def test_development_matches_pmsampsize(r, case):
     options = dict(r["sizes"][case])
     expected = options.pop("n")
@@ -14,11 +17,13 @@ def test_development_matches_pmsampsize(r, case):
     assert sizes == [*expected, max(expected)]
 
 
+@pytest.mark.checks("development_sample_size", "From an AUC", "binary_statistics.json: pmsampsize")
 def test_development_from_an_auc_is_near_the_simulation_of_pmsampsize(r):
     size = development_sample_size(parameters=12, prevalence=0.3, auc=0.8)["sample_size"]
     assert size.estimate == pytest.approx(r["size_from_auc"], rel=0.01)
 
 
+@pytest.mark.checks("validation_sample_size", "Sizes", "pmvalsampsize 0.2.1 for Python, recorded")
 def test_validation_matches_pmvalsampsize():
     # From pmvalsampsize 0.2.1 for Python, with lpnormal=(-1.1, 1.3) and oeseincrement=1e-6.
     # It simulates the risks, and takes the normal quantile as 1.96.

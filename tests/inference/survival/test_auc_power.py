@@ -6,6 +6,9 @@ from radstats import OptionError
 from radstats.inference.survival.power import auc_power, auc_sample_size
 
 
+@pytest.mark.checks(
+    "auc_power auc_sample_size", "Power; sizes, exactly", "time_to_event.json: pROC"
+)
 def test_matches_proc(reference):
     r = reference("time_to_event")
     for cases, controls, power in zip(*r["powers"].values(), strict=True):

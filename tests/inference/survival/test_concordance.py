@@ -13,6 +13,7 @@ def test_hand_case_with_ties_and_a_missing_value():
     assert concordance(*rows, until=2)["c_index"].estimate == pytest.approx(4.5 / 7)
 
 
+@pytest.mark.checks("concordance", "Harrell's and Uno's C; SEs", "time_to_event.json: survival")
 def test_matches_survival(r):
     data = r["data"]
     rows = data.time, data.status, data.a

@@ -12,6 +12,9 @@ from radstats.inference.survival.time_decision_curve import time_decision_curve
 HAND = [6, 2, 1, 4, 2, 5, 3], [0, 1, 1, 1, 0, 1, 0], [0.1, 0.2, 0.9, 0.5, 0.8, 0.5, np.nan]
 
 
+@pytest.mark.checks(
+    "time_calibration time_decision_curve", "Brier score, O/E, net benefit", "By hand"
+)
 def test_hand_case():
     result = time_calibration(*HAND, times=4.5)
     assert result["brier"].estimate == pytest.approx((0.01 + 0.64 + 4 / 3 * 0.51) / 6)
@@ -23,6 +26,9 @@ def test_hand_case():
     assert curve.get("net_benefit_all", threshold=0.5).estimate == pytest.approx(1 / 9)
 
 
+@pytest.mark.checks(
+    "time_calibration", "Brier, line, risk; SEs", "time_to_event.json: riskRegression survival"
+)
 def test_matches_r(r):
     data = r["data"]
     result = time_calibration(data.time, data.status, data[["risk_a", "risk_b"]], times=12)

@@ -26,6 +26,7 @@ METHODS = ["ipcw", "km", "nne"]
         (ONE_CASE, 2.5, "km", 59 / 64),
     ],
 )
+@pytest.mark.checks("time_auc", "Ties of events and censoring", "By hand")
 def test_hand_cases_unsorted_and_with_a_missing_value(rows, t, method, right):
     time, status, score = (
         [*column[::-1], last] for column, last in zip(rows, (2, 1, np.nan), strict=True)
@@ -35,6 +36,7 @@ def test_hand_cases_unsorted_and_with_a_missing_value(rows, t, method, right):
     assert f"1 of {len(time)} rows was dropped" in str(result)
 
 
+@pytest.mark.checks("time_auc", "Rates at a cutoff", "By hand")
 def test_rates_counts_and_roc_by_hand():
     # At 4.5 the cases score 6, 1 and 4 and weigh 1, 1 and 4/3; the controls score 3 and 2.
     result = time_auc(*TIED, times=4.5, cutoff=3)
@@ -45,6 +47,7 @@ def test_rates_counts_and_roc_by_hand():
     assert (point.sensitivity, point.specificity) == pytest.approx((0.7, 0.5))
 
 
+@pytest.mark.checks("time_auc", "AUC(t), differences; SEs", "time_to_event.json: riskRegression")
 def test_matches_risk_regression(r):
     data = r["data"]
     tidy = time_auc(data.time, data.status, data[["a", "b"]], times=TIMES).tidy()
@@ -57,6 +60,7 @@ def test_matches_risk_regression(r):
     assert differences.se.tolist() == pytest.approx(r["auc_contrast"]["se"], rel=1e-4)
 
 
+@pytest.mark.checks("time_auc", "KM; NNE written out in R", "time_to_event.json: survivalROC")
 def test_heagerty_estimators_match_r(r):
     data = r["data"]
     km, nne = (

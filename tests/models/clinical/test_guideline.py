@@ -33,6 +33,7 @@ def solid_rules(*bands):
         (["fat", "benign calcification"], [40, np.nan], np.nan, "1 1"),
     ],
 )
+@pytest.mark.checks("lung_rads", "Category at each boundary", "By hand", within="exact")
 def test_lung_rads_at_every_boundary(version, nodule_type, diameter, solid, expected):
     found = lung_rads(version).apply(nodules(nodule_type, diameter, solid_diameter=solid))
     assert found.category.tolist() == expected.split()
@@ -69,6 +70,7 @@ def test_rounding_is_half_up_and_belongs_to_the_version():
         ("non-solid", 2, ["3-6 months"] * 4),
     ],
 )
+@pytest.mark.checks("fleischner", "Action at each boundary", "By hand", within="exact")
 def test_fleischner_at_every_boundary(nodule_type, count, expected):
     data = nodules(nodule_type, [5.49, 5.5, 8.49, 8.5], nodule_count=count)
     assert fleischner().apply(data).action.tolist() == expected

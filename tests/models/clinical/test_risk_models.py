@@ -25,12 +25,14 @@ BROCK = pd.DataFrame(
 )
 
 
+@pytest.mark.checks("brock", "Risks", "By hand")
 def test_brock_worked_examples():
     risk = brock(BROCK)
     assert_allclose(risk, [0.001125, 0.062815, 0.115783, 0.434225], atol=5e-7, rtol=0)
     assert risk.index.equals(BROCK.index)
 
 
+@pytest.mark.checks("mayo", "Risks", "By hand")
 def test_mayo_worked_examples():
     data = pd.DataFrame(
         {

@@ -39,13 +39,15 @@ def kkt_violation(problem, penalty, intercept, slopes):
 
 
 @pytest.mark.parametrize("number", range(12))
+@pytest.mark.checks("Lasso StabilityLasso", "Logistic; Cox per SD", "lasso.json: glmnet")
 def test_coefficients_match_glmnet(r, problem_of, number):
     case = r["fits"][number]
     for penalty, expected in zip(r["penalties"], case["coefficients"], strict=True):
         intercept, slopes = solved(problem_of(case), penalty)
         if case["family"] == "cox":
             # Per SD: glmnet's Cox fits stop short, and the raw scale magnifies that tenfold.
-            assert abs((slopes - expected) * r["x"].std(axis=0)).max() < 1e-4
+            sd = r["x"].std(axis=0)
+            np.testing.assert_allclose(slopes * sd, expected * sd, rtol=0, atol=1e-4)
         else:
             np.testing.assert_allclose([intercept, *slopes], expected, rtol=0, atol=1e-5)
         np.testing.assert_array_equal(slopes != 0, np.array(expected[-len(slopes) :]) != 0)

@@ -6,6 +6,7 @@ from radstats.numerics.lasso.problem import Problem
 from radstats.numerics.lasso.stability import first_to_enter, near_copy_groups
 
 
+@pytest.mark.checks("StabilityLasso", "Frequencies on the same halves", "lasso.json: stabs")
 def test_frequencies_equal_those_of_stabs_on_the_same_halves(r):
     halves = np.array(r["halves"])
     counts = np.vstack([halves, 1 - halves])
@@ -13,6 +14,7 @@ def test_frequencies_equal_those_of_stabs_on_the_same_halves(r):
     np.testing.assert_allclose(selected.mean(axis=0), r["frequencies"], rtol=0, atol=1e-12)
 
 
+@pytest.mark.checks("StabilityLasso", "Error bound", "lasso.json: stabs", within="3 digits")
 def test_bounds_match_stabs_to_its_three_digits(r):
     for case in r["bounds"]:
         setting = (case["p"], case["cutoff"], 50)

@@ -9,6 +9,7 @@ from radstats.numerics.lasso.tuning import fold_mean_and_se, tune_on_folds, tune
 
 @pytest.mark.parametrize("number", range(4))
 @pytest.mark.parametrize("rule", ["1se", "min"])
+@pytest.mark.checks("Lasso StabilityLasso", "Penalties; CV loss; its SE", "lasso.json: glmnet")
 def test_curve_and_choice_match_cv_glmnet(r, problem_of, number, rule):
     case = r["tuned"][number]
     fit = tune_on_folds(problem_of(case, "untied"), np.array([r["folds"]]) - 1, rule=rule)
