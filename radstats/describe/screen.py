@@ -22,7 +22,7 @@ from radstats.errors import (
     listed,
 )
 from radstats.inference import group_tests, multiplicity
-from radstats.inference.ranking import auc_interval, auc_variances, class_counts
+from radstats.inference.ranking import auc_interval, auc_variances, class_counts, has_repeats
 from radstats.result import Source, tidy_frame
 
 
@@ -143,7 +143,8 @@ def _aucs(sample: Sample, level: float, *, clustered: bool) -> pd.DataFrame:
     y, clusters = sample.outcome.events, sample.clusters if clustered else None
     aucs, variances = auc_variances(y, sample.block, clusters)
     se = np.sqrt(variances)
-    lower, upper = auc_interval(aucs, se, *class_counts(y, clusters), level=level)
+    counts = class_counts(y, clusters)
+    lower, upper = auc_interval(aucs, se, *counts, level=level, clustered=has_repeats(clusters))
     columns = {"estimate": aucs, "se": se, "lower": lower, "upper": upper}
     for group, values in (("event", sample.block[y == 1]), ("other", sample.block[y == 0])):
         columns[f"mean_{group}"] = values.mean(axis=0)

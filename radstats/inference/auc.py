@@ -12,7 +12,6 @@ from radstats.inference import ranking
 from radstats.inference.binary_result import BinaryResult, estimate_cell
 from radstats.inference.binary_rows import BinaryRows, name_of
 from radstats.inference.partial_auc import partial_auc_rows
-from radstats.inference.wald import degrees_of_freedom
 from radstats.result import Plot, tidy_frame
 from radstats.tables.cells import Cell, Name, Number, Range, Text
 from radstats.tables.table import Row, Table
@@ -101,7 +100,8 @@ def auc(
     Parameters
     ----------
     y, score
-        The outcome, and a score that is higher for the event.
+        The outcome, and a score that is higher for the event. Ordered categories count as 1, 2,
+        and so on.
     cluster
         The patient of each row.
     event
@@ -124,10 +124,10 @@ def auc(
     name = name_of(score, "score")
     data = BinaryRows.of(y, {name: score}, cluster, event)
     data.require_both_classes("An AUC")
-    values = data.scores(name)
+    values = data.ranking(name)
     (area,), (variance,) = ranking.auc_variances(data.y, values[:, None], data.clusters)
-    df = degrees_of_freedom(data.clusters)
-    rows = [auc_row(area, np.sqrt(variance), data.counts, level, df)]
+    clustered = data.clusters is not None
+    rows = [auc_row(area, np.sqrt(variance), data.counts, level, clustered=clustered)]
     if partial is not None:
         rows += partial_auc_rows(data.y, values, data.clusters, partial, focus=focus, level=level)
     cutoff = ranking.youden_cutoff(data.y, values)
@@ -142,7 +142,7 @@ def auc(
         level=level,
         name=name,
         curve=ranking.roc_points(data.y, values),
-        n_independent=len(values) if data.clusters is None else int(df) + 1,
+        n_independent=len(values) if data.clusters is None else len(np.unique(data.clusters)),
         partial=partial,
         focus=focus,
         **data.shared_fields(*interval_notes(rows[:1])),
@@ -150,10 +150,10 @@ def auc(
 
 
 def auc_row(
-    area: float, se: float, counts: tuple[int, int], level: float, df: float = np.inf
+    area: float, se: float, counts: tuple[int, int], level: float, *, clustered: bool = False
 ) -> dict[str, Any]:
     """The tidy row of an AUC."""
-    lower, upper = ranking.auc_interval(area, se, *counts, level=level, df=df)
+    lower, upper = ranking.auc_interval(area, se, *counts, level=level, clustered=clustered)
     return {"statistic": "auc", "estimate": area, "se": se, "lower": lower, "upper": upper}
 
 
@@ -171,7 +171,10 @@ def interval_notes(rows: list[dict[str, Any]]) -> list[str]:
 
 def variance_phrase(clustered: bool) -> str:
     if clustered:
-        return "a nonparametric variance that allows for clustering (Obuchowski 1997)"
+        return (
+            "a nonparametric variance that allows for clustering (Obuchowski 1997) and a "
+            "logit-scale interval for each AUC"
+        )
     return "a nonparametric variance (DeLong et al. 1988)"
 
 

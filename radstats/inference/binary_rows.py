@@ -54,6 +54,17 @@ class BinaryRows:
     def scores(self, name: str) -> np.ndarray:
         return as_numbers(self.predictions[name])
 
+    def ranking(self, name: str) -> np.ndarray:
+        """Scores whose order alone matters. Ordered categories count from 1, unless they rise as
+        numbers already.
+        """
+        values = self.predictions[name]
+        if isinstance(values.dtype, pd.CategoricalDtype) and values.cat.ordered:
+            levels = values.cat.categories
+            if not (pd.api.types.is_numeric_dtype(levels) and levels.is_monotonic_increasing):
+                return values.cat.codes.to_numpy(dtype=float) + 1
+        return self.scores(name)
+
     def risks(self, name: str) -> np.ndarray:
         """Predicted probabilities; anything outside 0 to 1 is refused."""
         risks = self.scores(name)

@@ -14,6 +14,7 @@ from radstats.inference import wald
 from radstats.inference.binary_result import BinaryResult, estimate_cell
 from radstats.inference.binary_rows import BinaryRows, name_of
 from radstats.inference.logistic_regression import covariance, fit_logistic
+from radstats.inference.ranking import cluster_sums
 from radstats.inference.risk_comparison import brier_row
 from radstats.result import Plot, tidy_frame
 from radstats.tables.cells import Name, Text
@@ -179,8 +180,21 @@ def _coefficient(
         return {"estimate": np.nan}
     estimate, se = fit.coefficients[-1], np.sqrt(covariance(x, data.y, fit, data.clusters)[-1, -1])
     df = wald.degrees_of_freedom(data.clusters)
-    p_value = wald.wald_test(estimate - ideal, se, level, df)["p_value"]
-    return wald.limits(estimate, se, level, df) | {"p_value": p_value}
+    spread = se if data.clusters is None else max(se, _jackknife_se(data, x, fit.linear_predictor))
+    p_value = wald.wald_test(estimate - ideal, spread, level, df)["p_value"]
+    return wald.limits(estimate, spread, level, df) | {"se": se, "p_value": p_value}
+
+
+def _jackknife_se(data: BinaryRows, x: np.ndarray, fitted: np.ndarray) -> float:
+    """From one Newton step without each cluster: the sandwich shrinks the residuals of the
+    patients who weigh most.
+    """
+    assert data.clusters is not None
+    design, risk = np.column_stack([np.ones(len(x)), x]), expit(fitted)
+    scores = cluster_sums(design * (data.y - risk)[:, None], data.clusters)
+    own = cluster_sums(np.einsum("i,ij,ik->ijk", risk * (1 - risk), design, design), data.clusters)
+    steps = np.linalg.pinv(own.sum(axis=0) - own, hermitian=True) @ scores[:, :, None]
+    return float(np.linalg.norm(steps[:, -1]))
 
 
 def _observed_to_expected(data: BinaryRows, risks: np.ndarray, level: float) -> dict[str, Any]:

@@ -89,12 +89,12 @@ def delong(
     check_fraction("level", level)
     data = BinaryRows.of(y, rivals(a, b), cluster, event)
     data.require_both_classes("A comparison of AUCs")
-    scores = {name: data.scores(name) for name in data.predictions}
+    scores = {name: data.ranking(name) for name in data.predictions}
     names, counts, df = list(scores), data.counts, wald.degrees_of_freedom(data.clusters)
-    matrix = np.array(list(scores.values())).T
+    matrix, clustered = np.array(list(scores.values())).T, data.clusters is not None
     areas, root = ranking.auc_covariance_root(data.y, matrix, data.clusters)
     aucs = {
-        name: auc_row(area, se, counts, level, df) | {"model": name}
+        name: auc_row(area, se, counts, level, clustered=clustered) | {"model": name}
         for name, area, se in zip(names, areas, np.linalg.norm(root, axis=0), strict=True)
     }
     errors = {
@@ -111,7 +111,7 @@ def delong(
         adjust,
         key="model",
         level=level,
-        design=f"on the same rows, with {variance_phrase(data.clusters is not None)}",
+        design=f"on the same rows, with {variance_phrase(clustered)}",
         curves={name: ranking.roc_points(data.y, score) for name, score in scores.items()},
         **data.shared_fields(),
     )
@@ -146,8 +146,9 @@ def delong_unpaired(
     by_name = {str(name): result for name, result in cohorts.items()}
     aucs: dict[str, dict[str, Any]] = {}
     for name, result in by_name.items():
-        own, df = result["auc"], result.n_independent - 1 if result.clustered else np.inf
-        aucs[name] = auc_row(own.estimate, own.se, result.counts, level, df) | {"group": name}
+        own = result["auc"]
+        row = auc_row(own.estimate, own.se, result.counts, level, clustered=result.clustered)
+        aucs[name] = row | {"group": name}
     differences = []
     for pair in combinations(by_name, 2):
         variances = np.array([aucs[name]["se"] ** 2 for name in pair])

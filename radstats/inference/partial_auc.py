@@ -6,7 +6,7 @@ import numpy as np
 
 from radstats.inference.proportions import wilson_interval
 from radstats.inference.ranking import class_counts
-from radstats.inference.wald import degrees_of_freedom, influence_se
+from radstats.inference.wald import influence_se
 
 
 def partial_auc_rows(
@@ -33,7 +33,9 @@ def partial_auc_rows(
     if min(counts) > 1:
         se = float(influence_se(influence, clusters))
         size = share * (1 - share) * (width / se) ** 2 if se > 1e-12 else min(counts) * width
-        low, high = wilson_interval(share, size, level=level, df=degrees_of_freedom(clusters))
+        # Only the non-events up to the end of the span shape this part of the curve.
+        df = np.inf if clusters is None else min(counts[0] - 1, max(stop * counts[1], 2))
+        low, high = wilson_interval(share, size, level=level, df=df)
         lower, upper = low * width, high * width
     raw = {"estimate": area, "lower": lower, "upper": upper}
     # McClish's scale: 0.5 on the diagonal and 1 for a perfect score.

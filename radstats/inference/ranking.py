@@ -112,6 +112,11 @@ def cluster_sums(values: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     return np.add.reduceat(values[order], np.flatnonzero(np.diff(clusters[order], prepend=-1)))
 
 
+def has_repeats(clusters: np.ndarray | None) -> bool:
+    """Whether some cluster has several rows."""
+    return clusters is not None and len(np.unique(clusters)) < len(clusters)
+
+
 def class_counts(y: np.ndarray, clusters: np.ndarray | None = None) -> tuple[int, int]:
     """How many rows, or how many clusters, have an event, and how many a non-event."""
     if clusters is None:
@@ -132,17 +137,26 @@ def auc_interval(
     n_non_events: int,
     *,
     level: float = 0.95,
-    df: float = np.inf,
+    clustered: bool = False,
 ) -> tuple[Any, Any]:
     """Limits for an AUC, or for an array of them; the counts are those of ``class_counts``.
 
-    They are auc ± quantile × se, as in pROC. Where that has no width or reaches 0 or 1, ``se``
+    They are auc ± quantile × se, as in pROC. Clusters hold less information than their rows
+    suggest, and such limits then lie too high, so they are formed on the logit scale, with t on
+    the smaller count less one. Where auc ± quantile × se has no width or reaches 0 or 1, ``se``
     is too small to trust, and the limits widen to hold the score interval of Newcombe (2006).
     """
     aucs, errors = np.broadcast_arrays(np.atleast_1d(auc).astype(float), se)
+    df = min(n_events, n_non_events) - 1 if clustered else np.inf
     quantile = special.stdtrit(df, (1 + level) / 2)
     lower, upper = aucs - quantile * errors, aucs + quantile * errors
     weak = (errors < 1e-12) | (lower <= 0) | (upper >= 1)
+    if clustered:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            reach = quantile * errors / (aucs * (1 - aucs))
+            low, high = (special.expit(special.logit(aucs) + way * reach) for way in (-1, 1))
+        lower = np.where(weak, np.fmin(lower, low), low)
+        upper = np.where(weak, np.fmax(upper, high), high)
     if weak.any():
         counts = n_events, n_non_events
         lower[weak] = np.minimum(lower[weak], _score_limit(aucs[weak], quantile, *counts))

@@ -8,8 +8,14 @@ import numpy as np
 from radstats.data.outcome import Outcome
 from radstats.inference.binary_metrics import BinaryMetrics
 from radstats.inference.metrics import Key, Prediction, Values
-from radstats.inference.ranking import auc_interval, class_counts, hanley_mcneil_se, placements
-from radstats.inference.wald import degrees_of_freedom, influence_se
+from radstats.inference.ranking import (
+    auc_interval,
+    class_counts,
+    hanley_mcneil_se,
+    has_repeats,
+    placements,
+)
+from radstats.inference.wald import influence_se
 from radstats.models.held_out import Refit
 from radstats.validation.corrections import Scoring
 
@@ -42,7 +48,7 @@ def within_auc(
         return {"estimate": estimate} | dict.fromkeys(("se", "lower", "upper"), np.nan)
     influence = (wins - estimate * partners)[paired] / (partners.sum() / 2)
     se = float(influence_se(influence, patients))
-    lower, upper = auc_interval(estimate, se, *counts, level=level, df=degrees_of_freedom(patients))
+    lower, upper = auc_interval(estimate, se, *counts, level=level, clustered=has_repeats(patients))
     return {"estimate": estimate, "se": se, "lower": lower, "upper": upper}
 
 

@@ -10,6 +10,7 @@ from radstats.inference.delong import delong, delong_unpaired, hanley_mcneil
 
 
 @pytest.mark.parametrize("name", ["a", "b"])
+@pytest.mark.checks("auc", "AUC, variance, interval, Youden", "binary_statistics.json: pROC")
 def test_auc_matches_proc(r, rows, name):
     result, expected = auc(rows.y, rows[name]), r["discrimination"][name]
     row = result["auc"]
@@ -22,6 +23,7 @@ def test_auc_matches_proc(r, rows, name):
 
 @pytest.mark.parametrize("focus", ["specificity", "sensitivity"])
 @pytest.mark.parametrize("name", ["a", "b"])
+@pytest.mark.checks("auc", "Partial AUC; bootstrap SE", "binary_statistics.json: pROC")
 def test_partial_auc_matches_proc(r, rows, name, focus):
     result = auc(rows.y, rows[name], partial=(0.7, 0.95), focus=focus)
     areas = [result[key].estimate for key in ("partial_auc", "partial_auc_standardized")]
@@ -72,6 +74,7 @@ def test_series_are_paired_by_label(rows):
     pd.testing.assert_frame_equal(first.tidy(), second.tidy())
 
 
+@pytest.mark.checks("delong delong_unpaired", "P, interval", "binary_statistics.json: pROC")
 def test_paired_and_unpaired_tests_match_proc(r, rows):
     row = delong(rows.y, rows.a, rows.b)["auc_difference"]
     assert row.p_value == pytest.approx(r["paired"]["p"], rel=1e-9)
@@ -118,6 +121,7 @@ def test_nested_fits_are_refused_on_their_own_rows_only(rows, which):
     assert delong(rows.y[:200], large[:200], small[:200])["auc_difference"].p_value < 1
 
 
+@pytest.mark.checks("hanley_mcneil", "P of a difference", "By hand")
 def test_published_aucs_by_hand():
     # At AUC 1/2 the variance is (m + n + 1) / (12 m n); at 2/3, Q1 = 1/2 and Q2 = 8/15.
     first, second = (2 / 9 + 9 / 18 + 19 * 4 / 45) / 200, 31 / 2400
@@ -142,3 +146,14 @@ def test_published_aucs_by_hand():
 def test_bad_options_are_refused(rows, call):
     with pytest.raises(OptionError):
         call(rows)
+
+
+def test_ordered_categories_rank_in_their_order_and_a_gap_is_dropped():
+    y = [0, 0, 1, 1, 1]
+    grades = pd.Series(pd.Categorical(["low", "mid", "mid", "high", None], ["low", "mid", "high"]))
+    with pytest.raises(DataError, match="should hold numbers"):
+        auc(y, grades)
+    assert auc(y, grades.cat.as_ordered())["auc"].estimate == 3.5 / 4
+    assert delong(y, grades.cat.as_ordered(), [1, 2, 2, 3, 0])["auc_difference"].estimate == 0
+    sizes = pd.Series(pd.Categorical([4, 6, 8, 8, 15], ordered=True))
+    assert auc(y, sizes)["cutoff"].estimate == 8

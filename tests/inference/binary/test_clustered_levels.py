@@ -2,8 +2,11 @@
 
 import numpy as np
 import pytest
-from scipy.special import expit, ndtr, ndtri
+import statsmodels.api as sm
+from scipy import stats
+from scipy.special import expit, logit, ndtr, ndtri
 
+from radstats.inference import ranking
 from radstats.inference.auc import auc
 from radstats.inference.calibration import calibration
 from radstats.inference.confusion import confusion
@@ -115,6 +118,42 @@ def test_five_percent_means_five_percent_only_with_clusters(check):
     assert min(error_rates(check, 50, clustered=False).values()) > 0.05 + margin
 
 
+def test_the_interval_of_a_high_auc_from_few_patients_does_not_flatter():
+    # Limits of auc ± t × se lay above the truth in more than one study in ten.
+    too_high = []
+    for seed in range(400):
+        y, a, _, patient = study(seed)
+        rows = patient < 40
+        y, score, patient = 1.0 * y[rows], logit(a[rows]) / SHIFT + 0.6 * y[rows], patient[rows]
+        area, variance = ranking.auc_variances(y, score[:, None], patient)
+        counts = ranking.class_counts(y, patient)
+        lower, _ = ranking.auc_interval(area, variance**0.5, *counts, clustered=True)
+        too_high.append(lower > ndtr((SHIFT + 0.6) / 2**0.5))
+    assert np.mean(too_high) < 0.07
+
+
+def test_the_clustered_interval_is_on_the_logit_scale_with_t_for_the_rarer_class():
+    y, a, b, patient = study(0)
+    row = auc(y, a, cluster=patient)["auc"]
+    df = min(len(set(patient[y])), len(set(patient[~y]))) - 1
+    se = row.se / (row.estimate * (1 - row.estimate))
+    expected = expit(stats.t.interval(0.95, df, logit(row.estimate), se))
+    for found in (row, delong(y, a, b, cluster=patient).get("auc", model="a")):
+        assert (found.lower, found.upper) == pytest.approx(expected, abs=1e-10)
+
+
+def test_the_clustered_slope_has_the_limits_of_a_newton_step_without_each_patient():
+    y, a, _, patient = study(0)
+    row, x = calibration(y, a, cluster=patient)["calibration_slope"], sm.add_constant(logit(a))
+    fitted = sm.Logit(y, x).fit(disp=0).params
+    without = [sm.Logit(y[patient != p], x[patient != p]) for p in range(PATIENTS)]
+    steps = [np.linalg.solve(rest.hessian(fitted), rest.score(fitted))[1] for rest in without]
+    reach = stats.t.ppf(0.975, 99) * np.linalg.norm(steps)
+    assert row.upper - row.estimate == pytest.approx(reach, rel=1e-6)
+    assert row.upper - row.estimate > 1.02 * stats.t.ppf(0.975, 99) * row.se
+
+
 if __name__ == "__main__":
     for check in CHECKS:
-        print(check.__name__, error_rates(check, 1000, clustered=True))
+        studies = 5000 if check in (auc_errors, calibration_errors) else 1000
+        print(check.__name__, error_rates(check, studies, clustered=True))
