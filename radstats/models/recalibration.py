@@ -123,7 +123,7 @@ def recalibrate(fit: Kind, data: pd.DataFrame, method: str) -> Kind:
     remarks = [f"In recalibration: {note}" for note in prepared.notes]
     if isinstance(fit, RegressionFit) and fit.final.design.terms.strata:
         remarks.append("A stratum with none of those rows takes the baseline hazard of them all.")
-    source, columns = Source.of(data), [name for name in fit.layout.columns if name in data]
+    source = Source.of(data)
     updated = replace(
         fit,
         predictor=replace(predictor, cutoffs=cutoffs),
@@ -132,7 +132,7 @@ def recalibrate(fit: Kind, data: pd.DataFrame, method: str) -> Kind:
         notes=(*fit.notes, disclosure, *remarks),
         methods_text=" ".join([fit.methods_text, disclosure, *remarks]),
         source=replace(fit.source, simulated=fit.source.simulated or source.simulated),
-        recalibration_rows=(*fit.recalibration_rows, data.loc[prepared.used, columns]),
+        recalibration_rows=(*fit.recalibration_rows, data.loc[prepared.used]),
         recalibration_sources=(*fit.recalibration_sources, source),
     )
     return _with_coefficients(updated, line) if isinstance(updated, RegressionFit) else updated

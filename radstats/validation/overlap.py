@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import special
 from scipy.spatial import KDTree
 
+from radstats.data.formula.blocks import looks_like_id
 from radstats.errors import listed
 from radstats.models.fit import Fit
 from radstats.result import Source
@@ -34,7 +35,8 @@ def find_overlap(
     if fit.training is None:
         found.append(_overlap_with_saved(fit, source))
     else:
-        found.append(_overlap_with(fit.training.data, fit, data[used], cluster))
+        known = pd.concat([fit.training.data, fit.training.unused], axis=1)
+        found.append(_overlap_with(known, fit, data[used], cluster))
     return Overlap(*(max(texts, key=bool) for texts in zip(*map(astuple, found), strict=True)))
 
 
@@ -50,18 +52,38 @@ def _overlap_with_saved(fit: Fit, source: Source) -> Overlap:
 
 
 def _overlap_with(known: pd.DataFrame, fit: Fit, new: pd.DataFrame, cluster: str | None) -> Overlap:
-    has_ids = fit.layout.cluster in known and cluster is not None
-    by_id = _shared_ids(known[fit.layout.cluster], new[cluster]) if has_ids else ""
+    # A fit that declared no ids may still have been given the column that the caller names.
+    ids = fit.layout.cluster if fit.layout.cluster in known else cluster
+    has_ids = cluster is not None and ids in known
+    by_id = _shared_ids(known[ids], new[cluster]) if has_ids else ""
     columns = [n for n in (*fit.layout.named, *fit.layout.block) if n in new and n in known]
     repeated, telling = _repeated_rows(known, new, columns)
     if not repeated.any():
         repeated = _same_under_labels(known, new, [*columns, *fit.layout.response.columns])
+    # Other columns come second, since one that was recomputed would hide the rest.
+    if not (repeated.any() or telling):
+        others = _measurements(known, new, {*columns, *fit.layout.response.columns, ids, cluster})
+        if others:
+            repeated, telling = _repeated_rows(known, new, [*columns, *others])
     by_rows = f"rows {listed(new.index[repeated])} repeat its training rows" * bool(repeated.any())
     unchecked = (
         "Overlap with the development patients could be checked only in bulk: there are no ids "
-        "to match, and the predictors are too coarse to tell one patient from another."
+        "to match, and the columns in common are too coarse to tell one patient from another."
     )
     return Overlap(by_id, by_rows, unchecked * (not has_ids and not telling))
+
+
+def _measurements(known: pd.DataFrame, new: pd.DataFrame, taken: set[str | None]) -> list[str]:
+    """The other numbers that both tables hold, but for counters and ids, which cohorts share."""
+    return [
+        name
+        for name, values in known.items()
+        if isinstance(name, str)
+        and name in new
+        and name not in taken
+        and {values.dtype.kind, new[name].dtype.kind} <= set("iuf")
+        and not (values.is_monotonic_increasing or looks_like_id(name, values))
+    ]
 
 
 def _shared_ids(known: pd.Series, new: pd.Series) -> str:
@@ -90,19 +112,22 @@ def _repeated_rows(
     share = 1e-5 if fine.sum() > 2 else 1e-6 if fine.sum() == 2 else 1e-12
     steps = share * np.abs(values[: len(known)]).max(axis=0)
     old, fresh = np.split(values / steps, [len(known)])
-    tree = KDTree(old)
-    matched = np.isfinite(tree.query(fresh, p=np.inf, distance_upper_bound=1)[0])
-    twins = _twins(old) > 0
     digits = sum(map(_digits, values[: len(known), fine].T, steps[fine]))
     if digits >= _TELLING_DIGITS:
         # Where known rows equal each other, as those of one-voxel lesions do, so may a new one.
-        alone = old[~twins] if twins.mean() < 0.5 else old
-        return np.isfinite(KDTree(alone).query(fresh, p=np.inf, distance_upper_bound=1)[0]), True
+        common = (_twins(old[:, fine]) > 0) | ~old[:, fine].any(axis=1)
+        return _among(fresh, old[~common] if common.mean() < 0.5 else old), True
+    matched, twins = _among(fresh, old), _twins(old) > 0
     # How often would a row match by chance? Either cohort shows it within itself.
     among_new = 1 - (1 - _twins(fresh) / max(len(new) - 1, 1)) ** len(known)
     chance = min(max((twins.sum() + 3) / len(known), among_new.mean()), 1)
     surprise = special.bdtrc(matched.sum() - 1, len(new), np.sqrt(chance))
     return (matched if matched.any() and surprise < _NOT_BY_CHANCE else none), False
+
+
+def _among(points: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Which points lie within one step of some other, in every column."""
+    return np.isfinite(KDTree(others).query(points, p=np.inf, distance_upper_bound=1)[0])
 
 
 def _same_under_labels(known: pd.DataFrame, new: pd.DataFrame, columns: list[str]) -> np.ndarray:

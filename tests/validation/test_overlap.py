@@ -69,6 +69,39 @@ def test_coarse_rows_are_recognised_in_bulk_and_the_limit_is_stated():
     assert "only in bulk" in " ".join(rs.evaluate(fit, cohort(1).round(1)).notes)
 
 
+def test_columns_outside_the_model_show_one_row_that_coarse_predictors_hide():
+    old, second, new = (cohort(seed).round({"x0": 0}) for seed in range(3))
+    fit = rs.Logistic("y ~ x0").fit(old).recalibrate(second)
+    for seen in (old, second):
+        mixed = through_csv(pd.concat([new[:5], seen[17:18], new[5:]]), float_format="%.6g")
+        with pytest.raises(rs.DataError, match="rows 5 repeat"):
+            rs.evaluate(fit, mixed)
+    assert "in bulk" not in " ".join(rs.evaluate(fit, new).notes)
+
+
+def test_numbers_that_any_two_cohorts_share_are_no_evidence():
+    def numbered(seed):
+        rng, rows = np.random.default_rng(seed), cohort(seed, n=200)[["y", "x0"]].round()
+        return rows.assign(
+            line=np.arange(200) / 7, no=rng.permutation(200), mm=rng.choice([0.703125, 0.625], 200)
+        )
+
+    assert not is_refused(rs.Logistic("y ~ x0").fit(numbered(0)), numbered(1))
+
+
+@pytest.mark.parametrize("filler", [np.nan, 0.0, 1.0])
+def test_gaps_and_caps_in_a_fine_column_are_no_evidence(filler):
+    old, new = (cohort(seed, n=200)[["y", "x0", "x1"]].round({"x0": 1}) for seed in range(2))
+    old.loc[::8, "x1"] = new.loc[::8, "x1"] = filler
+    assert not is_refused(rs.Logistic("y ~ x0").fit(old), new)
+
+
+def test_ids_are_checked_even_if_only_the_evaluation_names_them():
+    fit = rs.Logistic("y ~ x0").fit(cohort(0))
+    assert is_refused(fit, cohort(1, first_id=79), cluster="patient")
+    assert not is_refused(fit, cohort(1, first_id=80), cluster="patient")
+
+
 def test_categories_and_gaps_do_not_hide_the_training_rows():
     old = cohort(0).assign(kind=["a", "b"] * 40)
     old.loc[::3, "x1"] = np.nan
