@@ -23,6 +23,8 @@ from radstats.result import tidy_frame
 from radstats.tables.cells import Cell, Name, Text
 from radstats.tables.table import Row, Table
 
+ONE_FAMILY = "The tests of net benefit at all thresholds were adjusted together."
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RiskComparison(BinaryResult):
@@ -57,10 +59,11 @@ class RiskComparison(BinaryResult):
 
     def _methods(self) -> str:
         benefit = " and net benefit (Vickers and Elkin 2006)" * bool(self.thresholds)
+        family = f" {ONE_FAMILY}" * (self.adjust != "none" and len(self.thresholds) > 1)
         return (
             f"Brier scores (Brier 1950){benefit} were compared by Wald tests of the paired "
             f"differences{', allowing for clustering' * self.clustered}."
-            f"{adjustment_sentence(self.adjust)} {prevalence_note(self.prevalence)}"
+            f"{adjustment_sentence(self.adjust)}{family} {prevalence_note(self.prevalence)}"
         ).strip()
 
 

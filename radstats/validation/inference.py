@@ -87,7 +87,7 @@ class Inference(Result):
             )
             for row in shown
         ]
-        notes = [
+        notes: list[Cell] = [
             f"From {self.n_resamples} splits of the patients into a selecting and a testing half. "
             "P values and intervals allow for the selection and for all terms at once.",
             "A ratio is the median over the testing halves, per unit of what the steps pass on. "
@@ -124,11 +124,13 @@ class Inference(Result):
 
     def _methods(self) -> str:
         robust = ", with errors no smaller than the cluster-robust ones" * bool(self.model.cluster)
+        adds_rows = any(step.role == "adds rows" for step in self.model.steps)
+        real = " and without synthetic rows" * adds_rows
         return (
             f"The terms of the model {self.model.describe()} were tested by repeated sample "
             f"splitting (Meinshausen et al. 2009). {self.model.methods()} In each of "
             f"{self.n_resamples} random splits of the patients (seed {self.seed}), one half "
-            "selected the features and the other tested them, with the named terms, in an "
+            f"selected the features and the other tested them, with the named terms{real}, in an "
             f"unpenalised regression{robust}. P-values were multiplied by the number of terms and "
             "combined over the splits by their quantiles from 5% upward, which controls the "
             "family-wise error; intervals inverted that test (Dezeure et al. 2015)."

@@ -8,7 +8,9 @@ import numpy as np
 
 from radstats.data.outcome import Survival
 from radstats.errors import FitError
+from radstats.inference.binary_result import adjustment_sentence
 from radstats.inference.metrics import Prediction
+from radstats.inference.risk_comparison import ONE_FAMILY
 from radstats.inference.survival.accuracy import RATES, rate_at
 from radstats.inference.survival.censoring import Horizon
 from radstats.inference.survival.cohort import Cohort
@@ -76,6 +78,8 @@ class SurvivalAssessor(Assessor[Survival]):
         curve = partial(time_decision_curve, *rows, times=time, **self.shared)
         if self.thresholds:
             parts.append(replace(Findings.of(curve(thresholds=self.thresholds)), plots={}))
+        if len(risks) > 1 and len(self.thresholds) > 1:
+            parts.append(Findings(methods=(f"{adjustment_sentence('holm').strip()} {ONE_FAMILY}",)))
         if self.curves:
             whole = Findings.of(curve(), lambda row: False)
             plot = whole.plots["decision_curve"]

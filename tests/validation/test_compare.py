@@ -54,6 +54,7 @@ def test_fits_get_the_statistics_of_their_predictions(fits, new):
     assert list(result.plots()) == ["roc", "calibration", "decision_curve"]
 
 
+@pytest.mark.checks("compare", "AUCs on common rows", "By hand")
 def test_one_common_set_of_rows_by_hand():
     fit = rs.Logistic("y ~ a").fit(pd.DataFrame({"a": range(11, 17), "y": [0, 0, 1, 0, 1, 1]}))
     data = pd.DataFrame(
@@ -122,6 +123,7 @@ def test_bad_entries_and_options_are_refused(fits, new):
         rs.compare({"A": fit, "B": "x1"}, new[new.y == 1])
 
 
+@pytest.mark.checks("compare", "Resampled difference, SE, p", "By hand")
 def test_the_corrected_t_test_by_hand():
     first = [Repeat(0.8, np.array([0.9, 0.7, 0.8])), Repeat(0.8, np.array([0.8, 0.8, 0.8]))]
     second = [Repeat(0.6, np.array([0.6, 0.6, 0.6])), Repeat(0.7, np.array([0.5, 0.9, 0.7]))]
@@ -195,6 +197,10 @@ def test_survival_fits_and_models():
         "brier_difference": rs.time_calibration(new.time, new.status, risks, times=0.5),
     }.items():
         assert numbers(result[statistic]) == pytest.approx(numbers(direct[statistic]), **EXACT)
+    benefits = result.tidy().query("statistic == 'net_benefit_difference'")
+    assert len(benefits) == 3
+    assert benefits.p_adjusted.min() == pytest.approx(min(3 * benefits.p_value.min(), 1))
+    assert "all thresholds were adjusted together" in result.methods()
     first, second = (result.get("specificity", model=name).estimate for name in fits)
     assert result["specificity_difference"].estimate == pytest.approx(first - second)
     folds = rs.compare(models | {"Column": "x0"}, new, times=[0.5, 1], n_resamples=10)

@@ -14,6 +14,7 @@ pytestmark = pytest.mark.usefixtures("one_core")
 BEST_THREE = [rs.KeepPredictive(top=3)]
 
 
+@pytest.mark.checks("infer", "P over splits", "By hand")
 def test_aggregation_by_hand():
     price = 1 + np.log(20)
     # Of 40 splits the smallest alone cannot count; the second gives 0.004 × 40/2, the tenth less.
@@ -23,6 +24,7 @@ def test_aggregation_by_hand():
 
 
 @pytest.mark.parametrize("survival", [False, True])
+@pytest.mark.checks("infer", "One split's estimates, SEs, p", "live: statsmodels")
 def test_a_split_selects_on_one_half_and_agrees_with_statsmodels_on_the_other(survival):
     data = (censored_study if survival else study)(160, 8, signal=0.7)
     kind, outcome = (rs.Cox, "Surv(time, status)") if survival else (rs.Logistic, "y")
@@ -72,6 +74,17 @@ def test_family_wise_error_on_noise(cluster):
     # At a true 5%, more than 2 of 15 has a chance of 4%.
     assert errors <= 2
     assert naive_errors >= 12
+
+
+def test_synthetic_rows_never_reach_a_test():
+    data = study(300, 6, signal=1)
+    data = data[(data.y == 0) | (np.arange(300) % 2 == 0)]
+    plain, oversampled = (
+        rs.infer(rs.Logistic("y ~ .", steps=[*BEST_THREE, *more]), data, n_resamples=20, n_jobs=1)
+        for more in ([], [rs.SMOTE()])
+    )
+    assert oversampled.tidy().equals(plain.tidy())
+    assert "without synthetic rows" in oversampled.methods()
 
 
 def test_cox():

@@ -14,6 +14,7 @@ from radstats.inference.survival.accuracy import net_benefit
 from radstats.inference.survival.censoring import Horizon
 from radstats.inference.survival.cohort import Cohort
 from radstats.inference.survival.uncertainty import Uncertain, difference_rows
+from radstats.inference.wald import with_adjusted
 from radstats.result import tidy_frame
 from radstats.tables.table import Table
 
@@ -66,7 +67,7 @@ def time_decision_curve(
     horizon = cohort.risk_horizon(times)
     at, counts = Horizon.at(cohort.time, cohort.events, horizon), cohort.patient_counts(horizon)
     per_patient = np.array([at.cases.sum(), at.controls.sum()]) / counts / len(cohort.time)
-    keys, rows = cohort.keys(horizon), list[dict[str, Any]]()
+    rows, differences = list[dict[str, Any]](), list[dict[str, Any]]()
     for threshold in grid:
         benefits = {
             name: Uncertain.of(
@@ -85,9 +86,14 @@ def time_decision_curve(
             ),
             {"statistic": "net_benefit_all"}
             | Uncertain.of(treat_all, cohort.clusters, counts).plain(level, unseen),
-            *difference_rows("net_benefit", benefits, level, unseen),
         ]
-        rows += [row | keys | {"threshold": threshold} for row in found]
+        keys = cohort.keys(horizon) | {"threshold": threshold}
+        rows += [row | keys for row in found]
+        differences += [
+            row | keys for row in difference_rows("net_benefit", benefits, level, unseen)
+        ]
+    # As for a binary outcome, all pairs at all thresholds are one family.
+    rows += with_adjusted(differences, "holm")
     shared = cohort.shared_fields(*cohort.thin_notes([horizon]))
     return TimeDecisionCurve(
         estimates=tidy_frame(rows),
