@@ -98,7 +98,8 @@ class Entrants(Predictor):
 
     def adapt(self, sample: Sample) -> "Entrants":
         members = tuple(m if isinstance(m, str) else m.adapt(sample) for m in self.members)
-        return replace(self, members=members)
+        same = all(new is old for new, old in zip(members, self.members, strict=True))
+        return self if same else replace(self, members=members)
 
     def incidents(self) -> tuple[str, ...]:
         return tuple(

@@ -199,3 +199,22 @@ def test_a_saved_fit_adapts_and_its_evaluation_discloses_it(tmp_path):
 def test_leaving_out_a_scanner_states_that_it_was_adapted():
     result = rs.validate(model(), scanners(), leave_out="scanner", n_jobs=1)
     assert ADAPTED in " ".join(result.notes)
+
+
+@pytest.mark.parametrize(
+    "declared",
+    [
+        rs.Cox(f"Surv(time, y) ~ {FEATURES}", steps=[rs.ComBat("scanner")]),
+        rs.Stratified(model(), on="age", at=[60]),
+        rs.BestOf({"plain": model(method="plain"), "shrunk": model()}),
+    ],
+)
+def test_survival_and_composite_models_adapt_only_what_is_new(declared):
+    data = scanners((60, 60, 60), p=3).assign(time=np.arange(1, 181))
+    old, new = data[data.scanner != "C"], data[data.scanner == "C"]
+    fit = declared.fit(old, n_jobs=1)
+    with pytest.warns(rs.RadstatsWarning, match="Nothing was adapted"):
+        assert fit.adapt(old) is fit
+    adapted, rescaled = fit.adapt(new), new.assign(x0=3 * new.x0 + 10)
+    assert_array_equal(adapted.predict(old), fit.predict(old))
+    assert_allclose(fit.adapt(rescaled).predict(rescaled), adapted.predict(new), atol=1e-10)
