@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from radstats.errors import check_count
+
 _FORMULA = "malignant ~ cols('diameter', 'volume', 'shape_*')"
 _READERS = "nodule_type + spiculation"
 _SHORTENED = (
@@ -20,6 +22,7 @@ def demo(
     """Build and validate a stability-selected model on real lung nodules, and write its report."""
     import radstats as rs
 
+    check_count("n_resamples", n_resamples, least=2)
     out.mkdir(parents=True, exist_ok=True)
     nodules = rs.datasets.lidc().astype({"malignant": bool})
     nodules["size"] = (
