@@ -205,14 +205,26 @@ def _on_scale(
             lower, upper = data.numbers("lower"), data.numbers("upper")
             # Leaving out a group with a perfect result would bias the mean.
             at_edge = np.isinf(values) & (lower <= estimates) & (estimates <= upper)
+            if at_edge.all() and np.ptp(estimates) == 0:
+                raise FitError(
+                    f"Every group's estimate is {estimates[0]:g}, so there is no variation to pool. "
+                    "Report the estimate of all rows together."
+                )
             centres = np.where(at_edge, (lower + upper) / 2, estimates)
             values, width = forward(centres), forward(upper) - forward(lower)
             width = np.where(np.isinf(width), (upper - lower) * slope(centres), width)
             errors = np.where(at_edge | (errors == 0), width / 2 / wald.quantile(level), errors)
+            moved = "the middle of its interval was pooled"
+            if scale == "logit":
+                # The number of rows whose Wilson interval, at 0 or 1, is this wide.
+                size = wald.quantile(level) ** 2 * (1 / (upper - lower) - 1)
+                hits, misses = size * estimates + 0.5, size * (1 - estimates) + 0.5
+                values = np.where(at_edge, np.log(hits / misses), values)
+                errors = np.where(at_edge, np.sqrt(1 / hits + 1 / misses), errors)
+                moved = "a half was added to its successes and failures"
             if at_edge.any():
                 notes.append(
-                    f"The estimate of {listed(names[at_edge])} is at the end of its range, so "
-                    "the middle of its interval was pooled."
+                    f"The estimate of {listed(names[at_edge])} is at the end of its range, so {moved}."
                 )
     unusable = ~(np.isfinite(values) & np.isfinite(errors) & (errors > 0))
     if unusable.any():

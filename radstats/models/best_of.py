@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,7 +35,7 @@ class BestOfFit(Fit):
 
 
 @dataclass(frozen=True)
-class BestOf(Model):
+class BestOf(Model[BestOfFit]):
     """Pick one of several models by cross-validation of the training rows, and fit it.
 
     The search is part of the model, so ``validate`` repeats it in every resample and reports what
@@ -67,17 +67,6 @@ class BestOf(Model):
     metric: str | None = None
     cutoffs: Cutoffs = None
     _entries: dict[Candidate, Model] = field(init=False, repr=False, compare=False)
-
-    if TYPE_CHECKING:
-
-        def fit(
-            self,
-            data: pd.DataFrame,
-            *,
-            seed: int = ...,
-            n_jobs: int | None = ...,
-            level: float = ...,
-        ) -> BestOfFit: ...
 
     def __post_init__(self) -> None:
         if not isinstance(self.models, Mapping | list | tuple) or len(self.models) < 2:

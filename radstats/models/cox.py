@@ -1,7 +1,7 @@
 """Cox's proportional-hazards regression."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -87,7 +87,7 @@ class CoxFit(RegressionFit):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Cox(RegressionModel):
+class Cox(RegressionModel[CoxFit]):
     """Cox's (1972) proportional-hazards regression with Efron's (1977) ties, after any steps.
 
     The score is the log hazard ratio against the average training row.
@@ -121,17 +121,6 @@ class Cox(RegressionModel):
     takes_survival: ClassVar[bool] = True
 
     robust: bool = False
-
-    if TYPE_CHECKING:
-
-        def fit(
-            self,
-            data: pd.DataFrame,
-            *,
-            seed: int = ...,
-            n_jobs: int | None = ...,
-            level: float = ...,
-        ) -> CoxFit: ...
 
     def learn_final(self, sample: Sample, *, seed: int, n_jobs: int | None) -> CoxFinal:
         learnt: dict[str, Any]

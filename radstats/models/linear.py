@@ -9,7 +9,7 @@ from radstats.data.formula.parse import ResolvedFormula
 from radstats.data.sample import Sample
 from radstats.errors import FitError, FormulaError, check_choice, listed
 from radstats.models.chain import FinalFit
-from radstats.models.model import FormulaModel
+from radstats.models.model import Fitted, FormulaModel
 
 if TYPE_CHECKING:
     from radstats.numerics.lasso.tuning import TunedFit
@@ -53,7 +53,7 @@ class LinearFit(FinalFit):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RegressionModel(FormulaModel):
+class RegressionModel(FormulaModel[Fitted]):
     """A regression that may shrink its feature block."""
 
     regression: ClassVar[str]
@@ -104,7 +104,7 @@ class RegressionModel(FormulaModel):
 
 
 def refuse_too_many_columns(x: np.ndarray, sample: Sample) -> None:
-    n_rows = len(np.unique(sample.real().rows))
+    n_rows = np.count_nonzero(np.bincount(sample.real().rows))
     if x.shape[1] >= n_rows:
         raise FitError(
             "There are as many predictors as rows, or more. Add a selecting step, such as "

@@ -1,7 +1,7 @@
 """Logistic regression."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -53,7 +53,7 @@ class LogisticFit(RegressionFit):
 
 
 @dataclass(frozen=True)
-class Logistic(RegressionModel):
+class Logistic(RegressionModel[LogisticFit]):
     """Logistic regression, after any steps.
 
     Parameters
@@ -86,17 +86,6 @@ class Logistic(RegressionModel):
     """
 
     regression: ClassVar[str] = "logistic regression"
-
-    if TYPE_CHECKING:
-
-        def fit(
-            self,
-            data: pd.DataFrame,
-            *,
-            seed: int = ...,
-            n_jobs: int | None = ...,
-            level: float = ...,
-        ) -> LogisticFit: ...
 
     def learn_final(self, sample: Sample, *, seed: int, n_jobs: int | None) -> LogisticFinal:
         final = self._fitted(sample, seed, n_jobs)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import pandas as pd
 
@@ -21,9 +21,11 @@ from radstats.result import Source
 from radstats.steps.base import Step
 from radstats.steps.declared import as_steps
 
+Fitted = TypeVar("Fitted", bound=Fit)
+
 
 @dataclass(frozen=True)
-class Model(ABC):
+class Model(ABC, Generic[Fitted]):
     """A whole analysis, from raw columns to a score, that any resample can replay."""
 
     @property
@@ -50,7 +52,7 @@ class Model(ABC):
         seed: int = DEFAULT_SEED,
         n_jobs: int | None = None,
         level: float = 0.95,
-    ) -> Fit:
+    ) -> Fitted:
         """Learn the steps, the final fit and any cutoffs from ``data``."""
         check_count("seed", seed, least=0)
         check_fraction("level", level)
@@ -69,9 +71,9 @@ class Model(ABC):
             )
             return self.elaborate(summarise(training, predictor, Source.of(data)), level)
 
-    def elaborate(self, fit: Fit, level: float) -> Fit:
+    def elaborate(self, fit: Fit, level: float) -> Fitted:
         """Add what this kind of model shows beyond any other."""
-        return fit
+        return cast(Fitted, fit)
 
     def _prepare(self, data: pd.DataFrame) -> tuple[Procedure, Prepared]:
         procedure = self.resolve(data)
@@ -86,7 +88,7 @@ class Model(ABC):
 
 
 @dataclass(frozen=True)
-class FormulaModel(Model):
+class FormulaModel(Model[Fitted]):
     """A formula, steps that act on its feature block, and one final fit."""
 
     takes_survival: ClassVar[bool] = False

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import pairwise
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -67,7 +67,7 @@ class StratifiedFit(Fit):
 
 
 @dataclass(frozen=True)
-class Stratified(Model):
+class Stratified(Model[StratifiedFit]):
     """Fit a separate model in each band of a column (Cherezov et al. 2016).
 
     Every step is learnt within the stratum. ``validate`` and ``evaluate`` show the AUC within
@@ -101,17 +101,6 @@ class Stratified(Model):
     on: str
     at: float | Sequence[float] | Literal["class_means"] = "class_means"
     cutoffs: Cutoffs = None
-
-    if TYPE_CHECKING:
-
-        def fit(
-            self,
-            data: pd.DataFrame,
-            *,
-            seed: int = ...,
-            n_jobs: int | None = ...,
-            level: float = ...,
-        ) -> StratifiedFit: ...
 
     def __post_init__(self) -> None:
         if not isinstance(self.on, str):

@@ -1,7 +1,7 @@
 """A random survival forest, bagged by patient."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -107,7 +107,7 @@ class ForestFit(Fit):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SurvivalForest(FormulaModel):
+class SurvivalForest(FormulaModel[ForestFit]):
     """A random survival forest (Ishwaran et al. 2008) of log-rank trees, after any steps.
 
     Each tree grows on a bootstrap of patients. The risk is the mean of the leaves' Kaplan–Meier
@@ -139,17 +139,6 @@ class SurvivalForest(FormulaModel):
     n_trees: int = 500
     min_leaf: int = 5
     max_features: int | None = None
-
-    if TYPE_CHECKING:
-
-        def fit(
-            self,
-            data: pd.DataFrame,
-            *,
-            seed: int = ...,
-            n_jobs: int | None = ...,
-            level: float = ...,
-        ) -> ForestFit: ...
 
     def __post_init__(self) -> None:
         super().__post_init__()

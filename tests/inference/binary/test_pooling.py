@@ -51,7 +51,19 @@ def test_a_perfect_group_is_kept():
         estimates, errors, lower=[0.74, 0.76, 0.8], upper=[0.86, 0.88, 1], statistic="auc"
     )
     assert result["auc"].estimate > pool(estimates[:2], errors[:2], statistic="auc")["auc"].estimate
-    assert "middle of its interval" in result.notes[0]
+    assert "a half was added" in result.notes[0]
+
+
+def test_a_perfect_proportion_gets_the_customary_half():
+    # 10 of 10, whose Wilson interval starts at 10 / (10 + z²), counts as 10.5 against 0.5.
+    limits = {"lower": [10 / (10 + 1.959964**2), 0.8], "upper": [1, 0.95]}
+    kept = pool([1, 0.9], [0, 0.03], **limits, statistic="sensitivity")
+    share = 10.5 / 11
+    se = (1 / 10.5 + 1 / 0.5) ** 0.5 * share * (1 - share)
+    by_hand = pool([share, 0.9], [se, 0.03], statistic="sensitivity")
+    assert kept["sensitivity"].estimate == pytest.approx(by_hand["sensitivity"].estimate)
+    with pytest.raises(FitError, match="no variation"):
+        pool([1, 1], lower=[0.6, 0.7], upper=[1, 1], statistic="sensitivity")
 
 
 def test_too_few_or_repeated_groups_are_refused():
