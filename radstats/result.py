@@ -24,6 +24,7 @@ KEYS = ("term", "time", "model", "group", "method", "threshold", "level")
 # A column of this name, all true, marks simulated data. It survives joins and files.
 SIMULATED_COLUMN = "simulated"
 SIMULATED_NOTE = "The data are simulated."
+SIMULATED_MARK = "Simulated data"
 
 
 def tidy_frame(rows: Iterable[Mapping[str, Any]] | pd.DataFrame) -> pd.DataFrame:
@@ -70,6 +71,15 @@ class Plot:
     caption: Cell
     draw: Callable[[], "Figure"]
     in_report: bool = True
+
+    def __post_init__(self) -> None:
+        # Remarks may yet be added to a caption, so its full stop is left to the report.
+        caption = self.caption
+        if isinstance(caption, Text):
+            caption = Text(caption.template.removesuffix("."), *caption.parts)
+        elif isinstance(caption, str):
+            caption = caption.removesuffix(".")
+        object.__setattr__(self, "caption", caption)
 
 
 @dataclass(frozen=True)
@@ -239,7 +249,7 @@ def _pick(available: Mapping[str, Any], name: str | None, what: str) -> Any:
 def marked_simulated(plot: Plot) -> Plot:
     def draw() -> "Figure":
         figure = plot.draw()
-        figure.suptitle("Simulated data", x=0.99, ha="right", fontsize=7)
+        figure.suptitle(SIMULATED_MARK, x=0.99, ha="right", fontsize=7)
         return figure
 
     return replace(plot, caption=Text("{} (simulated data)", plot.caption), draw=draw)

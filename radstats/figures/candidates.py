@@ -1,11 +1,11 @@
 """The candidates of a model search, side by side."""
 
-import textwrap
 from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from radstats.figures.labels import wrapped
 from radstats.figures.style import COLOURS, new_figure, styled
 
 _LABEL_WIDTH = 40
@@ -18,7 +18,7 @@ def candidates_plot(
 ) -> Figure:
     """One mark per candidate, on its named line, in its learner's shape. ``best`` is ringed."""
     names, kinds = list(dict.fromkeys(lines)), list(dict.fromkeys(learners))
-    labels = [textwrap.fill(name, _LABEL_WIDTH) for name in names]
+    labels = [wrapped(name, _LABEL_WIDTH) for name in names]
     depth = max(text.count("\n") + 1 for text in labels)
     width = 3.6 + 0.06 * min(max(map(len, names)), _LABEL_WIDTH)
     figure = new_figure(width, 1.1 + len(names) * (0.17 + 0.12 * depth))

@@ -1,6 +1,5 @@
 """Estimates with their intervals, one per line."""
 
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
+from radstats.figures.labels import wrapped
 from radstats.figures.style import COLOURS, GREY, new_figure, styled
 
 _LABEL_WIDTH = 44
@@ -37,7 +37,7 @@ def forest_plot(
 
     A limit that the axis cannot show, such as infinity, ends in an arrow.
     """
-    labels = [textwrap.fill(row.label, _LABEL_WIDTH) for row in rows]
+    labels = [wrapped(row.label, _LABEL_WIDTH) for row in rows]
     lines = max((text.count("\n") + 1 for text in labels), default=1)
     letters = min(max(map(len, labels), default=0), _LABEL_WIDTH)
     letters += max((len(row.text) for row in rows), default=0)

@@ -1,6 +1,5 @@
 """Kaplan–Meier curves by group, above the numbers at risk."""
 
-import textwrap
 from collections.abc import Mapping
 
 import numpy as np
@@ -9,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from scipy import special
 
+from radstats.figures.labels import wrapped
 from radstats.figures.style import COLOURS, LINES, SINGLE_COLUMN, new_figure, styled
 from radstats.numerics.risk_table import RiskTable
 
@@ -45,7 +45,7 @@ def kaplan_meier_plot(
     axes.set(xlabel=time_label, xticks=ticks, xlim=(-0.06 * end, 1.04 * end), ylim=(-0.02, 1.02))
     axes.set_ylabel("Share with the event" if cumulative else "Share free of the event")
     axes.tick_params(labelbottom=True)
-    labels = [textwrap.fill(str(label), 24) for label in groups]
+    labels = [wrapped(str(label), 24) for label in groups]
     drawn = [label for label, (time, _) in zip(labels, groups.values(), strict=True) if len(time)]
     axes.legend([line for line in axes.lines if line.get_marker() == "None"], drawn, loc="best")
     table.set_yticks(range(len(groups)), labels, fontsize=7)

@@ -16,6 +16,9 @@ _LETTER = 1.2
 _TICK = 0.04
 _LINE = 0.115
 _GAP = 0.17
+# Narrower scales than this would run their marks together.
+_SCALE_INCHES = 5.8
+_LONGEST_NAME = 20
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ def nomogram_plot(
     totals = np.asarray(MaxNLocator(12, steps=[1, 2, 5, 10]).tick_values(0, most_points - 1e-6))
     shrink = 100 / totals[-1]
     figure = new_figure(DOUBLE_COLUMN)
+    figure.plot_width, figure.longest_name = _SCALE_INCHES, _LONGEST_NAME
     axes = figure.subplots()
     lines = [
         (_counting("Points", np.arange(0.0, 101, 10)), 1.0, "black"),
@@ -51,7 +55,7 @@ def nomogram_plot(
         bottom = heights[-1] + _LINE * min(*tiers, -0.5 * ruler.label.count("\n"))
     axes.vlines(np.arange(0, 101, 2), heights[0], heights[0] + _TICK / 2, "black", linewidth=0.4)
     axes.set(xlim=(-4, 104), ylim=(bottom - _GAP, 0), xticks=[])
-    axes.set_yticks(heights, [ruler.label for ruler, _, _ in lines])
+    axes.set_yticks(heights, [ruler.label for ruler, _, _ in lines], fontsize=_FONT)
     axes.tick_params(axis="y", length=0, pad=8)
     axes.spines[:].set_visible(False)
     figure.set_figheight(0.25 + _GAP - bottom)

@@ -2,8 +2,9 @@
 
 import io
 import os
-from collections.abc import Callable
-from functools import cache, wraps
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial, wraps
 from pathlib import Path
 from typing import Any, ParamSpec
 
@@ -11,6 +12,8 @@ import matplotlib
 from cycler import cycler
 from matplotlib import font_manager, ticker
 from matplotlib.figure import Figure
+
+from radstats.figures.labels import in_two_lines, rewritten_ticks, width_needed
 
 # Okabe and Ito's colours, which stay apart under every common kind of colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -62,17 +65,28 @@ class _PlainLogFormatter(ticker.LogFormatter):
 
 
 class JournalFigure(Figure):
-    """A matplotlib figure that keeps the house style when it is edited, saved or shown."""
+    """A matplotlib figure that keeps the house style when it is edited, saved or shown.
+
+    Long names would squeeze the plot. So at its ``planned_width``, it is saved wide enough to
+    keep ``plot_width`` inches beside them, and those longer than ``longest_name`` take two lines.
+    """
+
+    planned_width = 0.0
+    plot_width = 0.0
+    longest_name: int | None = None
 
     def draw(self, renderer: Any) -> None:
+        self._plain_log_ticks()
+        # Ticks are made while drawing, from the settings of that moment.
+        with matplotlib.rc_context(_settings()):
+            super().draw(renderer)
+
+    def _plain_log_ticks(self) -> None:
         for axis in (axis for axes in self.axes for axis in (axes.xaxis, axes.yaxis)):
             if isinstance(axis.get_major_formatter(), ticker.LogFormatterMathtext):
                 axis.set_major_formatter(_PlainLogFormatter())
             if isinstance(axis.get_minor_formatter(), ticker.LogFormatterMathtext):
                 axis.set_minor_formatter(_PlainLogFormatter())
-        # Ticks are made while drawing, from the settings of that moment.
-        with matplotlib.rc_context(_settings()):
-            super().draw(renderer)
 
     def savefig(self, fname: Any, **options: Any) -> None:
         """Save as matplotlib does, at 300 dpi unless told otherwise, and compress a TIFF."""
@@ -80,8 +94,23 @@ class JournalFigure(Figure):
         if (options.get("format") or suffix).lower() in ("tif", "tiff"):
             options.setdefault("pil_kwargs", {"compression": "tiff_lzw"})
         options.setdefault("dpi", DPI)
-        with matplotlib.rc_context(_settings()):
+        with matplotlib.rc_context(_settings()), self._room_for_names():
             super().savefig(fname, **options)
+
+    @contextmanager
+    def _room_for_names(self) -> Iterator[None]:
+        self._plain_log_ticks()
+        with ExitStack() as undo:
+            if self.longest_name is not None:
+                rewrite = partial(in_two_lines, width=self.longest_name)
+                for axes in self.axes:
+                    undo.enter_context(rewritten_ticks(axes.yaxis, rewrite))
+            if self.get_figwidth() == self.planned_width:
+                needed = width_needed(self, self.plot_width)
+                if needed > self.planned_width:
+                    undo.callback(self.set_figwidth, self.planned_width)
+                    self.set_figwidth(max(needed, DOUBLE_COLUMN))
+            yield
 
     def _repr_png_(self) -> bytes:
         image = io.BytesIO()
@@ -89,9 +118,11 @@ class JournalFigure(Figure):
         return image.getvalue()
 
 
-def new_figure(width: float = SINGLE_COLUMN, height: float = 3.2) -> Figure:
+def new_figure(width: float = SINGLE_COLUMN, height: float = 3.2) -> JournalFigure:
     """An empty figure. Call it inside a function marked ``@styled``."""
-    return JournalFigure(figsize=(width, height), dpi=DPI, layout="constrained")
+    figure = JournalFigure(figsize=(width, height), dpi=DPI, layout="constrained")
+    figure.planned_width, figure.plot_width = width, min(width, DOUBLE_COLUMN) / 2
+    return figure
 
 
 def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:

@@ -1,12 +1,12 @@
 """The AUC against the horizon."""
 
-import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from radstats.figures.labels import wrapped
 from radstats.figures.style import COLOURS, GREY, LINES, new_figure, styled
 
 
@@ -40,7 +40,7 @@ def time_auc_plot(curves: Mapping[str, AucCurve], *, time_label: str = "Time") -
         axes.vlines(times, curve.lower[order], curve.upper[order], color=colour, linewidth=0.7)
         style = LINES[i % len(LINES)]
         lines += axes.plot(times, curve.auc[order], color=colour, ls=style, marker="o", ms=3)
-    labels = [textwrap.fill(str(label), 50) for label in curves]
+    labels = [wrapped(str(label), 50) for label in curves]
     figure.legend(lines, labels, loc="outside lower left")
     bottom, top = axes.get_ylim()
     axes.set(xlabel=time_label, ylabel="AUC(t)", ylim=(min(bottom, 0.4), max(top, 1)))

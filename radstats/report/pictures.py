@@ -3,17 +3,19 @@
 import io
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
 
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from matplotlib.ticker import Formatter
 from PIL import Image
 
-from radstats.figures.style import DOUBLE_COLUMN, DPI, JournalFigure
+from radstats.figures.labels import rewritten_ticks, wrapped
+from radstats.figures.style import DPI
+from radstats.result import SIMULATED_MARK
 from radstats.tables.document import Picture
 from radstats.tables.styles import plain
 from radstats.tables.wording import Wording
+
+_LONGEST_LINE = 50
 
 
 def picture_of(figure: Figure, caption: str, wording: Wording, number: int) -> Picture:
@@ -22,11 +24,14 @@ def picture_of(figure: Figure, caption: str, wording: Wording, number: int) -> P
     with _relabelled(figure, wording):
         figure.savefig(png, format="png", dpi=DPI, metadata={"Software": None})
         titles = [figure.get_suptitle(), *(axes.get_title() for axes in figure.axes)]
-        caption = caption or plain(next(filter(None, titles), ""))
+        is_simulated = SIMULATED_MARK in titles
+        caption = caption or plain(next((t for t in titles if t not in ("", SIMULATED_MARK)), ""))
         description = _description(figure, caption)
     with Image.open(png) as image:
         width, height = image.size
-    return Picture(png.getvalue(), width / DPI, height / DPI, caption, description, number)
+    legend = caption + "." * bool(caption and not caption.endswith((".", "?", "!")))
+    size = width / DPI, height / DPI
+    return Picture(png.getvalue(), *size, legend, description, number, is_simulated)
 
 
 def _description(figure: Figure, caption: str) -> str:
@@ -37,45 +42,17 @@ def _description(figure: Figure, caption: str) -> str:
     return plain(". ".join(sentences or ["Figure"]) + ".")
 
 
-class _LabelledTicks(Formatter):
-    """Tick labels are written anew at each drawing, so their formatter is what must change."""
-
-    def __init__(self, formatter: Formatter, wording: Wording) -> None:
-        self._formatter, self._wording = formatter, wording
-
-    def __call__(self, x: float, pos: int | None = None) -> str:
-        return self._labelled(self._formatter(x, pos))
-
-    def format_ticks(self, values: Any) -> list[str]:
-        return [self._labelled(text) for text in self._formatter.format_ticks(values)]
-
-    def _labelled(self, tick: object) -> str:
-        return self._wording.in_figure(str(tick))
-
-
 @contextmanager
 def _relabelled(figure: Figure, wording: Wording) -> Iterator[None]:
     with ExitStack() as undo:
         for text in figure.findobj(Text):
-            undo.callback(text.set_text, text.get_text())
-            text.set_text(wording.in_figure(text.get_text()))
-        for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
-            formatter = axis.get_major_formatter()
-            ticks = map(str, formatter.format_ticks(list(axis.get_majorticklocs())))
-            # Axes that share their ticks share a formatter too.
-            is_done = isinstance(formatter, _LabelledTicks)
-            if not is_done and any(wording.in_figure(tick) != tick for tick in ticks):
-                undo.callback(axis.set_major_formatter, formatter)
-                axis.set_major_formatter(_LabelledTicks(formatter, wording))
-        if _is_crowded(figure):
-            undo.callback(figure.set_figwidth, figure.get_figwidth())
-            figure.set_figwidth(DOUBLE_COLUMN)
+            written, labelled = text.get_text(), wording.in_figure(text.get_text())
+            if labelled != written:
+                undo.callback(text.set_text, written)
+                longest = max(_LONGEST_LINE, *map(len, written.splitlines()))
+                text.set_text(wrapped(labelled, longest))
+        # Axes that share their ticks share a formatter too.
+        axes = {id(axis.major): axis for each in figure.axes for axis in (each.xaxis, each.yaxis)}
+        for axis in axes.values():
+            undo.enter_context(rewritten_ticks(axis, wording.in_figure))
         yield
-
-
-def _is_crowded(figure: Figure) -> bool:
-    """Whether the names down the side of a narrow figure leave it too little room to plot in."""
-    if not isinstance(figure, JournalFigure) or figure.get_figwidth() >= DOUBLE_COLUMN:
-        return False
-    names = (name for axes in figure.axes for name in axes.get_yticklabels())
-    return any(name.get_window_extent().width > figure.bbox.width / 2 for name in names)

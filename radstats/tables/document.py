@@ -60,6 +60,7 @@ class Picture:
     caption: str
     description: str
     number: int
+    simulated: bool = False
 
     @property
     def label(self) -> str:

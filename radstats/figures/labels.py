@@ -1,0 +1,71 @@
+"""Making room for names, whose length is known only when a figure is saved."""
+
+import textwrap
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import Formatter
+
+# In inches: the margins of a figure that is as wide as its legend.
+_BESIDE_LEGEND = 0.2
+
+
+def wrapped(text: str, width: int) -> str:
+    """Break lines at spaces only, so that a report can still find a name and label it."""
+    return "\n".join(
+        textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False)
+        for line in text.split("\n")
+    )
+
+
+def in_two_lines(name: str, width: int) -> str:
+    """Break a name that is longer than ``width`` at the space or underscore nearest its middle."""
+    lines = []
+    for line in name.split("\n"):
+        gaps = [place + 1 for place, letter in enumerate(line[:-1]) if letter in " _"]
+        if len(line) > width and gaps:
+            cut = min(gaps, key=lambda gap: abs(gap - len(line) / 2))
+            lines += [line[:cut].rstrip(), line[cut:]]
+        else:
+            lines.append(line)
+    return "\n".join(lines)
+
+
+def width_needed(figure: Figure, plot_width: float) -> float:
+    """The inches that hold every legend, and the names down the side beside ``plot_width``."""
+    names = [name for axes in figure.axes for name in axes.get_yticklabels()]
+    legends = [*figure.legends, *filter(None, (axes.get_legend() for axes in figure.axes))]
+    return max(
+        [name.get_window_extent().width / figure.dpi + plot_width for name in names]
+        + [legend.get_window_extent().width / figure.dpi + _BESIDE_LEGEND for legend in legends],
+        default=0,
+    )
+
+
+@contextmanager
+def rewritten_ticks(axis: Axis, rewrite: Callable[[str], str]) -> Iterator[None]:
+    """Tick labels are written anew at each drawing, so their formatter is what must change."""
+    formatter = axis.get_major_formatter()
+    ticks = map(str, formatter.format_ticks(list(axis.get_majorticklocs())))
+    if all(rewrite(tick) == tick for tick in ticks):
+        yield
+        return
+    axis.set_major_formatter(_Rewritten(formatter, rewrite))
+    try:
+        yield
+    finally:
+        axis.set_major_formatter(formatter)
+
+
+class _Rewritten(Formatter):
+    def __init__(self, formatter: Formatter, rewrite: Callable[[str], str]) -> None:
+        self._formatter, self._rewrite = formatter, rewrite
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return self._rewrite(str(self._formatter(x, pos)))
+
+    def format_ticks(self, values: Any) -> list[str]:
+        return [self._rewrite(str(text)) for text in self._formatter.format_ticks(values)]
