@@ -9,7 +9,7 @@ from radstats.errors import RadstatsWarning, listed
 from radstats.report.placed import Placed, fits_in, numbered
 from radstats.report.references import REFERENCES, citations_in
 from radstats.result import SIMULATED_NOTE
-from radstats.tables.document import Block, Bullets, Heading, Paragraph
+from radstats.tables.document import Block, Bullets, Exhibit, Heading, Paragraph, Picture
 from radstats.tables.styles import plain
 from radstats.tables.wording import SENTENCE_END, Wording
 
@@ -30,26 +30,41 @@ _LIBRARIES = (
 )
 
 
-def simulated_statement(placed: Sequence[Placed]) -> list[Block]:
-    """Say that the data are simulated, and for which tables if not for all."""
+def simulated_statement(placed: Sequence[Placed], blocks: Sequence[Block]) -> list[Block]:
+    """Say that the data are simulated, and for which tables and figures if not for all.
+
+    A table or figure that was added without its result still carries the result's mark.
+    """
     simulated = [entry for entry in placed if entry.result.source.simulated]
-    if not simulated:
+    tables = {number for entry in simulated for number in entry.tables.values()}
+    figures = {number for entry in simulated for number in entry.figures.values()}
+    shown = [block for block in blocks if isinstance(block, Exhibit | Picture)]
+    for block in shown:
+        if isinstance(block, Picture):
+            figures.update([block.number] * block.simulated)
+        elif block.number and any(note.endswith(SIMULATED_NOTE) for note in block.grid.notes):
+            tables.add(block.number)
+    if not (simulated or tables or figures):
         return []
-    if len(simulated) == len(placed):
+    if len(simulated) == len(placed) and len(tables) + len(figures) == len(shown):
         return [Paragraph(SIMULATED_NOTE)]
-    tables = numbered(number for entry in simulated for number in entry.tables.values())
-    return [Paragraph(f"The data behind {tables} are simulated.")]
+    where = " and ".join(filter(None, [numbered(tables), numbered(figures, "Figure")]))
+    return [Paragraph(f"The data behind {where or 'some results'} are simulated.")]
 
 
 def closing_sections(
-    placed: Sequence[Placed], questions: Sequence[str], elsewhere: Iterable[str], wording: Wording
+    placed: Sequence[Placed],
+    questions: Sequence[str],
+    elsewhere: Iterable[str],
+    wording: Wording,
+    simulated: Sequence[Block],
 ) -> list[Block]:
     """Methods, questions and references. Citations are also sought ``elsewhere``."""
     methods = [wording.sentences(paragraph) for paragraph in _methods(placed)]
     blocks: list[Block] = []
     if placed:
         blocks += [Heading("Statistical Methods"), *map(Paragraph, methods)]
-        blocks += simulated_statement(placed)
+        blocks += simulated
         blocks += [Heading("Software and data", 2), Paragraph(_software()), *_data(placed)]
     if questions:
         blocks += [

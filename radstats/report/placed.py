@@ -9,7 +9,7 @@ from radstats.tables.document import Block, Exhibit, Picture
 from radstats.validation.comparison import Comparison
 
 
-@dataclass
+@dataclass(eq=False)
 class Placed:
     """A result, and the numbers that its tables and figures have in the report, by their names.
 

@@ -8,7 +8,9 @@ from radstats.report.placed import Placed, fits_in, numbered
 from radstats.report.size import Size
 from radstats.tables.styles import plain
 from radstats.tables.wording import SENTENCE_END
+from radstats.validation.candidate_table import CandidateTable
 from radstats.validation.comparison import Comparison
+from radstats.validation.leave_out import LeaveOut
 from radstats.validation.measures import performance_concerns
 
 # A concern, and the tables that show it.
@@ -52,9 +54,7 @@ def _raised(placed: Sequence[Placed], size: Size) -> Iterator[_Raised]:
     for fit, tables in fits_in(placed).items():
         yield from ((concern, tables) for concern in [*fit.concerns(), *size.tracking(fit)])
     yield from ((concern, []) for concern in size.not_compared(placed))
-    develops = any(entry.fits or isinstance(entry.result, Comparison) for entry in placed)
-    if develops and not any(_may_be_external(entry) for entry in placed):
-        yield "No model is tested on an external cohort. Will it hold at another centre?", []
+    yield from ((concern, []) for concern in _not_external(placed))
 
 
 def _miscalibrated(entry: Placed) -> Iterator[_Raised]:
@@ -67,8 +67,15 @@ def _miscalibrated(entry: Placed) -> Iterator[_Raised]:
         yield from ((f"{name}: {concern}", tables) for concern in performance_concerns(own))
 
 
-def _may_be_external(entry: Placed) -> bool:
-    """A statistic on arrays, or a centre left out, may be of such a cohort too."""
-    if entry.fits or isinstance(entry.result, Comparison):
-        return is_on_new_patients(entry)
-    return measures_performance(entry)
+def _not_external(placed: Sequence[Placed]) -> Iterator[str]:
+    """Only a verb that looks for the training patients can vouch that its own are new."""
+    of_models = [entry for entry in placed if entry.fits or isinstance(entry.result, Comparison)]
+    if not of_models or any(
+        is_on_new_patients(entry) or isinstance(entry.result, LeaveOut | CandidateTable)
+        for entry in placed
+    ):
+        return
+    finding = "No model is tested on an external cohort"
+    if any(measures_performance(entry) for entry in placed if entry not in of_models):
+        finding += ", unless by scores whose patients were not checked against its training rows"
+    yield f"{finding}. Will it hold at another centre?"

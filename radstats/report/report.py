@@ -180,8 +180,9 @@ class Report:
             appendices += [Heading(f"Appendix: {checklist.name}")]
             appendices += _blocks(checklist.table(found), blocks + appendices, wording)
         notes = [text for block in blocks + appendices for text in _running_text(block)]
-        closing = closing_sections(placed, questions(placed, self._size), notes, wording)
-        return Document(self._title, [*simulated_statement(placed), *blocks, *closing, *appendices])
+        simulated = simulated_statement(placed, blocks)
+        closing = closing_sections(placed, questions(placed, self._size), notes, wording, simulated)
+        return Document(self._title, [*simulated, *blocks, *closing, *appendices])
 
     def _wording(self, *own: Result) -> Wording:
         """The user's labels come first, then those of these results' data, then any other's."""

@@ -108,7 +108,8 @@ def test_an_external_cohort():
     assert NOT_EXTERNAL in asked(fit, rs.screen("y ~ cols('f_*')", DEV))
     assert NOT_EXTERNAL in asked(rs.evaluate(fit, DEV, apparent=True))
     assert NOT_EXTERNAL not in asked(fit, rs.evaluate(fit, NEW))
-    assert NOT_EXTERNAL not in asked(fit, rs.auc(NEW.y, fit.predict(NEW)))
+    assert "not checked against its training" in asked(fit, rs.auc(DEV.y, fit.predict(DEV)))
+    assert "not checked" not in asked(fit)
     assert NOT_EXTERNAL not in asked(fit, rs.validate(model("f_signal"), DEV, leave_out="centre"))
     assert asked(rs.table_one("y ~ diameter", DEV)) == ""
 

@@ -9,8 +9,8 @@ from radstats.figures.style import new_figure, styled
 from radstats.inference.auc import auc
 from radstats.report.references import REFERENCES, citations_in
 from radstats.report.report import Report
-from radstats.result import Plot, Result, Source, tidy_frame
-from radstats.tables.cells import Name
+from radstats.result import Plot, Result, Source, marked_simulated, tidy_frame
+from radstats.tables.cells import Name, Text
 from radstats.tables.table import Table
 
 
@@ -59,9 +59,9 @@ def test_tables_and_figures_are_numbered_in_order(tmp_path):
     assert re.findall(r"\*\*(\w+ \d)\.\*\* (.*)", text) == [
         ("Table 1", "A"),
         ("Table 2", "B"),
-        ("Figure 1", "Size"),
+        ("Figure 1", "Size."),
         ("Table 3", "B"),
-        ("Figure 2", "More"),
+        ("Figure 2", "More."),
     ]
     assert "![Size. Term against Size.](r-figure-1.png)" in text
     assert "diameter" not in text
@@ -129,8 +129,25 @@ def test_simulated_data_are_declared_first(tmp_path):
     simulated = example(source=Source(simulated=True))
     assert markdown(Report(simulated), tmp_path).startswith("The data are simulated.")
     mixed = markdown(Report(example(), simulated), tmp_path)
-    assert mixed.startswith("The data behind Tables 3–4 are simulated.")
+    assert mixed.startswith("The data behind Tables 3–4 and Figure 2 are simulated.")
     assert "The data are simulated." not in mixed.partition("Statistical Methods")[2]
+
+
+def test_tables_and_figures_are_declared_simulated_without_their_result(tmp_path):
+    simulated, real = example(source=Source(simulated=True)), example().table()
+    assert repr(Report(simulated.table())).startswith("The data are simulated.")
+    merged = Table.stack({"Real": real, "Made": simulated.table()})
+    text = markdown(Report(real, merged, simulated.plot()), tmp_path)
+    assert text.startswith("The data behind Table 2 and Figure 1 are simulated.")
+    beside_real = Report(real).add(simulated, only="A")
+    assert repr(beside_real).startswith("The data behind Table 2 are simulated.")
+
+
+@pytest.mark.parametrize("caption", ["Bars", "Bars.", Text("{}.", "Bars")])
+def test_every_figure_legend_ends_with_one_full_stop(tmp_path, caption):
+    plot = Plot(caption, new_figure)
+    text = markdown(Report(plot, marked_simulated(plot)), tmp_path)
+    assert re.findall(r"\*\* (Bars.*)", text) == ["Bars.", "Bars (simulated data)."]
 
 
 @pytest.mark.parametrize("style", ["plain", "radiology", "jama", "lancet"])
