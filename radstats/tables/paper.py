@@ -20,6 +20,7 @@ _COMFORTABLE_TEXT = 13.0
 _LONGEST_WORD = 18.0
 _BOLD = 1.17
 _MOST_UNBROKEN_ROWS = 20
+_FEWEST_ROWS = 3
 # A table narrower than this share of the page is widened, so that its notes have room.
 _LEAST_SHARE = 0.7
 
@@ -37,6 +38,12 @@ class Fitted:
     def is_short(self) -> bool:
         """Whether it is better moved whole to the next page than broken across two."""
         return len(self.grid.lines) <= _MOST_UNBROKEN_ROWS
+
+    def keeps_with_next(self, position: int) -> bool:
+        """Whether a page may not end after this row, which would strand a few rows or the notes."""
+        lines = self.grid.lines
+        is_near_an_end = not _FEWEST_ROWS - 1 <= position < len(lines) - _FEWEST_ROWS
+        return self.is_short or lines[position].heading or is_near_an_end
 
 
 def fit(grid: Grid, *, portrait: float, landscape: float) -> list[Fitted]:

@@ -111,7 +111,7 @@ def test_word_has_native_tables_styles_and_alt_text(tmp_path):
     styled = [(paragraph.style.name, paragraph.text) for paragraph in file.paragraphs]
     assert styled[1:3] == [("Heading 1", "Results"), ("Caption", f"Table 1. {LABELS[0]}")]
     assert [text for style, text in styled if style == "Table Note"] == LABELS
-    assert styled[-1] == ("Caption", "Figure 1. Empty")
+    assert styled[-1] == ("Caption", "Figure 1. Empty.")
     assert file.element.xpath("//wp:docPr/@descr") == ["Empty."]
 
 
@@ -144,6 +144,20 @@ def test_a_template_gives_its_look_but_not_its_text(tmp_path):
     assert file.styles["Normal"].font.name == "Arial"
     assert file.sections[0].left_margin == Inches(2)
     assert file.sections[0].header.paragraphs[0].text == "Our institute"
+
+
+def test_latex_never_leaves_the_notes_on_a_page_without_rows(tmp_path):
+    if not (shutil.which("pdflatex") and shutil.which("pdftotext")):
+        pytest.skip("pdflatex or pdftotext is not on PATH")
+    rows, notes = [[f"Row{n}"] for n in range(58)], [f"Note{n}" for n in range(6)]
+    tables = [Table("Long", ["A"], rows[:n], notes=notes) for n in (46, 48, 50, 52, 54)]
+    Report(*tables).save(tmp_path / "r.tex")
+    source = (tmp_path / "r.tex").read_text().replace(r"\begingroup", r"\newpage\begingroup")
+    (tmp_path / "r.tex").write_text(source)
+    subprocess.check_output(["pdflatex", "-halt-on-error", "r.tex"], cwd=tmp_path)
+    pages = subprocess.check_output(["pdftotext", "r.pdf", "-"], cwd=tmp_path).split(b"\f")
+    assert sum(b"continued" in page for page in pages) > 1
+    assert all(page.count(b"Row") >= 3 for page in pages if b"Note" in page)
 
 
 @pytest.mark.parametrize(("engine", "labels"), [("pdflatex", LATIN), ("xelatex", LABELS)])

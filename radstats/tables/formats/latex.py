@@ -34,7 +34,11 @@ _FONTS = {
 
 
 def render(document: Document) -> bytes:
-    title = [rf"{{\LARGE\bfseries {escaped(document.title)}\par}}"] if document.title else []
+    title = (
+        [rf"{{\LARGE\bfseries\raggedright {escaped(document.title)}\par}}"]
+        if document.title
+        else []
+    )
     parts, headings = [], title
     for block in document.blocks:
         if isinstance(block, Heading):
@@ -105,18 +109,27 @@ def _table(exhibit: Exhibit, fitted: paper.Fitted, *, is_continued: bool) -> lis
         caption = rf"\caption*{{{escaped(grid.caption)}}}\\"
     header = _header(fitted)
     rows = [
-        _row(line, fitted) + (r" \\*" if fitted.is_short or line.heading else r" \\")
-        for line in grid.lines
+        _row(line, fitted) + (r" \\*" if fitted.keeps_with_next(position) else r" \\")
+        for position, line in enumerate(grid.lines)
     ]
-    notes = [_across(fitted, rf"\footnotesize {escaped(note)}") + r" \\" for note in grid.notes]
     lines = [caption, *header, r"\endfirsthead", continued, *header, r"\endhead"]
-    lines += [r"\bottomrule", r"\endfoot", r"\bottomrule", *notes, r"\endlastfoot", *rows]
+    lines += [r"\bottomrule", r"\endfoot", r"\endlastfoot", *rows, *_ending(fitted)]
     return [
         rf"\begingroup\fontsize{{{fitted.size}}}{{{fitted.size + 2}}}\selectfont",
         # Every long table takes a number, so a continuation gives one back.
         *([r"\addtocounter{table}{-1}"] if is_continued else []),
         *_within("longtable", lines, f"{{{columns}}}"),
         r"\endgroup",
+    ]
+
+
+def _ending(fitted: paper.Fitted) -> list[str]:
+    """The last rule and the notes. As a foot, they could land on a page with none of the rows."""
+    rule = rf"\hrule height\heavyrulewidth width{sum(fitted.widths):.1f}pt"
+    notes = [_across(fitted, rf"\footnotesize {escaped(note)}") for note in fitted.grid.notes]
+    return [
+        rf"\noalign{{\nobreak\vskip\aboverulesep{rule}\nobreak\vskip 4pt}}",
+        *(note + (r" \\" if note is notes[-1] else r" \\*") for note in notes),
     ]
 
 

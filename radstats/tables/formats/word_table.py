@@ -46,8 +46,8 @@ def add_table(file: Any, fitted: Fitted) -> Any:
         table._tbl.append(rows.row(boxes, is_header=True))
     boxes = [_Box(h, [c], grid.numeric[c], True, ruled=True) for c, h in enumerate(grid.header)]
     table._tbl.append(rows.row(boxes, is_header=True))
-    for line in grid.lines:
-        keep = fitted.is_short or line.heading or line is grid.lines[-1]
+    for position, line in enumerate(grid.lines):
+        keep = fitted.keeps_with_next(position)
         table._tbl.append(rows.row(_boxes(line, grid.numeric), keep_with_next=keep))
     return table
 
