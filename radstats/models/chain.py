@@ -10,6 +10,7 @@ from radstats.data.formula.terms import Design, Terms
 from radstats.data.sample import Sample
 from radstats.errors import FitError
 from radstats.models.procedure import Predictor, Procedure
+from radstats.models.step_titles import step_title
 from radstats.numerics.resampling import child_seed
 from radstats.result import Plot
 from radstats.steps.base import Learnt, Selection, Step
@@ -142,9 +143,9 @@ class TrainedChain(Predictor):
 
         counts = [len(self.block), *(stage.n_features for stage in self.stages)]
         losses = [
-            f"{stage.name}: {before - stage.n_features:,} removed"
+            f"{step_title(stage.name)}: {before - stage.n_features:,} removed"
             if stage.n_features <= before
-            else f"{stage.name}: {stage.n_features - before:,} added"
+            else f"{step_title(stage.name)}: {stage.n_features - before:,} added"
             for stage, before in zip(self.stages, counts, strict=False)
         ]
         return flow_figure([f"{n:,} feature{'s' * (n != 1)}" for n in counts], losses)
@@ -153,7 +154,13 @@ class TrainedChain(Predictor):
         rows, before = [Row(["Candidate features", None, Count(len(self.block))])], len(self.block)
         for stage in self.stages:
             rows.append(
-                Row([stage.name, Count(before - stage.n_features), Count(stage.n_features)])
+                Row(
+                    [
+                        step_title(stage.name),
+                        Count(before - stage.n_features),
+                        Count(stage.n_features),
+                    ]
+                )
             )
             before = stage.n_features
         return Table("Features left after each step", ["Step", "Removed", "Left"], rows)

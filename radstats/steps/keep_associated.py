@@ -98,7 +98,7 @@ class KeepAssociated(Step):
         return Filtered(kept, sample.names, {}, tuple(remarks), happened)
 
     def methods(self) -> str:
-        names = ", ".join(self.phenotypes)
+        names = ", ".join(map(repr, self.phenotypes))
         which = f"at least one of {names}" if len(self.phenotypes) > 1 else names
         return (
             f"Features were kept if they were associated with {which} (Kruskal–Wallis test for "

@@ -263,7 +263,7 @@ def test_the_flow_diagram_counts_each_step():
     steps = [rs.KeepPredictive(top=3), rs.KeepPredictive(top=1)]
     figure = rs.Logistic("y ~ cols('x*')", steps=steps).fit(noise(40, 8)).plot("steps")
     texts = {text.get_text() for text in figure.axes[0].texts}
-    assert {"8 features", "KeepPredictive: 5 removed", "3 features", "1 feature"} <= texts
+    assert {"8 features", "Univariable filter: 5 removed", "3 features", "1 feature"} <= texts
 
 
 def test_the_funnel_and_forest_find_nothing_in_noise():

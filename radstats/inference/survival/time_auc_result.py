@@ -86,7 +86,8 @@ class TimeAUC(SurvivalResult):
     def _methods(self) -> str:
         span = f", with a span of {self.span:.3f}" * (self.method == "nne")
         sentences = [
-            "The cumulative/dynamic AUC (Heagerty et al. 2000) was estimated at time "
+            "The cumulative/dynamic AUC (Heagerty et al. 2000) was estimated at "
+            f"time{'s' * (len(self._horizons) > 1)} "
             f"{', '.join(f'{t:g}' for t in self._horizons)} by {ESTIMATORS[self.method]}{span}.",
             self._influence_sentence()
             if self.method == "ipcw"
