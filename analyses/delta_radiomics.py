@@ -150,10 +150,10 @@ def ispy2(folder):
         (baseline,) = data.columns.intersection([name + suffix for suffix in suffixes["T0"]])
         table[f"baseline_{short}"], table[f"last_{short}"] = data[baseline], changes[name]
 
-    learner = rs.Logistic if args.quick else forest
     sets = {WITH: "'last_*', 'change_*'", WITHOUT: "'last_*'", "Baseline alone": "'baseline_*'"}
-    models = {n: learner(f"pCR ~ cols({s})", cluster=patient, cutoffs=0.5) for n, s in sets.items()}
-    result = rs.compare(models, table, n_resamples=5 if args.quick else 50)
+    roles = {"cluster": patient, "cutoffs": 0.5}
+    models = {name: rs.Logistic(f"pCR ~ cols({own})", **roles) for name, own in sets.items()}
+    result = rs.compare(models, table, n_resamples=5 if args.quick else 100)
     report = rs.Report(title="Delta radiomics in I-SPY 2" + trial)
     report.add(f"""The data are from the I-SPY 2 trial (doi:10.7937/TCIA.D8Z0-9T85; CC BY 4.0). The
 relative changes from baseline to T1, T2 and T3 equal the published ones: the largest difference is
