@@ -1,6 +1,6 @@
 """Every feature against the outcome, one at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -123,8 +123,8 @@ def _rows(
         return [undefined.assign(time=horizon) for horizon in horizons] or [undefined]
     ranks = stats.rankdata(block, axis=0) - (len(sample) + 1) / 2
     if isinstance(outcome, Survival):
-        p_values = [group_tests.log_rank_test(outcome, column[:, None]) for column in ranks.T]
         scores = group_tests.log_rank_scores(outcome, ranks)
+        p_values = list(group_tests.log_rank_p_values(outcome, ranks, scores))
     else:
         p_values = list(group_tests.wilcoxon_p_values(outcome.events, block))
         scores = group_tests.association_scores(outcome.events[:, None], ranks)
@@ -135,7 +135,7 @@ def _rows(
         ]
     common["p_value"] = p_values
     if isinstance(outcome, Survival):
-        return [common.join(_time_aucs(sample, outcome, time, level)) for time in horizons]
+        return [common.join(each) for each in _time_aucs(sample, outcome, horizons, level)]
     return [common.join(_aucs(sample, level, clustered=clustered))]
 
 
@@ -152,17 +152,17 @@ def _aucs(sample: Sample, level: float, *, clustered: bool) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _time_aucs(sample: Sample, outcome: Survival, time: float, level: float) -> pd.DataFrame:
+def _time_aucs(
+    sample: Sample, outcome: Survival, horizons: list[float], level: float
+) -> Iterator[pd.DataFrame]:
     from radstats.inference.survival.censoring import Horizon
-    from radstats.inference.survival.discrimination import linearised_auc
-    from radstats.inference.survival.uncertainty import Uncertain
+    from radstats.inference.survival.discrimination import auc_matrix_with_errors
+    from radstats.inference.survival.uncertainty import concordance_columns
 
-    at = Horizon.at(outcome.time, outcome.events, time)
-    cases, controls = (len(np.unique(sample.clusters[w > 0])) for w in (at.cases, at.controls))
-    rows = [
-        Uncertain.of(linearised_auc(at, column), sample.clusters, (cases, controls)).concordance(
-            level
-        )
-        for column in sample.block.T
-    ]
-    return pd.DataFrame(rows)[["estimate", "se", "lower", "upper"]].assign(time=time)
+    time, events, clusters = outcome.time, outcome.events, sample.clusters
+    ats = [Horizon.at(time, events, horizon) for horizon in horizons]
+    aucs, errors = auc_matrix_with_errors(time, events, sample.block, ats, clusters)
+    for horizon, at, values, se in zip(horizons, ats, aucs.T, errors.T, strict=True):
+        cases, controls = (len(np.unique(clusters[w > 0])) for w in (at.cases, at.controls))
+        columns = concordance_columns(values, se, (cases, controls), level)
+        yield pd.DataFrame({**columns, "time": horizon})

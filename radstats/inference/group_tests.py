@@ -69,6 +69,14 @@ def log_rank_test(outcome: Survival, matrix: np.ndarray) -> float:
     return stats.chi2.sf(score @ np.linalg.pinv(information) @ score, df) if df else np.nan
 
 
+def log_rank_p_values(outcome: Survival, matrix: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """``log_rank_test`` of each column alone, given their ``log_rank_scores``."""
+    means, exposure, weights = _risk_set_means(RiskTable.of(outcome.time, outcome.events), matrix)
+    information = exposure @ matrix**2 - weights @ means**2
+    information[information == 0] = np.nan
+    return stats.chi2.sf(scores.sum(axis=0) ** 2 / information, 1)
+
+
 def log_rank_scores(outcome: Survival, matrix: np.ndarray) -> np.ndarray:
     """Each row's part in the log-rank statistic of each column."""
     table = RiskTable.of(outcome.time, outcome.events)

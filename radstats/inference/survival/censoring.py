@@ -24,7 +24,7 @@ class Horizon:
     controls: np.ndarray
     _table: RiskTable
     _events: np.ndarray
-    _steps: np.ndarray
+    steps: np.ndarray
 
     @classmethod
     def at(cls, time: np.ndarray, events: np.ndarray, horizon: float) -> "Horizon":
@@ -41,7 +41,7 @@ class Horizon:
 
     def influence(self, gradient: np.ndarray) -> np.ndarray:
         """Each row's whole influence, from a statistic's derivative by the row's log weight."""
-        return gradient + self._table.censoring_influence(self._events, gradient, self._steps)
+        return gradient + self._table.censoring_influence(self._events, gradient, self.steps)
 
 
 def ipcw_weights(time: np.ndarray, events: np.ndarray, horizon: float) -> np.ndarray:

@@ -4,12 +4,14 @@ A higher score means an earlier event, and positive means score ≥ cutoff. A st
 rows leave undefined is NaN. ``cases`` and ``controls`` are each row's weights, as in ``Horizon``.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from radstats.inference.survival.censoring import Horizon
+from radstats.numerics.resampling import patient_codes
 from radstats.numerics.risk_table import RiskTable
 
 # Sums of weights are rounded, so a rate this close to its target has reached it.
@@ -63,6 +65,36 @@ def auc_matrix(
     mass[np.isnan(columns).any(axis=1)] = np.nan
     pairs = cases.sum(axis=0) * controls.sum(axis=0)
     return _without_rounding(mass / np.where(pairs > 0, pairs, np.nan))
+
+
+def auc_matrix_with_errors(
+    time: np.ndarray,
+    events: np.ndarray,
+    features: np.ndarray,
+    ats: Sequence[Horizon],
+    clusters: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """``linearised_auc`` for every column of complete features, and its SE by patient.
+
+    Both are features × horizons.
+    """
+    from radstats.inference.survival.kernels import auc_squares
+
+    sides = np.column_stack([at.cases for at in ats]), np.column_stack([at.controls for at in ats])
+    table, (patients, n_patients) = RiskTable.of(time, events), patient_codes(clusters)
+    follow_up = (
+        np.column_stack([at.steps for at in ats]),
+        table.slot,
+        (events == 0).astype(np.int64),
+        np.maximum(table.at_risk - table.events - table.censored, 1),
+        table.censoring_hazard(),
+    )
+    columns = np.array(features.T, dtype=float, order="C")
+    # A horizon without cases or without controls gets weights, and so results, that are missing.
+    with np.errstate(invalid="ignore", divide="ignore"):
+        weights = tuple(side / side.sum(axis=0) for side in sides)
+        aucs, squares = auc_squares(columns, columns.argsort(axis=1), weights, follow_up, patients)
+        return _without_rounding(aucs), np.sqrt(squares * n_patients / (n_patients - 1))
 
 
 def weighted_auc(cases: np.ndarray, controls: np.ndarray, score: np.ndarray) -> float:

@@ -96,3 +96,81 @@ def window_survival(
             if failing[step] > 0:
                 survival[window] *= 1 - failing[step] / at_risk
     return survival
+
+
+@njit(cache=True, nogil=True)
+def _auc_gradient(
+    values: np.ndarray, order: np.ndarray, weights: tuple, aucs: np.ndarray, gradient: np.ndarray
+) -> None:
+    """One feature's AUC at each horizon, and its derivative by each row's log weight.
+
+    The case and control ``weights`` are rows × horizons, and each column of them sums to 1.
+    """
+    cases, controls = weights
+    n, n_horizons = cases.shape
+    # The weights of the cases and of the controls below a run of ties, with half of the run's own.
+    below = np.zeros((2, n_horizons))
+    for h in range(n_horizons):
+        aucs[h] = 0.0
+    start = 0
+    for stop in range(1, n + 1):
+        if stop < n and values[order[stop]] == values[order[start]]:
+            continue
+        for half in range(2):
+            for tied in range(start, stop):
+                row = order[tied]
+                for h in range(n_horizons):
+                    below[0, h] += cases[row, h] / 2
+                    below[1, h] += controls[row, h] / 2
+            for tied in range(start, stop if half == 0 else start):
+                row = order[tied]
+                for h in range(n_horizons):
+                    as_case = cases[row, h] * below[1, h]
+                    aucs[h] += as_case
+                    gradient[row, h] = as_case + controls[row, h] * (1 - below[0, h])
+        start = stop
+    for row in range(n):
+        for h in range(n_horizons):
+            gradient[row, h] -= (cases[row, h] + controls[row, h]) * aucs[h]
+
+
+@njit(cache=True, nogil=True)
+def auc_squares(
+    columns: np.ndarray, orders: np.ndarray, weights: tuple, follow_up: tuple, patients: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Features × horizons: AUC(t), and the sum of the patients' squared influences on it.
+
+    ``follow_up`` holds the terms of ``RiskTable.censoring_influence``, with a column of ``steps``
+    for each horizon.
+    """
+    steps, slot, censored, staying, hazard = follow_up
+    n, n_horizons = steps.shape
+    aucs, squares = np.zeros((len(columns), n_horizons)), np.zeros((len(columns), n_horizons))
+    gradient, totals = np.zeros((n, n_horizons)), np.zeros((patients.max() + 1, n_horizons))
+    n_times = len(hazard)
+    by_step, expected = np.zeros((n_times + 1, n_horizons)), np.zeros((n_times + 1, n_horizons))
+    for j in range(len(columns)):
+        _auc_gradient(columns[j], orders[j], weights, aucs[j], gradient)
+        by_step.fill(0.0)
+        for row in range(n):
+            for h in range(n_horizons):
+                by_step[steps[row, h], h] += gradient[row, h]
+        for t in range(n_times - 1, 0, -1):
+            for h in range(n_horizons):
+                by_step[t, h] += by_step[t + 1, h]
+        for t in range(n_times):
+            rate = hazard[t] / staying[t]
+            for h in range(n_horizons):
+                expected[t + 1, h] = expected[t, h] + by_step[t + 1, h] * rate
+        totals.fill(0.0)
+        for row in range(n):
+            t, patient = slot[row], patients[row]
+            jump, last = censored[row] / staying[t], t + censored[row]
+            for h in range(n_horizons):
+                totals[patient, h] += (
+                    gradient[row, h] + jump * by_step[t + 1, h] - expected[last, h]
+                )
+        for patient in range(len(totals)):
+            for h in range(n_horizons):
+                squares[j, h] += totals[patient, h] ** 2
+    return aucs, squares

@@ -94,10 +94,8 @@ class Uncertain:
             return self._row(np.nan, np.nan)
         counts = self.cases, self.controls
         if self.se > _NO_SPREAD and 0 < self.value < 1:
-            centre, slope = special.logit(self.value), 1 / (self.value * (1 - self.value))
-            reach = self._reach(level) * slope
-            limits = special.expit(centre - reach), special.expit(centre + reach)
-            t = centre / (self.se * slope)
+            limits = _logit_limits(self.value, self._reach(level))
+            t = special.logit(self.value) * self.value * (1 - self.value) / self.se
         else:
             value = min(max(self.value, 0), 1)
             limits = auc_interval(value, self.se, *counts, level=level)
@@ -109,6 +107,26 @@ class Uncertain:
 
     def _row(self, lower: float, upper: float) -> dict[str, float]:
         return {"estimate": self.value, "se": self.se, "lower": lower, "upper": upper}
+
+
+def concordance_columns(
+    values: np.ndarray, errors: np.ndarray, counts: tuple[int, int], level: float
+) -> dict[str, np.ndarray]:
+    """The estimates and limits of ``Uncertain.concordance``, for many markers on the same rows."""
+    df = min(counts) - 1
+    se = errors if df > 0 else np.full(len(values), np.nan)
+    lower, upper = np.full((2, len(values)), np.nan)
+    usual = (se > _NO_SPREAD) & (values > 0) & (values < 1)
+    lower[usual], upper[usual] = _logit_limits(values[usual], wald.quantile(level, df) * se[usual])
+    for j in np.flatnonzero(~usual & ~np.isnan(se)):
+        row = Uncertain(values[j], se[[j]], *counts).concordance(level)
+        lower[j], upper[j] = row["lower"], row["upper"]
+    return {"estimate": values, "se": se, "lower": lower, "upper": upper}
+
+
+def _logit_limits(value: Any, reach: Any) -> tuple[Any, Any]:
+    centre, on_logits = special.logit(value), reach / (value * (1 - value))
+    return special.expit(centre - on_logits), special.expit(centre + on_logits)
 
 
 def difference_rows(
