@@ -21,6 +21,7 @@ _CONVERGED = 1e-7
 # R's tolerance for calling a column a combination of earlier ones.
 _ALIASED = 1e-7
 _LOG_2 = float(np.log(2))
+_EXP_SERIES = 1 / np.cumprod([1.0, *range(1, 14)])
 _POWERS_OF_HALF = 0.5 ** np.arange(1024)
 
 
@@ -76,9 +77,9 @@ def _log_likelihood(y: Array, predictor: Array, odds: Array) -> float:
     for i in range(len(y)):
         size = min(abs(predictor[i]), 700.0)
         halvings = np.uint32(np.int32(size * (1 / _LOG_2) + 0.5))
-        rest, series = halvings * _LOG_2 - size, 1.0
-        for order in range(13, 0, -1):
-            series = 1 + series * rest * (1 / order)
+        rest, series = halvings * _LOG_2 - size, 0.0
+        for order in range(13, -1, -1):
+            series = series * rest + _EXP_SERIES[order]
         odds[i] = series * _POWERS_OF_HALF[halvings]
     loss = 0.0
     for i in range(len(y)):

@@ -80,5 +80,12 @@ def bootstrap_counts(
 
 def bootstrap_split(clusters: np.ndarray, rng: np.random.Generator) -> Split:
     """One bootstrap of patients, with the out-of-bag rows held out."""
-    counts = next(bootstrap_counts(clusters, 1, rng))
-    return Split(np.repeat(np.arange(len(counts)), counts), np.flatnonzero(counts == 0))
+    return bootstrap_splits(clusters, 1, rng)[0]
+
+
+def bootstrap_splits(
+    clusters: np.ndarray, n_resamples: int, rng: np.random.Generator
+) -> list[Split]:
+    rows = np.arange(len(clusters))
+    drawn = bootstrap_counts(clusters, n_resamples, rng)
+    return [Split(rows.repeat(counts), np.flatnonzero(counts == 0)) for counts in drawn]

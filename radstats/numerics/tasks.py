@@ -19,6 +19,7 @@ from threadpoolctl import ThreadpoolController
 from radstats.errors import OptionError
 
 inside_task = ContextVar("inside_task", default=False)
+_limiting: ContextVar[ThreadpoolController | None] = ContextVar("limiting", default=None)
 
 _MOST_WARNINGS_PER_LINE = 5
 
@@ -121,12 +122,23 @@ class WarningTally:
                 warnings.warn_explicit(message, category, filename, lineno, module)
 
 
-def one_blas_thread() -> Any:
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
     """A context with one BLAS or OpenMP thread, whose sums would otherwise depend on the cores."""
     # SciPy brings a BLAS of its own.
     import scipy.linalg  # noqa: F401
 
-    return _controller(len(sys.modules)).limit(limits=1)
+    controller = _controller(len(sys.modules))
+    # Setting the limit again would take as long as a small refit.
+    if _limiting.get() is controller:
+        yield
+        return
+    token = _limiting.set(controller)
+    try:
+        with controller.limit(limits=1):
+            yield
+    finally:
+        _limiting.reset(token)
 
 
 @lru_cache(maxsize=1)

@@ -9,7 +9,7 @@ import numpy as np
 from radstats.data.sample import Sample
 from radstats.errors import check_count
 from radstats.inference.outcome_kinds import fold_strata
-from radstats.numerics.resampling import Split, bootstrap_split, child_seed, fold_splits
+from radstats.numerics.resampling import Split, bootstrap_splits, child_seed, fold_splits
 
 DEFAULT_FOLDS = 10
 DEFAULT_FOLD_REFITS = 100
@@ -58,4 +58,4 @@ def bootstrap_plan(sample: Sample, n_resamples: int | None, seed: int) -> list[S
     n_resamples = DEFAULT_BOOTSTRAPS if n_resamples is None else n_resamples
     check_count("n_resamples", n_resamples, least=2)
     rng = np.random.default_rng(child_seed(seed, "bootstrap"))
-    return [bootstrap_split(sample.clusters, rng) for _ in range(n_resamples)]
+    return bootstrap_splits(sample.clusters, n_resamples, rng)
