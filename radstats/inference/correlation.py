@@ -11,14 +11,18 @@ def spearman_matrix(matrix: np.ndarray) -> np.ndarray:
     ranks = stats.rankdata(matrix, axis=0) - (len(matrix) + 1) / 2
     lengths = np.sqrt(np.einsum("ij,ij->j", ranks, ranks))
     lengths[lengths == 0] = 1
-    correlations = (ranks.T @ ranks / np.outer(lengths, lengths)).clip(-1, 1)
+    # In place, since with thousands of features each copy takes hundreds of megabytes.
+    correlations = ranks.T @ ranks
+    correlations /= np.outer(lengths, lengths)
+    correlations.clip(-1, 1, out=correlations)
     np.fill_diagonal(correlations, 1)
     return correlations
 
 
 def correlation_tree(correlations: np.ndarray, linkage: str) -> np.ndarray:
     """Hierarchical clustering on the distance 1 − |correlation|, for two or more features."""
-    return hierarchy.linkage(squareform(1 - np.abs(correlations), checks=False), linkage)
+    distances = np.abs(squareform(correlations, checks=False))
+    return hierarchy.linkage(np.subtract(1, distances, out=distances), linkage)
 
 
 def correlated_clusters(correlations: np.ndarray, threshold: float, linkage: str) -> np.ndarray:

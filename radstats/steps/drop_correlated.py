@@ -79,8 +79,9 @@ class DropCorrelated(Step):
         if self.uses_outcome:
             scores = self._scores(sample, seed)
         else:
+            correlations *= labels[:, None] == labels
             # Rounded, so that the two members of a pair tie and the first is kept.
-            scores = (np.abs(correlations) * (labels[:, None] == labels)).sum(axis=1).round(10)
+            scores = np.abs(correlations, out=correlations).sum(axis=1).round(10)
         order = np.argsort(-scores, kind="stable")
         winners = order[np.unique(labels[order], return_index=True)[1]]
         return Selection(tuple(sample.names[j] for j in np.sort(winners)))
