@@ -5,8 +5,10 @@ standardises every fit of a batch, and one more checks all their KKT conditions.
 """
 
 import numpy as np
+from scipy.special import logit
 
 from radstats.errors import FitError
+from radstats.numerics.lasso.deviance import held_out_cox_deviance
 from radstats.numerics.lasso.problem import Problem
 from radstats.numerics.parallel import run_in_place
 
@@ -16,9 +18,9 @@ LOOSE = 1e-6
 # Unpenalised terms that separate the outcome get a normal prior with this SD, per SD of the term.
 SEPARATION_PRIOR_SD = 2.5
 
-# Hundreds of correlated columns can violate their conditions at once, and few of them will stay.
-_CANDIDATES = 40
 _MAX_ROUNDS = 200
+# One confident mistake must not decide the penalty. glmnet caps risks at the same value.
+_LARGEST_LOGIT = float(logit(1 - 1e-5))
 # Below this many cells, handing fits to threads costs more than solving them.
 _CELLS_FOR_THREADS = 2_000_000
 
@@ -56,10 +58,12 @@ class Batch:
         self._converged = np.zeros(len(counts), dtype=bool)
         self._fits = np.arange(len(counts))
         self.separated = self._fit_unpenalised_terms(1 / (totals * SEPARATION_PRIOR_SD**2))
-        self._slopes = self._slope_sizes(self._fits)
+        # Unknown slopes nominate no column, so a first round solves the model as it stands.
+        self._slopes = np.zeros_like(self.scales)
 
     def largest_penalties(self) -> np.ndarray:
         """Before any ``solve``: per fit, the penalty at which a first column would enter."""
+        self._update_slopes(self._fits)
         penalised = self.problem.factors > 0
         largest = (self._slopes[:, penalised] / self.problem.factors[penalised]).max(axis=1)
         # Ridge has no such penalty; its path starts where that of a nearly pure ridge does.
@@ -72,22 +76,23 @@ class Batch:
     def solve(
         self, penalty: float | np.ndarray, tolerance: float, fits: np.ndarray | None = None
     ) -> None:
-        """Move the fits (all, by default) to the solution for ``penalty``, checked by KKT."""
-        fits = self._fits if fits is None else fits
+        """Move the fits (in order; all by default) to the KKT-checked solution for ``penalty``."""
+        from radstats.numerics.lasso.bookkeeping import keep_unfinished, nominate
+
+        fits = (self._fits if fits is None else fits).copy()
         self._penalties[:] = penalty
-        limits = np.outer(self._penalties * self.problem.alpha, self.problem.factors)
-        slopes = self._slopes[fits]
+        factors, l1 = self.problem.factors, self._penalties * self.problem.alpha
         for _ in range(_MAX_ROUNDS):
-            working = self._working_sets(fits, slopes, limits[fits])
+            working = np.empty((len(fits), len(factors)), dtype=bool)
+            nominate((self.coefficients, self._slopes, self.scales), factors, l1, fits, working)
             self._run_kernel(fits, working, tolerance)
             if not self._converged[fits].all():
                 break
             # The kernel has checked the working sets; this checks every other column.
-            self._slopes[fits] = slopes = self._slope_sizes(fits)
-            unfinished = ((slopes > limits[fits] + tolerance) & ~working).any(axis=1)
-            if not unfinished.any():
+            self._update_slopes(fits)
+            fits = fits[: keep_unfinished(self._slopes, factors, l1, tolerance, working, fits)]
+            if not len(fits):
                 return
-            fits, slopes = fits[unfinished], slopes[unfinished]
         raise FitError(
             "The penalised fit did not converge. Look for features with extreme values, "
             "and for named terms that all but determine the outcome."
@@ -99,10 +104,24 @@ class Batch:
 
     def scores(self) -> np.ndarray:
         """Fits by rows: the linear predictor, also of the rows that a fit left out."""
-        used = np.flatnonzero(self.coefficients.any(axis=0))
+        used = self.coefficients.any(axis=0)
+        used[0] = True
         slopes = self.coefficients[:, used] * self.scales[:, used]
-        shifts = (slopes * self._means[:, used]).sum(axis=1, keepdims=True)
-        return slopes @ self.problem.columns[used] - shifts
+        slopes[:, 0] -= (slopes * self._means[:, used]).sum(axis=1)
+        return slopes @ self.problem.columns[used]
+
+    def held_out_deviance(self, held_out: np.ndarray) -> np.ndarray:
+        """The summed deviance of each fit's rows that are marked in ``held_out``."""
+        from radstats.numerics.lasso.bookkeeping import logistic_deviances
+
+        problem, deviances = self.problem, np.empty(len(held_out))
+        if problem.time is not None:
+            return held_out_cox_deviance(problem, self.scores(), held_out)
+        design = (problem.columns, problem.kernel_outcome[1], self._means, self.scales)
+        logistic_deviances(
+            design, self.coefficients, problem.case_weights, held_out, _LARGEST_LOGIT, deviances
+        )
+        return deviances
 
     def raw_coefficients(self, fit: int) -> tuple[float, np.ndarray]:
         """One fit's intercept (0 for Cox's model) and its coefficients on the scale of ``x``."""
@@ -115,37 +134,30 @@ class Batch:
     def _fit_unpenalised_terms(self, priors: np.ndarray) -> np.ndarray:
         """Fit them, with a prior where they separate the outcome, and say where that is."""
         working = (self.problem.factors == 0) & (self.scales > 0)
+        if self.problem.time is None:
+            share = np.clip(self._weights @ self.problem.events, TIGHT, 1 - TIGHT)
+            self.coefficients[:, 0] = logit(share)
+        if not working[:, 1:].any():
+            self._run_kernel(self._fits, working, TIGHT)
+            return np.zeros(len(working), dtype=bool)
         self._run_kernel(self._fits, working, LOOSE)
-        separated = np.zeros(len(working), dtype=bool)
         rough = self.scores()
         self._run_kernel(self._fits, working, TIGHT)
-        if working[:, 1:].any():
-            # Where no maximum exists, a tighter tolerance only drives the scores further out.
-            drift = np.abs(self.scores() - rough).max(axis=1, where=self._weights > 0, initial=0)
-            separated = ~self._converged | (drift > 1)
+        # Where no maximum exists, a tighter tolerance only drives the scores further out.
+        drift = np.abs(self.scores() - rough).max(axis=1, where=self._weights > 0, initial=0)
+        separated = ~self._converged | (drift > 1)
         if separated.any():
             self._priors[separated], self.coefficients[separated] = priors[separated], 0
             self._run_kernel(self._fits[separated], working[separated], TIGHT)
         return separated
 
-    def _slope_sizes(self, fits: np.ndarray) -> np.ndarray:
-        """The absolute derivative of the log-likelihood by each standardised coefficient."""
-        slopes = self._residuals[fits] @ self.problem.columns.T
-        slopes -= slopes[:, :1] * self._means[fits]
-        slopes *= self.scales[fits]
-        return np.abs(slopes, out=slopes)
+    def _update_slopes(self, fits: np.ndarray) -> None:
+        """Keep the absolute derivative of the log-likelihood by each standardised coefficient."""
+        from radstats.numerics.lasso.bookkeeping import store_slopes
 
-    def _working_sets(self, fits: np.ndarray, slopes: np.ndarray, limits: np.ndarray) -> np.ndarray:
-        """The columns in each model, and those nearest to entering it."""
-        in_model = (self.coefficients[fits] != 0) | (limits == 0)
-        excess = slopes - 0.9 * limits
-        excess[in_model] = 0
-        near = excess > 0
-        crowded = np.flatnonzero(np.count_nonzero(near, axis=1) > _CANDIDATES)
-        if len(crowded):
-            excess = excess[crowded]
-            near[crowded] = excess >= np.partition(excess, -_CANDIDATES)[:, [-_CANDIDATES]]
-        return (in_model | near) & (self.scales[fits] > 0)
+        residuals = self._residuals if len(fits) == len(self._fits) else self._residuals[fits]
+        products = residuals @ self.problem.columns.T
+        store_slopes(products, self._means, self.scales, fits, self._slopes)
 
     def _run_kernel(self, fits: np.ndarray, working: np.ndarray, tolerance: float) -> None:
         from radstats.numerics.lasso.kernel import solve_fits

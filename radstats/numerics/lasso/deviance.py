@@ -1,28 +1,19 @@
-"""How badly each fit of a cross-validation predicts the rows that it left out."""
+"""How badly each Cox fit of a cross-validation predicts the rows that it left out."""
 
 import numpy as np
-from scipy.special import logit
 
 from radstats.numerics.lasso.problem import Problem
 
-# One confident mistake must not decide the penalty. glmnet caps risks at the same value.
-_LARGEST_LOGIT = logit(1 - 1e-5)
 
+def held_out_cox_deviance(problem: Problem, scores: np.ndarray, held_out: np.ndarray) -> np.ndarray:
+    """What each fit's held-out rows add to the deviance of its training rows.
 
-def held_out_deviance(problem: Problem, scores: np.ndarray, held_out: np.ndarray) -> np.ndarray:
-    """The summed deviance of each fit's held-out rows. Both arrays are fits by rows.
-
-    For Cox's model it is what those rows add to the deviance of the training rows (Verweij and
-    van Houwelingen 1993), since a small fold's own risk sets say little.
+    A small fold's own risk sets say little (Verweij and van Houwelingen 1993). Both arrays are
+    fits by rows.
     """
     weights = problem.case_weights
-    if problem.time is not None:
-        everyone = cox_deviance(problem, scores, np.broadcast_to(weights, scores.shape))
-        return everyone - cox_deviance(problem, scores, weights * ~held_out)
-    fits, rows = np.nonzero(held_out)
-    wrongness = np.clip(scores[fits, rows], -_LARGEST_LOGIT, _LARGEST_LOGIT)
-    wrongness *= 1 - 2 * problem.events[rows]
-    return np.bincount(fits, 2 * weights[rows] * np.log1p(np.exp(wrongness)), len(scores))
+    everyone = cox_deviance(problem, scores, np.broadcast_to(weights, scores.shape))
+    return everyone - cox_deviance(problem, scores, weights * ~held_out)
 
 
 def cox_deviance(problem: Problem, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:

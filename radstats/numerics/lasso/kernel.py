@@ -25,6 +25,8 @@ _MAX_STEPS = 300
 _DAMPING = 1e-11
 # The curvature is renewed when a step fails to cut the KKT violation to this share.
 _GOOD_PROGRESS = 0.1
+# 1/7!, ..., 1/0!. Dividing in the loop would take longer than all the rest of it.
+_EXP_SERIES = np.array([1 / 5040, 1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0])
 
 # The rows of a loss's state. The last three are for Cox's model.
 _VARIANCE, _RISK, _TOTAL, _MASS = range(4)
@@ -99,9 +101,9 @@ def _residuals(
         for i in range(len(eta)):
             # exp(−|eta|) to 13 digits. Unlike the library's exp, this series is vectorised.
             small = -min(abs(eta[i]), 40.0) / 256
-            odds = 1.0
-            for order in range(8, 0, -1):
-                odds = 1 + odds * small * (1 / order)
+            odds = 1 / 40320
+            for term in range(8):
+                odds = odds * small + _EXP_SERIES[term]
             for _ in range(8):
                 odds *= odds
             rarer = odds / (1 + odds)
@@ -304,7 +306,7 @@ def _minimise(
             return np.isfinite(_dot(slope, slope, k))
         if is_ridge or size == 0 or violation > _GOOD_PROGRESS * previous:
             size = 0
-            for part in range(4):
+            for part in range(1 if time is None else 4):
                 for i in range(m):
                     frozen[part, i] = state[part, i]
         previous = violation
@@ -317,7 +319,8 @@ def _minimise(
         descent, leap, before = 0.0, 1.0, _dot(residuals, change, m)
         for j in range(k):
             descent += slope[j] * step[j] - l1[j] * (abs(beta[j] + step[j]) - abs(beta[j]))
-        for i in range(m):
+        # No row can leap if all of them together move this little.
+        for i in range(m if _dot(change, change, m) > 4**2 else 0):
             leap = max(leap, abs(change[i]) / (4 + abs(eta[i])))
         length = 1 / leap
         while True:

@@ -1,6 +1,5 @@
 """Which features the LASSO selects in each of many resamples, as runs-by-features arrays."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +13,7 @@ from radstats.numerics.parallel import run
 from radstats.numerics.resampling import assign_folds, bootstrap_counts, child_seed, patient_codes
 
 # Fixed, so that the matrix products, and so the results, are the same for any number of jobs.
-_BATCH_SIZE = 100
+BATCH_SIZE = 100
 
 
 @dataclass(frozen=True)
@@ -31,13 +30,13 @@ class Runs:
         """Bootstraps, all at the penalty of ``tuned`` and starting from its solution."""
 
         def select(_: None, first: int) -> np.ndarray:
-            size = min(_BATCH_SIZE, self.n_runs - first)
-            batch = Batch(self.problem, np.array(list(self._bootstraps(first, size))))
+            size = min(BATCH_SIZE, self.n_runs - first)
+            batch = Batch(self.problem, self.bootstraps(first, size))
             batch.start_from(tuned.path[tuned.chosen])
             batch.solve(tuned.penalty, LOOSE)
             return batch.selected()
 
-        firsts = range(0, self.n_runs, _BATCH_SIZE)
+        firsts = range(0, self.n_runs, BATCH_SIZE)
         return np.vstack(run(select, None, firsts, n_jobs=self.n_jobs, threads=True))
 
     def each_tuned(self, rule: str) -> tuple[np.ndarray, int]:
@@ -48,7 +47,7 @@ class Runs:
         penalised = self.problem.factors[1:] > 0
 
         def select(_: None, number: int) -> np.ndarray | None:
-            counts = next(self._bootstraps(number, 1))
+            counts = self.bootstraps(number, 1)[0]
             rows = np.flatnonzero(counts)
             seed = child_seed(self.seed, "folds", number)
             try:
@@ -68,7 +67,7 @@ class Runs:
 
         def select(_: None, first: int) -> np.ndarray:
             rng = np.random.default_rng(child_seed(self.seed, first))
-            n_pairs = min(_BATCH_SIZE, self.n_runs - first) // 2
+            n_pairs = min(BATCH_SIZE, self.n_runs - first) // 2
             sides = [
                 assign_folds(self.clusters, self.problem.events, 2, rng) for _ in range(n_pairs)
             ]
@@ -77,12 +76,13 @@ class Runs:
 
         if patient_codes(self.clusters)[1] < 4:
             raise FitError("Complementary pairs need at least four patients.")
-        firsts = range(0, self.n_runs, _BATCH_SIZE)
+        firsts = range(0, self.n_runs, BATCH_SIZE)
         return np.vstack(run(select, None, firsts, n_jobs=self.n_jobs, threads=True))
 
-    def _bootstraps(self, first: int, size: int) -> Iterator[np.ndarray]:
+    def bootstraps(self, first: int, size: int) -> np.ndarray:
+        """Runs by rows: how often each row is drawn, in the batch that starts at run ``first``."""
         rng = np.random.default_rng(child_seed(self.seed, first))
-        return bootstrap_counts(self.clusters, size, rng)
+        return np.array(list(bootstrap_counts(self.clusters, size, rng)))
 
 
 def first_to_enter(

@@ -1,12 +1,12 @@
 """Choose the penalty by repeated cross-validation, grouped by patient."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from radstats.errors import FitError, check_choice, check_count
 from radstats.numerics.lasso.batch import TIGHT, Batch
-from radstats.numerics.lasso.deviance import held_out_deviance
 from radstats.numerics.lasso.path import Walk, penalty_ratios
 from radstats.numerics.lasso.problem import Problem
 from radstats.numerics.parallel import one_blas_thread
@@ -75,14 +75,21 @@ def tuned_fit(
     check_count("n_folds", n_folds, least=2)
     check_count("n_repeats", n_repeats)
     problem, clusters = problem.collapsed(clusters)
+    folds = tuning_folds(problem, clusters, n_folds, n_repeats, seed)
+    with one_blas_thread():
+        return tune_on_folds(problem, folds, rule=rule, n_jobs=n_jobs)
+
+
+def tuning_folds(
+    problem: Problem, clusters: np.ndarray, n_folds: int, n_repeats: int, seed: int
+) -> np.ndarray:
+    """Repeats by rows: each row's fold, of ``n_folds`` or fewer."""
     # Where nearly every patient has the event, the censored ones need no stratum of their own.
     strata = problem.events
     counted = strata > 0 if problem.time is not None else np.ones(len(strata), dtype=bool)
     n_folds = fold_count(clusters[counted], strata[counted], n_folds)
     rng = np.random.default_rng(seed)
-    folds = np.array([assign_folds(clusters, strata, n_folds, rng) for _ in range(n_repeats)])
-    with one_blas_thread():
-        return tune_on_folds(problem, folds, rule=rule, n_jobs=n_jobs)
+    return np.array([assign_folds(clusters, strata, n_folds, rng) for _ in range(n_repeats)])
 
 
 def tune_on_folds(
@@ -93,7 +100,8 @@ def tune_on_folds(
     held_out = (folds[:, None, :] == np.arange(n_folds)[:, None]).reshape(-1, folds.shape[1])
     fold_weights = (held_out @ problem.case_weights).reshape(-1, n_folds)
     # The first fit of the batch has all the rows.
-    batch = Batch(problem, np.vstack([np.ones(folds.shape[1]), ~held_out]), n_jobs=n_jobs)
+    held_out = np.vstack([np.zeros(folds.shape[1], dtype=bool), held_out])
+    batch = Batch(problem, ~held_out, n_jobs=n_jobs)
     penalties = batch.largest_penalties()[0] * penalty_ratios(problem)
     walk = Walk(batch)
     path, loss, loss_se = [], [], []
@@ -107,11 +115,11 @@ def tune_on_folds(
                 break
             raise
         path.append(batch.coefficients[0, 1:].copy())
-        deviances = held_out_deviance(problem, batch.scores()[1:], held_out)
+        deviances = batch.held_out_deviance(held_out)[1:]
         mean, se = fold_mean_and_se(deviances.reshape(-1, n_folds) / fold_weights, fold_weights)
         loss.append(mean)
         loss_se.append(se)
-        best = int(np.argmin(loss))
+        best = position if mean < loss[best] else best
         if position - best >= _PATIENCE * (1 if mean > loss[best] + loss_se[best] else 2):
             break
 
@@ -143,4 +151,4 @@ def fold_mean_and_se(losses: np.ndarray, weights: np.ndarray) -> tuple[float, fl
     shares = weights / weights.sum(axis=1, keepdims=True)
     means = (shares * losses).sum(axis=1, keepdims=True)
     variance = (shares * (losses - means) ** 2).sum() / len(losses)
-    return float(means.mean()), float(np.sqrt(variance / (losses.shape[1] - 1)))
+    return float(means.sum() / len(means)), math.sqrt(variance / (losses.shape[1] - 1))
