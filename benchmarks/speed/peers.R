@@ -1,0 +1,106 @@
+# The R side of the benchmarks: Rscript peers.R PACKAGE WORK FOLDER.
+# Each function takes the folder's matrices by name and returns a list of numbers.
+
+# The rows of a resample, from how often each was drawn.
+drawn <- function(counts) rep(seq_along(counts), counts)
+
+lasso_cv <- function(x, y, counts, folds) {
+  rows <- drawn(counts)
+  cv.glmnet(x[rows, ], y[rows], family = "binomial", foldid = folds[rows] + 1)
+}
+
+# Five runs of 10-fold cross-validation, the one-SE penalty, and a LASSO in each bootstrap.
+stability_runs <- function(x, y, counts, folds, bootstraps) {
+  runs <- lapply(1:ncol(folds), function(r) lasso_cv(x, y, counts, folds[, r]))
+  loss <- rowMeans(sapply(runs, `[[`, "cvm"))
+  se <- sqrt(rowMeans(sapply(runs, `[[`, "cvsd")^2))
+  penalty <- max(runs[[1]]$lambda[loss <= min(loss) + se[which.min(loss)]])
+  selected <- apply(bootstraps, 2, function(times) {
+    rows <- drawn(times)
+    glmnet(x[rows, ], y[rows], family = "binomial", lambda = penalty)$beta[, 1] != 0
+  })
+  list(penalty = penalty, selected = selected)
+}
+
+stability <- function(x, y, counts, folds, bootstraps, ...) {
+  runs <- stability_runs(x, y, counts, folds, bootstraps)
+  list(penalty = runs$penalty, frequency = rowMeans(runs$selected))
+}
+
+tune_each <- function(x, y, bootstraps, folds, ...) {
+  selected <- sapply(1:ncol(bootstraps), function(b) {
+    coef(lasso_cv(x, y, bootstraps[, b], folds[, b]), s = "lambda.1se")[-1] != 0
+  })
+  list(frequency = rowMeans(selected))
+}
+
+# One replicate of the optimism bootstrap: select, merge near-copies, fit, and score every row.
+replicate_fit <- function(x, y, counts, folds, bootstraps, ...) {
+  rows <- drawn(counts)
+  selected <- stability_runs(x, y, counts, folds, bootstraps)$selected
+  free <- head(order(-rowSums(selected)), sum(rowSums(selected) > 0))
+  kept <- integer()
+  while (length(free)) {
+    group <- free[abs(cor(x[rows, free[1]], x[rows, free])) >= 0.9]
+    if (mean(colSums(selected[group, , drop = FALSE]) > 0) >= 0.5) kept <- c(kept, free[1])
+    free <- setdiff(free, group)
+  }
+  design <- cbind(1, x[, kept])
+  fit <- glm.fit(design[rows, , drop = FALSE], y[rows], family = binomial())
+  list(score = design %*% coef(fit))
+}
+
+harrell <- function(x, y, n_resamples, ...) {
+  set.seed(1)
+  y <- y[, 1]
+  table <- validate(lrm(y ~ x, x = TRUE, y = TRUE), B = n_resamples[1])
+  list(
+    auc = (table["Dxy", c("index.orig", "index.corrected")] + 1) / 2,
+    slope = table["Slope", "index.corrected"]
+  )
+}
+
+delong <- function(y, a, b, ...) {
+  curve <- function(score) roc(y[, 1], score[, 1], levels = 0:1, direction = "<")
+  list(z = roc.test(curve(a), curve(b), paired = TRUE, method = "delong")$statistic)
+}
+
+combat <- function(features_by_rows, batch, ...) {
+  list(harmonised = suppressMessages(ComBat(features_by_rows, batch[, 1])))
+}
+
+forest_src <- function(x, time, status, trees, leaf, tried, threads) {
+  options(rf.cores = threads[1], mc.cores = threads[1])
+  fit <- rfsrc(
+    Surv(time, status) ~ ., data.frame(x, time, status),
+    ntree = trees[1], nodesize = leaf[1], mtry = tried[1], samptype = "swr", seed = -1
+  )
+  list(score = fit$predicted.oob)
+}
+
+forest_ranger <- function(x, time, status, trees, leaf, tried, threads) {
+  fit <- ranger(
+    x = data.frame(x), y = survival::Surv(time[, 1], status[, 1]),
+    num.trees = trees[1], min.bucket = leaf[1], mtry = tried[1], num.threads = threads[1], seed = 1
+  )
+  list(score = rowSums(fit$chf))
+}
+
+arguments <- commandArgs(trailingOnly = TRUE)
+suppressPackageStartupMessages(library(arguments[1], character.only = TRUE))
+setwd(arguments[3])
+files <- list.files(pattern = "[.]in$")
+inputs <- lapply(setNames(files, sub("[.]in$", "", files)), function(file) {
+  values <- readBin(file, "double", file.size(file) / 8)
+  matrix(values[-(1:2)], values[1], values[2])
+})
+
+# Quick work is repeated, and its best time kept, as in timing.py.
+cpu <- wall <- numeric()
+while (sum(cpu) < 2 && length(cpu) < 5) {
+  spent <- system.time(answer <- do.call(arguments[2], inputs))
+  cpu <- c(cpu, spent[["user.self"]] + spent[["sys.self"]])
+  wall <- c(wall, spent[["elapsed"]])
+}
+answer$seconds <- c(min(cpu), min(wall))
+for (name in names(answer)) writeBin(as.double(answer[[name]]), paste0(name, ".out"))
