@@ -1,5 +1,6 @@
 """Making room for names, whose length is known only when a figure is saved."""
 
+import re
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,14 +12,24 @@ from matplotlib.ticker import Formatter
 
 # In inches: the margins of a figure that is as wide as its legend.
 _BESIDE_LEGEND = 0.2
+# Such as that of "(AUC 0.75)" or "(wavelet LLH)".
+_SPACE_IN_REMARK = re.compile(r"(\(\w+) (?=[\w.]+\))")
 
 
 def wrapped(text: str, width: int) -> str:
-    """Break lines at spaces only, so that a report can still find a name and label it."""
-    return "\n".join(
+    """Break lines at spaces only, so that a report can still find a name and label it.
+
+    Examples
+    --------
+    >>> print(wrapped("Shape and texture (AUC 0.75)", 24))
+    Shape and texture
+    (AUC 0.75)
+    """
+    lines = (
         textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False)
-        for line in text.split("\n")
+        for line in _SPACE_IN_REMARK.sub("\\1\0", text).split("\n")
     )
+    return "\n".join(lines).replace("\0", " ")
 
 
 def in_two_lines(name: str, width: int) -> str:

@@ -1,11 +1,15 @@
 """A table written out as text, which is all that most renderers need."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from radstats.tables.cells import Cell, Name, Text
 from radstats.tables.styles import Style
 from radstats.tables.table import Table
+
+# In a heading, no line may break inside it.
+SIZE_OF_GROUP = re.compile(r"\(n = \d+\)")
 
 
 @dataclass(frozen=True)

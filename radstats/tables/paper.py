@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 
 from rich.cells import cell_len
 
-from radstats.tables.grid import Grid
+from radstats.tables.grid import SIZE_OF_GROUP, Grid
 
 PADDING = 4.0
 INDENT = 9.0
 NO_BREAK = "\u00a0"
 
-_SIZE_OF_GROUP = re.compile(r"\(n = \d+\)")
 _SPACED_LIMITS = re.compile(r"(?<=[\d%] )\(\S+(?: to|,) \S+\)$")
 _SIZES = (9, 8)
 # In ems: text wraps willingly beyond the first, and a word is broken beyond the second.
@@ -48,7 +47,7 @@ class Fitted:
 
 def fit(grid: Grid, *, portrait: float, landscape: float) -> list[Fitted]:
     """Keep numbers on one line, upright if possible. What fits no page is split by columns."""
-    grid = replace(grid, header=[_SIZE_OF_GROUP.sub(_unbroken, text) for text in grid.header])
+    grid = replace(grid, header=[SIZE_OF_GROUP.sub(_unbroken, text) for text in grid.header])
     upright = [(grid, portrait, False), *[(_folded(grid), portrait, False)] * _is_small(grid)]
     for shown, room, is_turned in (*upright, (grid, landscape, True)):
         for size in _SIZES:

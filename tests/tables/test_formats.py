@@ -166,7 +166,15 @@ def test_latex_compiles_and_prints_text_literally(tmp_path, engine, labels):
         if not shutil.which(program):
             pytest.skip(f"{program} is not on PATH")
     long = Table("Long", ["Feature", "Tiny"], [[f"f{row}", Number(1e-9)] for row in range(70)])
-    items = [f"# {labels[0]}", labelled(labels), wide(20), long, Plot(labels[1], new_figure)]
+    formula = "y~" + "+".join(f"{letter * 6}" for letter in "bcdfghjklmnpqrstvwxz")
+    items = [
+        formula,
+        f"# {labels[0]}",
+        labelled(labels),
+        wide(20),
+        long,
+        Plot(labels[1], new_figure),
+    ]
     Report(*items, title=labels[-1], style="lancet").save(tmp_path / "my 5%.tex")
     (tmp_path / "my 5%.tex").rename(tmp_path / "r.tex")
     command = [engine, "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "r.tex"]

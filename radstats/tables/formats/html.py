@@ -4,7 +4,7 @@ import base64
 from html import escape
 
 from radstats.tables.document import Block, Bullets, Document, Exhibit, Heading, Paragraph, Picture
-from radstats.tables.grid import Grid, Line
+from radstats.tables.grid import SIZE_OF_GROUP, Grid, Line
 
 # Colours are inherited, so that tables stay legible in a dark notebook.
 _RULES = """
@@ -113,10 +113,14 @@ def _header(grid: Grid) -> list[str]:
         for band in grid.bands
     )
     headings = "".join(
-        f'<th scope="col"{_kind(numeric)}>{escape(heading)}</th>' if heading else "<td></td>"
+        f'<th scope="col"{_kind(numeric)}>{_heading(heading)}</th>' if heading else "<td></td>"
         for heading, numeric in zip(grid.header, grid.numeric, strict=True)
     )
     return [f"<tr>{cells}</tr>" for cells in (bands, headings) if cells]
+
+
+def _heading(text: str) -> str:
+    return SIZE_OF_GROUP.sub(r'<span class="whole">\g<0></span>', escape(text))
 
 
 def _row(line: Line, grid: Grid) -> str:

@@ -12,7 +12,7 @@ _OPERATORS = "≥geq ≤leq ≠neq ≈approx ×times ±pm ∞infty →rightarrow
 _COMMANDS = {
     **{mark: f"\\{mark}" for mark in "&%$#{}"},
     **{entry[0]: rf"\ensuremath{{\{entry[1:]}}}" for entry in f"{_GREEK} {_OPERATORS}".split()},
-    # Feature names are long and have no spaces to break at.
+    # Feature names and formulas are long, and may have no spaces to break at.
     "_": r"\_\allowbreak{}",
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -35,6 +35,7 @@ _COMMANDS = {
 }
 # What pdfLaTeX prints from UTF-8 with the T1 encoding.
 _BUILT_IN = re.compile("[ -~¡-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-ž–—\u2018\u2019“”†‡•…‰€]")
+_TIGHT_PLUS = re.compile(r"\+(?=[A-Za-z\\])")
 _LIGATURE = re.compile(r"([-,])(?=\1)")
 
 CJK = r"\cjktext"
@@ -44,6 +45,7 @@ OTHER_SCRIPT = r"\unicodetext"
 def escaped(text: str) -> str:
     """Our own symbols become commands that every engine has. Other scripts change the font."""
     latex = "".join(map(_character, unicodedata.normalize("NFC", text)))
+    latex = _TIGHT_PLUS.sub(r"+\\allowbreak{}", latex)
     return _LIGATURE.sub(r"\1\\kern0pt{}", latex)
 
 
