@@ -207,8 +207,8 @@ def _on_scale(
             at_edge = np.isinf(values) & (lower <= estimates) & (estimates <= upper)
             if at_edge.all() and np.ptp(estimates) == 0:
                 raise FitError(
-                    f"Every group's estimate is {estimates[0]:g}, so there is no variation to pool. "
-                    "Report the estimate of all rows together."
+                    f"Every group's estimate is {estimates[0]:g}, so there is no variation to "
+                    "pool. Report the estimate of all rows together."
                 )
             centres = np.where(at_edge, (lower + upper) / 2, estimates)
             values, width = forward(centres), forward(upper) - forward(lower)
@@ -224,7 +224,8 @@ def _on_scale(
                 moved = "a half was added to its successes and failures"
             if at_edge.any():
                 notes.append(
-                    f"The estimate of {listed(names[at_edge])} is at the end of its range, so {moved}."
+                    f"The estimate of {listed(names[at_edge])} is at the end of its range, "
+                    f"so {moved}."
                 )
     unusable = ~(np.isfinite(values) & np.isfinite(errors) & (errors > 0))
     if unusable.any():
