@@ -74,6 +74,13 @@ class Sample:
             {name: values[rows] for name, values in self.side.items()},
         )
 
+    def patient_order(self) -> np.ndarray:
+        """Positions by patient, then by value: one order, however the rows were given.
+
+        For libraries whose random draws, or ties, go by position.
+        """
+        return np.lexsort((self.outcome.events, *self.block.T, *self.named.values(), self.clusters))
+
     def keep(self, names: Iterable[str]) -> "Sample":
         """Narrow the block to those of ``names`` that it holds, in their order."""
         names = tuple(names)

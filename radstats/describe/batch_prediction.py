@@ -86,6 +86,8 @@ def _repeat(task: BatchPrediction, repeat: int) -> list[dict[str, Any]]:
 def _aucs(training: Batched, test: Batched, seed: int) -> list[dict[str, Any]]:
     from sklearn.ensemble import ExtraTreesClassifier
 
+    # Which of two equally good splits wins would otherwise depend on the order of the rows.
+    training = training.take(np.lexsort((*training.block.T, training.patients)))
     # The trees work in single precision, and take a range under 1e-7 for none.
     moments = Moments.of(training.block)
     sd = np.sqrt(np.where(moments.squares > 0, moments.variance, 1))

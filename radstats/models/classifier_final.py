@@ -97,6 +97,7 @@ def fit_learner(
     learner: Learner, sample: Sample, settings: Settings, *, seed: int
 ) -> ClassifierFinal:
     """Fit the learner once, to the rows and columns that the steps left."""
+    sample = sample.take(sample.patient_order())
     design, named = sample.terms.learn(sample.named, len(sample))
     x, events = np.column_stack([named, sample.block]), sample.outcome.events
     if np.ptp(events) == 0:

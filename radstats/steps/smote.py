@@ -29,6 +29,7 @@ class Oversampling(Learnt):
     def apply_to_training(self, sample: Sample) -> Sample:
         if not self.n_added:
             return sample
+        sample = sample.take(sample.patient_order())
         rare = _rare_rows(sample)
         x = np.column_stack([sample.block, *sample.named.values()])
         discrete = np.array([len(np.unique(column)) <= 2 for column in x.T], dtype=bool)
@@ -136,5 +137,5 @@ class SMOTE(Step):
 def _rare_rows(sample: Sample) -> np.ndarray:
     """Positions of the rarer class, without copies, which would be each other's neighbours."""
     events = sample.outcome.events
-    first = np.unique(sample.rows, return_index=True)[1]
+    first = np.sort(np.unique(sample.rows, return_index=True)[1])
     return first[events[first] == (events.mean() <= 0.5)]

@@ -76,6 +76,7 @@ class Transformer(Step):
     def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> Learnt:
         if not sample.names:
             return Selection(())
+        sample = sample.take(sample.patient_order())
         y = sample.outcome.events.astype(int) if self.uses_outcome else None
         fitted, _ = fitted_copy(self.estimator, sample.block.copy(), y, seed=seed, settings={})
         if self.role == "selects":
