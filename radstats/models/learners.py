@@ -89,6 +89,8 @@ LEARNERS = {
         "a decision tree split by entropy (scikit-learn's CART, not C4.5 or J48)",
         _decision_tree,
         {"min_samples_leaf": (40, 20, 10, 5, 2)},
+        # scikit-learn's trees never split between values that are within 1e-7.
+        standardises=True,
     ),
     "ripper": Learner("RIPPER", "a RIPPER rule set (Cohen 1995)", _ripper),
     "random_forest": Learner(
@@ -96,6 +98,7 @@ LEARNERS = {
         "a random forest (Breiman 2001), by default of 200 trees with log2(p) + 1 candidates "
         "at each split",
         _random_forest,
+        standardises=True,
     ),
     "linear_svm": Learner(
         "Linear SVM", f"a linear {_SVM}", _linear_svm, {"C": (0.001, 0.01, 0.1, 1.0)}, True
