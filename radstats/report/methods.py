@@ -91,10 +91,11 @@ def _methods(placed: Sequence[Placed]) -> list[str]:
 
 
 def _by_model(sentences: Sequence[str]) -> list[str]:
-    """After a long paragraph, a model's formula opens a new one."""
+    """After a long paragraph, a model's formula, its learner or its evaluation opens a new one."""
     paragraphs: list[list[str]] = [[]]
     for sentence in sentences:
-        if " ~ " in sentence and len(paragraphs[-1]) >= _LONG_PARAGRAPH:
+        opens = " ~ " in sentence or sentence.startswith(("The final model", "The frozen model"))
+        if opens and len(paragraphs[-1]) >= _LONG_PARAGRAPH:
             paragraphs.append([])
         paragraphs[-1].append(sentence)
     return list(map(" ".join, paragraphs))
@@ -120,8 +121,17 @@ def _data(placed: Sequence[Placed]) -> list[Block]:
     sources: dict[str, list[str]] = {}
     for source, numbers in tables.items():
         sources.setdefault(numbered(numbers), []).append(source)
-    lines = [f"Data for {where}: {'; '.join(each)}." for where, each in sources.items()]
+    lines = [f"Data for {where}: {_by_size(each)}." for where, each in sources.items()]
     return [Bullets(lines)] if lines else []
+
+
+def _by_size(fingerprints: Sequence[str]) -> str:
+    """Write a size once, with every digest that has it."""
+    digests: dict[str, list[str]] = {}
+    for fingerprint in dict.fromkeys("; ".join(fingerprints).split("; ")):
+        size, _, digest = fingerprint.rpartition(" ")
+        digests.setdefault(size, []).append(digest)
+    return "; ".join(f"{size} {', '.join(each)}".strip() for size, each in digests.items())
 
 
 def _references(methods: str, elsewhere: str) -> list[str]:

@@ -32,8 +32,10 @@ def questions(placed: Sequence[Placed], size: Size) -> list[str]:
 
 
 def _entry(question: str, findings: dict[str, list[int]]) -> str:
-    shown = list(findings) if len(findings) <= _MOST_FINDINGS else list(findings)[:1]
-    more = len(findings) - len(shown)
+    # A comparison repeats what one of its models raised alone, after that model's name.
+    distinct = [one for one in findings if not any(f.endswith(f": {one}") for f in findings)]
+    shown = distinct if len(distinct) <= _MOST_FINDINGS else distinct[:1]
+    more = len(distinct) - len(shown)
     others = [f"There are {more} more such findings."] * bool(more)
     where = numbered(number for numbers in findings.values() for number in numbers)
     return " ".join(filter(None, [*shown, *others, question, where and f"({where})"]))

@@ -10,6 +10,7 @@ _MEANINGS = {
     "ANOVA": "analysis of variance",
     "AUC": "area under the receiver operating characteristic curve",
     "CCC": "concordance correlation coefficient",
+    "CFS": "correlation-based feature selection",
     "CI": "confidence interval",
     "FDR": "false discovery rate",
     "GLCM": "gray-level co-occurrence matrix",
@@ -22,6 +23,7 @@ _MEANINGS = {
     "LASSO": "least absolute shrinkage and selection operator",
     "LBP": "local binary pattern",
     "LoG": "Laplacian of Gaussian",
+    "mRMR": "minimum redundancy, maximum relevance",
     "NA": "not available",
     "NGTDM": "neighboring gray-tone difference matrix",
     "NPV": "negative predictive value",
@@ -31,6 +33,8 @@ _MEANINGS = {
     "SD": "standard deviation",
     "SE": "standard error",
     "SMD": "standardised mean difference",
+    "SMOTE": "synthetic minority oversampling technique",
+    "SVM": "support vector machine",
     "VIF": "variance inflation factor",
 }
 # In users' data SD is also stable disease, HR a hormone receptor and ICC a cholangiocarcinoma,
@@ -39,6 +43,7 @@ _BEFORE_INTERVAL = r"\b{0}\s\(?[\d.·]+% CI"
 _AS_STATISTIC = {
     "CI": "% {0}",
     "CCC": _BEFORE_INTERVAL,
+    "CFS": r"\b{0}( \d+)? /",
     "HR": _BEFORE_INTERVAL,
     "ICC": _BEFORE_INTERVAL,
     "OR": _BEFORE_INTERVAL,

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from radstats.errors import listed
 from radstats.tables.cells import Cell, Count
 from radstats.tables.labels import Labels
 from radstats.tables.styles import MINUS, Style
@@ -15,6 +16,7 @@ _LIMITS = re.compile(rf"(?<=[\d%] \()({MINUS}?\d+\.\d+)(?:–| to )({MINUS}?\d+\
 # After a capital, as in "Lung-RADS 1.1", it is a version.
 _DECIMAL = re.compile(r"(?<![\w.'])(0|(?<![A-Z] )\d+)\.(\d+)(?!\w|\.\d)")
 _P_VALUE = re.compile(r"(?<= )[pP](?=[- ]values?\b)")
+_MANY_COLUMNS = re.compile(r"(?<=\bcols\()'[^']+'(?:, ?'[^']+'){12,}(?=\))")
 # A column may be called "time" or "volume", so a bare word is never taken for one.
 _NAME = re.compile(
     r"(?<!\w)'(?P<quoted>[^\s'][^']*'*)'(?!\w)"
@@ -49,8 +51,11 @@ class Wording:
         )
 
     def sentences(self, text: str) -> str:
-        """Restyle running text. A sentence that holds a formula keeps what would be typed."""
-        parts = SENTENCE_END.split(text)
+        """Restyle running text. A sentence that holds a formula keeps what would be typed.
+
+        Only a ``cols()`` that lists over a dozen names is cut short.
+        """
+        parts = SENTENCE_END.split(_MANY_COLUMNS.sub(_first_columns, text))
         return self.counts(" ".join(s if " ~ " in s else self._restyled(s) for s in parts))
 
     def counts(self, text: str) -> str:
@@ -73,3 +78,7 @@ class Wording:
         name = match["quoted"] or match[0]
         label = self.labels.term(name)
         return match[0] if label == name else label
+
+
+def _first_columns(match: re.Match[str]) -> str:
+    return listed(re.findall("'([^']+)'", match[0]), most=3)

@@ -125,6 +125,19 @@ def test_questions_and_fingerprints_point_to_their_tables(tmp_path):
     assert "simulated" not in text
 
 
+def test_the_closing_sections_do_not_repeat_themselves():
+    names = ", ".join(f"'f{n}'" for n in range(40))
+    first, second = (Source(fingerprint=f"9 rows × 2 columns, SHA-256 {d}") for d in ("ab", "cd"))
+    results = [
+        example(source=first, text=f"The model y ~ cols({names}) ran.", questions=("Low. Why?",)),
+        example(source=second, questions=("Split: Low. Why?",)),
+    ]
+    text = " ".join(repr(Report().add(results[0].table(), summarises=results)).split())
+    assert "y ~ cols('f0', 'f1', 'f2' and 37 more) ran." in text
+    assert "Data for Table 1: 9 rows × 2 columns, SHA-256 ab, cd." in text
+    assert text.count("Low.") == 1
+
+
 def test_simulated_data_are_declared_first(tmp_path):
     simulated = example(source=Source(simulated=True))
     assert markdown(Report(simulated), tmp_path).startswith("The data are simulated.")

@@ -11,6 +11,9 @@ from radstats.tables.grid import Line
 _ACROSS, _DOWN = 451.0, 697.0
 _SECTIONS = ("section", "subsection", "subsubsection")
 
+# As in Word. Justified lines would push long feature names into the margin.
+_RAGGED = r"\raggedright"
+
 _PREAMBLE = rf"""\documentclass[a4paper]{{article}}
 \usepackage[margin=1in]{{geometry}}
 \usepackage{{iftex, array, booktabs, longtable, graphicx, float, pdflscape, parskip}}
@@ -18,7 +21,6 @@ _PREAMBLE = rf"""\documentclass[a4paper]{{article}}
 \ifPDFTeX \usepackage[T1]{{fontenc}}\usepackage{{lmodern}}\else \usepackage{{fontspec}}\fi
 \setlength{{\tabcolsep}}{{{paper.PADDING}pt}}
 \setlength{{\LTleft}}{{0pt}}
-\setlength{{\emergencystretch}}{{3em}}
 \renewcommand{{\arraystretch}}{{1.15}}"""
 _FONTS = {
     CJK: (
@@ -34,11 +36,7 @@ _FONTS = {
 
 
 def render(document: Document) -> bytes:
-    title = (
-        [rf"{{\LARGE\bfseries\raggedright {escaped(document.title)}\par}}"]
-        if document.title
-        else []
-    )
+    title = [rf"{{\LARGE\bfseries {escaped(document.title)}\par}}"] if document.title else []
     parts, headings = [], title
     for block in document.blocks:
         if isinstance(block, Heading):
@@ -49,7 +47,7 @@ def render(document: Document) -> bytes:
     body = "\n\n".join([*parts, *headings])
     fonts = [_font_command(name, fonts) for name, fonts in _FONTS.items() if f"{name}{{" in body]
     engine = ["% !TEX program = xelatex"] if fonts else []
-    lines = [*engine, _PREAMBLE, *fonts, r"\begin{document}", body, r"\end{document}", ""]
+    lines = [*engine, _PREAMBLE, *fonts, r"\begin{document}", _RAGGED, body, r"\end{document}", ""]
     return "\n".join(lines).encode()
 
 
