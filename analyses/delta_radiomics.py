@@ -54,9 +54,9 @@ def screening():
         selectors, learners = {f"mRMR {k}": rs.MRMR(top=k) for k in (2, 4)}, ["logistic"]
 
     def search(columns):
-        formula = f"cancer ~ cols({', '.join(map(repr, columns))})"
         options = {"selectors": selectors, "learners": learners, "cluster": "patient"}
-        return rs.BestOf(rs.cross_models({"radiomic": formula}, **options), cutoffs=0.5).fit(train)
+        model = rs.BestOf(rs.cross_models("cancer ~ radiomics()", **options), cutoffs=0.5)
+        return model.fit(train[["patient", "cancer", "simulated", "diameter", *columns]])
 
     fits = {
         label: {WITH: search([*own, *(f"{n}_delta_abs" for n in own)]), WITHOUT: search(own)}

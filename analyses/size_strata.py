@@ -143,7 +143,7 @@ report.add(rs.Table.stack(cohorts, caption="Nodules in each stratum"), "# Perfor
 stacked = rs.Table.stack(
     {name: performance(name) for name in fits}, caption="Performance on new patients (95% CI)"
 )
-report.add(stacked.with_notes("Accuracy is at a risk of 0.5."), summarises=[main])
+report.add(stacked.with_notes("Accuracy is at a risk of 0.5."), summarises=results.values())
 report.add(main.plots()["strata"])
 matrices = {name: confusion(name) for name in list(fits)[:2]}
 legend = "TP, FN, FP and TN: true positives, false negatives, false positives and true negatives."

@@ -38,5 +38,5 @@ def candidates_plot(
     axes.set_yticks(np.arange(len(names) - 1) + 0.5, minor=True)
     axes.tick_params(axis="y", which="both", length=0)
     axes.grid(axis="y", which="minor", color="0.9")
-    figure.legend(marks, kinds, loc="outside upper center", ncols=min(len(kinds), 3))
+    figure.legend(marks, kinds, loc="outside lower center", ncols=min(len(kinds), 3))
     return figure

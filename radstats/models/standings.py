@@ -115,7 +115,7 @@ class Standings:
             label = f"{label_for(self.statistic)} in the inner folds"
             return candidates_plot(lines, learners, self.values, self.chosen, label=label)
 
-        return Plot("The candidates of the search. The ringed winner's value is optimistic.", draw)
+        return Plot("Candidates of the search; the ringed winner's value is optimistic", draw)
 
     def _n_levels(self, factor: str) -> int:
         return len({getattr(each, factor) for each in self.candidates})

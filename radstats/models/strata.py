@@ -137,7 +137,7 @@ class TrainedStrata(Predictor):
 
     def plots(self) -> dict[str, Plot]:
         return {
-            f"{name}_{number}": replace(plot, caption=Text("Where {}: {}", label, plot.caption))
+            f"{name}_{number}": replace(plot, caption=Text("{} ({})", plot.caption, label))
             for number, label, part in self._numbered()
             for name, plot in part.plots().items()
         }
