@@ -82,8 +82,11 @@ def _tolerance_text(tolerance):
 def row(check, seen):
     """One line of a table, with the strictest tolerance first."""
     pairs = [
-        (_tolerance_text(tolerance), _number(seen[tolerance], 2) + " rel." * tolerance.is_relative)
-        for tolerance in sorted(seen, key=max)
+        (
+            _tolerance_text(tolerance),
+            _number(gap, 2) + " rel." * (tolerance.is_relative and gap > 0),
+        )
+        for tolerance, gap in sorted(seen.items(), key=lambda item: max(item[0]))
     ]
     if check.within:
         pairs.insert(0, (check.within, "0" if check.within == "exact" else "not measured"))

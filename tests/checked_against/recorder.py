@@ -45,7 +45,7 @@ class Recorder:
             sizes = sizes.clip(min=tolerance.absolute / tolerance.relative)
             gaps = gaps[gaps > 0] / sizes[gaps > 0]
             tolerance = tolerance._replace(absolute=0)
-        self.seen[tolerance] = gaps.max(initial=self.seen.get(tolerance, 0.0))
+        self.seen[tolerance] = float(gaps.max(initial=self.seen.get(tolerance, 0.0)))
 
 
 class _Approx:
