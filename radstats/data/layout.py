@@ -162,7 +162,12 @@ class Layout:
 
 def number_matrix(data: pd.DataFrame, names: Sequence[str]) -> np.ndarray:
     """Columns as one float array, under the checks of ``as_numbers``."""
-    matrix = np.empty((len(data), len(names)))
+    matrix, columns = np.empty((len(data), len(names))), data[list(names)]
+    # Thousands of plain columns convert far faster together.
+    if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in columns.dtypes):
+        matrix[:] = columns.to_numpy(dtype=float)
+        if not np.isinf(matrix).any():
+            return matrix
     for j, name in enumerate(names):
         matrix[:, j] = as_numbers(data[name])
     return matrix
