@@ -81,6 +81,7 @@ def _glmstar(study: pd.DataFrame) -> Timed:
     inputs = resamples(study, np.ones(len(study), dtype=int), DEFAULT_SEED)
     x, y = inputs["x"], inputs["y"]
 
+    @np.errstate(over="ignore")
     def tune() -> np.ndarray:
         path, curves = LogNet().fit(x, y), []
         for folds in inputs["folds"].T:
