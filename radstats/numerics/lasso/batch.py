@@ -104,7 +104,7 @@ class Batch:
 
     def scores(self) -> np.ndarray:
         """Fits by rows: the linear predictor, also of the rows that a fit left out."""
-        used = self.coefficients.any(axis=0)
+        used = np.asarray(self.coefficients.any(axis=0))
         used[0] = True
         slopes = self.coefficients[:, used] * self.scales[:, used]
         slopes[:, 0] -= (slopes * self._means[:, used]).sum(axis=1)
