@@ -19,10 +19,3 @@ def near_copies(n=60, p=40, *, copies=3, seed=0):
     rows = rows.loc[rows.index.repeat(copies)].reset_index(drop=True)
     rows.iloc[:, :p] += np.random.default_rng(seed).normal(scale=0.1, size=(len(rows), p))
     return rows
-
-
-def censored_study(n=120, p=10, *, signal=0.0, seed=0):
-    """As ``study``, with ``signal`` a log hazard ratio and ``y`` seen at a censored ``time``."""
-    rows, rng = study(n, p, seed=seed), np.random.default_rng([seed, 1])
-    event, end = rng.exponential(np.exp(-signal * (rows.x0 + rows.x1))), rng.exponential(3, n)
-    return rows.assign(y=(event <= end).astype(int), time=np.minimum(event, end))

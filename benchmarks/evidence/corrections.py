@@ -48,7 +48,7 @@ SETTINGS = {
     "Forest; n 150, 20 features": Setting(
         150,
         Population(20, 4, 0.7),
-        rs.Classifier(_BINARY, RandomForestClassifier(20), calibrate=False),
+        rs.Classifier(_BINARY, RandomForestClassifier(10), calibrate=False),
     ),
     "Stability LASSO; n 200, 20 features": Setting(
         200,
