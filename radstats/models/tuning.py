@@ -22,6 +22,7 @@ from radstats.models.classifier_final import (
     fit_learner,
     settings_label,
 )
+from radstats.models.cutoffs import freeze_all
 from radstats.models.held_out import Refit, Replay, inner_splits
 from radstats.models.learners import Learner, raw_score
 from radstats.models.link import Link, learn_link
@@ -152,9 +153,7 @@ class TunedChain(Chain):
             return super().train(sample, seed=seed, n_jobs=n_jobs)
         trained, choice = self._learn(sample, seed, n_jobs)
         outcome = sample.outcome.take(choice.rows)
-        return replace(
-            trained, cutoffs=tuple(c.freeze(outcome, choice.risks) for c in self.cutoffs)
-        )
+        return replace(trained, cutoffs=freeze_all(self.cutoffs, outcome, choice.risks))
 
     def without(self, variable: str, trained: Predictor, sample: Sample, *, seed: int) -> Predictor:
         """Refit the learner alone: its settings and link stay, as the steps do."""

@@ -100,3 +100,18 @@ def test_validate_reports_what_crossed_cutoffs_achieve():
     sensitivity = result.get("sensitivity", term="60% sensitivity")
     assert sensitivity.apparent == (groups[rows.y == 1] == "high").mean()
     assert sensitivity.estimate == result.get("sensitivity", term="60% specificity").estimate > 0.9
+
+
+@pytest.mark.parametrize("kind", ["Classifier", "BestOf", "Stratified"])
+def test_every_model_lowers_a_crossed_cutoff(kind):
+    cutoffs = [rs.Sensitivity(0.6), rs.Specificity(0.6)]
+    bayes = [rs.Classifier(f, "naive_bayes", cutoffs=cutoffs) for f in ("y ~ x0 + x1", "y ~ x2")]
+    model = {
+        "Classifier": bayes[0],
+        "BestOf": rs.BestOf(bayes),
+        "Stratified": rs.Stratified(bayes[0], on="x3", at=0),
+    }[kind]
+    fit = model.fit(study(120, signal=4), n_jobs=1)
+    low, high = fit.predictor.cutoffs
+    assert low.value == high.value < low.lowered_from
+    assert "middle group is empty" in " ".join(fit.notes)
