@@ -11,7 +11,7 @@ from radstats.data.layout import Layout
 from radstats.data.sample import Sample
 from radstats.errors import FitError, OptionError, check_choice, listed
 from radstats.models.candidates import labelled
-from radstats.models.composite import check_models, common_cutoffs, without_repeats
+from radstats.models.composite import check_models, common_cutoffs, handed_down, without_repeats
 from radstats.models.contest import Contest, performances, step_keys
 from radstats.models.cutoffs import Cutoffs, as_cutoffs, cutoffs_methods
 from radstats.models.fit import Fit
@@ -20,6 +20,7 @@ from radstats.models.model import FormulaModel, Model
 from radstats.models.procedure import Procedure
 from radstats.models.standings import FACTORS, Candidate, Standings, TrainedSearch, in_words
 from radstats.numerics.resampling import child_seed
+from radstats.steps.declared import as_steps
 from radstats.tables.table import Table
 
 
@@ -50,6 +51,8 @@ class BestOf(Model[BestOfFit]):
     metric
         ``"auc"`` or ``"accuracy"`` for a binary outcome, and ``"c_index"`` for survival. By
         default the AUC or the C index. Accuracy is at the one cutoff, or else at a risk of 0.5.
+    steps, cluster, event
+        Handed to every candidate. These steps run before its own.
     cutoffs
         As for ``Logistic``; by default those that the models declare. The winner chooses them.
 
@@ -65,6 +68,9 @@ class BestOf(Model[BestOfFit]):
     models: Sequence[Model] | Mapping[Any, Model]
     _: KW_ONLY
     metric: str | None = None
+    steps: Sequence[Any] = ()
+    cluster: str | None = None
+    event: object = None
     cutoffs: Cutoffs = None
     _entries: dict[Candidate, Model] = field(init=False, repr=False, compare=False)
 
@@ -76,8 +82,10 @@ class BestOf(Model[BestOfFit]):
         if self.metric is not None:
             check_choice("metric", self.metric, ["auc", "accuracy", "c_index"])
         object.__setattr__(self, "models", models)
+        object.__setattr__(self, "steps", as_steps(self.steps))
         object.__setattr__(self, "cutoffs", as_cutoffs(self.cutoffs))
-        object.__setattr__(self, "_entries", labelled(models))
+        entries = {name: handed_down(self, model) for name, model in labelled(models).items()}
+        object.__setattr__(self, "_entries", entries)
 
     @property
     def title(self) -> str:

@@ -7,6 +7,8 @@ from functools import partial
 from itertools import product
 from typing import Any
 
+import numpy as np
+
 from radstats.errors import OptionError, listed
 from radstats.models.classifier import Classifier
 from radstats.models.learners import as_learner
@@ -144,8 +146,12 @@ def _step_label(step: Step) -> str:
     if isinstance(step, Transformer):
         return one_line(step.estimator)
     options = ", ".join(
-        f"{part.name}={value!r}"
+        f"{part.name}={typed}"
         for part in fields(step)
-        if part.repr and repr(value := getattr(step, part.name)) != repr(part.default)
+        if part.repr and (typed := _as_typed(getattr(step, part.name))) != repr(part.default)
     )
     return f"{type(step).__name__}({options})".removesuffix("()")
+
+
+def _as_typed(value: object) -> str:
+    return repr(value.item() if isinstance(value, np.generic) else value)

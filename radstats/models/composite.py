@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
 
 from radstats.errors import OptionError
 from radstats.models.chain import TrainedChain
@@ -25,6 +27,25 @@ def check_models(owner: str, models: Iterable[object]) -> None:
             raise OptionError(
                 f"{owner} takes models, such as rs.Logistic('y ~ x'), not a {type(model).__name__}."
             )
+
+
+def handed_down(whole: Any, part: Any) -> Model:
+    """The part with the whole's ``cluster`` and ``event``, and its ``steps`` before its own."""
+    owner, roles = type(whole).__name__, {}
+    for option in ("cluster", "event"):
+        ours, its = getattr(whole, option), getattr(part, option)
+        if ours is not None and its is not None and ours != its:
+            raise OptionError(
+                f"{owner} has {option}={ours!r}, but one of its models has {option}={its!r}. "
+                "Declare it once."
+            )
+        roles[option] = its if ours is None else ours
+    if twice := [type(step).__name__ for step in whole.steps if step in part.steps]:
+        raise OptionError(
+            f"{twice[0]} is in the steps of {owner} and of one of its models, so it would run "
+            "twice. Declare it once."
+        )
+    return replace(part, steps=(*whole.steps, *part.steps), **roles)
 
 
 def common_cutoffs(owner: str, declared: Iterable[tuple[Cutoff, ...]]) -> tuple[Cutoff, ...]:

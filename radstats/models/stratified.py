@@ -15,13 +15,14 @@ from radstats.data.layout import Layout
 from radstats.data.sample import Sample
 from radstats.errors import FitError, OptionError
 from radstats.inference.ranking import class_counts
-from radstats.models.composite import check_models, common_cutoffs
+from radstats.models.composite import check_models, common_cutoffs, handed_down
 from radstats.models.cutoffs import Cutoffs, as_cutoffs, cutoffs_methods
 from radstats.models.fit import Fit
 from radstats.models.model import Model
 from radstats.models.procedure import Procedure
 from radstats.models.standings import TrainedSearch
 from radstats.models.strata import Bands, Stratum, TrainedStrata
+from radstats.steps.declared import as_steps
 from radstats.tables.table import Table
 
 _RULE = "class_means"
@@ -83,6 +84,8 @@ class Stratified(Model[StratifiedFit]):
         Rising cut points; a value on one goes up. ``"class_means"`` learns two from the training
         rows by the paper's rule, which suits diameters in mm: t1 = floor(the mean of the two
         classes' means − 1), and t2 = 2 × t1.
+    steps, cluster, event
+        Handed to each stratum's model. These steps run before its own, within the stratum.
     cutoffs
         As for ``Logistic``; by default those that the models declare. A risk means the same in
         every stratum, so each cutoff is one number for all, chosen from their pooled risks.
@@ -100,16 +103,23 @@ class Stratified(Model[StratifiedFit]):
     _: KW_ONLY
     on: str
     at: float | Sequence[float] | Literal["class_means"] = "class_means"
+    steps: Sequence[Any] = ()
+    cluster: str | None = None
+    event: object = None
     cutoffs: Cutoffs = None
+    _models: tuple[Model, ...] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.on, str):
             raise OptionError("on= takes the name of one numeric column, such as 'diameter'.")
         object.__setattr__(self, "at", _cut_points(self.at) or _RULE)
+        object.__setattr__(self, "steps", as_steps(self.steps))
         object.__setattr__(self, "cutoffs", as_cutoffs(self.cutoffs))
         if isinstance(self.model, list):
             object.__setattr__(self, "model", tuple(self.model))
-        check_models("Stratified", self._models)
+        models = self.model if isinstance(self.model, tuple) else (self.model,) * self._n_strata
+        check_models("Stratified", models)
+        object.__setattr__(self, "_models", tuple(handed_down(self, each) for each in models))
         if len(self._models) != self._n_strata:
             raise OptionError(
                 f"at= makes {self._n_strata} strata, and there are {len(self._models)} models. "
@@ -165,6 +175,9 @@ class Stratified(Model[StratifiedFit]):
         )
         for cutoff in cutoffs:
             cutoff.check(layout.response)
+        if len(cutoffs) == 1:
+            # A search by accuracy reads the cutoff, wherever it was declared.
+            parts = tuple(replace(part, cutoffs=cutoffs) for part in parts)
         return _ByStratum(
             layout=layout,
             cutoffs=cutoffs,
@@ -203,12 +216,6 @@ class Stratified(Model[StratifiedFit]):
     def _n_strata(self) -> int:
         cuts = _cut_points(self.at)
         return len(cuts) + 1 if cuts else _STRATA_OF_THE_RULE
-
-    @property
-    def _models(self) -> tuple[Model, ...]:
-        if isinstance(self.model, Sequence):
-            return tuple(self.model)
-        return (self.model,) * self._n_strata
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
