@@ -142,6 +142,11 @@ def relative_change(earlier: pd.DataFrame, later: pd.DataFrame) -> pd.DataFrame:
     return (later - earlier) / earlier.abs().where(earlier != 0)
 
 
+def source_feature(name: str) -> str:
+    """The feature whose change ``delta`` gives this name; any other name is its own source."""
+    return next((name.removesuffix(end) for end in _SUFFIXES.values() if name.endswith(end)), name)
+
+
 def _check_options(between: Any, kinds: list[str], days: str | None, volume: str | None) -> None:
     if not isinstance(between, tuple | list) or len(between) != 2 or between[0] == between[1]:
         raise OptionError(

@@ -94,7 +94,15 @@ def in_days(values: pd.Series) -> np.ndarray:
     """Numbers of days, dates or durations, as days from some origin."""
     if values.dtype.kind == "M":
         values = values - pd.Timestamp(0, tz=values.dt.tz)
-    return as_numbers(values / pd.Timedelta(days=1) if values.dtype.kind == "m" else values)
+    if values.dtype.kind == "m":
+        values = values / pd.Timedelta(days=1)
+    if values.dtype.kind == "O" and pd.to_numeric(values, errors="coerce").isna().all():
+        raise DataError(
+            f"The column {values.name!r} holds neither days nor pandas dates. Convert dates with "
+            f"pd.to_datetime(data[{values.name!r}], format=...), which fixes the order of day "
+            "and month."
+        )
+    return as_numbers(values)
 
 
 def pair_long(

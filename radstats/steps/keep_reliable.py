@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from radstats.data.columns import check_frame
+from radstats.data.delta import source_feature
 from radstats.data.join import near_match_note, row_ids, unmatched
 from radstats.data.layout import Layout, number_matrix
 from radstats.data.sample import Sample
@@ -38,11 +39,15 @@ _COEFFICIENTS = {
 
 @dataclass(frozen=True, eq=False)
 class _Pairs:
-    """Both measurements of the ids that have both, as ids × 2 × features."""
+    """Both measurements of the ids that have both, as ids × 2 × features.
+
+    ``followers`` are the changes that share the column of their source feature.
+    """
 
     row_of: Mapping[str, int]
     column_of: Mapping[str, int]
     values: np.ndarray
+    followers: frozenset[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +56,8 @@ class KeepReliable(Step):
 
     Only the training rows' pairs are read, so each resample judges anew; a bootstrap copy counts
     as one more subject. Features are compared as they were measured, whatever steps come before.
+    A change made by ``delta`` is kept or dropped with its source feature, unless both tables hold
+    the change itself.
 
     Parameters
     ----------
@@ -107,8 +114,13 @@ class KeepReliable(Step):
 
     def for_study(self, layout: Layout, data: pd.DataFrame) -> "KeepReliable":
         first, label = (data, "the data") if self.first is None else (self.first, "first=")
-        ours = self._positions(first, label, layout.block)
-        theirs = self._positions(self.retest, "the retest table", layout.block)
+        judged_by = {
+            name: name if name in first and name in self.retest else source_feature(name)
+            for name in layout.block
+        }
+        features = list(dict.fromkeys(judged_by.values()))
+        ours = self._positions(first, label, features)
+        theirs = self._positions(self.retest, "the retest table", features)
         shared = [name for name in ours if name in theirs]
         near = near_match_note(unmatched(first, self.retest, on=self.on))
         if len(shared) < _FEWEST_PAIRS:
@@ -122,14 +134,20 @@ class KeepReliable(Step):
             message = f"KeepReliable paired {len(shared)} of the {len(ours)} ids in {label}.{near}"
             warnings.warn(message, RadstatsWarning, stacklevel=4)
         sides = [
-            number_matrix(table.iloc[[positions[name] for name in shared]], layout.block)
+            number_matrix(table.iloc[[positions[name] for name in shared]], features)
             for table, positions in ((first, ours), (self.retest, theirs))
         ]
         if self.first is not None:
-            _refuse_own_patients(sides, number_matrix(data, layout.block))
-        rows, columns = ({name: i for i, name in enumerate(n)} for n in (shared, layout.block))
+            held = [j for j, name in enumerate(features) if name in data]
+            study = number_matrix(data, [features[j] for j in held])
+            _refuse_own_patients([side[:, held] for side in sides], study)
+        rows, places = ({name: i for i, name in enumerate(n)} for n in (shared, features))
+        columns = {name: places[source] for name, source in judged_by.items()}
+        followers = frozenset(name for name, source in judged_by.items() if name != source)
         step = copy.copy(self)
-        object.__setattr__(step, "_pairs", _Pairs(rows, columns, np.stack(sides, axis=1)))
+        object.__setattr__(
+            step, "_pairs", _Pairs(rows, columns, np.stack(sides, axis=1), followers)
+        )
         return step
 
     def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> Filtered:
@@ -150,6 +168,11 @@ class KeepReliable(Step):
         complete = (~np.isnan(distinct).any(axis=1)).sum(axis=0)
         values[complete < _FEWEST_PAIRS] = np.nan
         remarks = [account]
+        if followers := [name for name in sample.names if name in self._pairs.followers]:
+            remarks.append(
+                "Changes had no second measurement, so each was judged by its source feature, and "
+                f"shows that feature's reliability: {listed(followers, most=3)}."
+            )
         if (complete < len(distinct)).any():
             remarks.append(f"Missing values left some features as few as {complete.min()} pairs.")
         if undefined := where(sample.names, np.isnan(values)):

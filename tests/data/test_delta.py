@@ -196,3 +196,9 @@ def test_relative_changes_equal_those_published_for_ispy2(real_data, later):
     for ours, theirs in published.items():
         expected = data[f"{theirs}_pch_T0_{later}"]
         assert_allclose(100 * found[f"{ours}_delta_rel"], expected, atol=1e-6, rtol=0)
+
+
+def test_dates_as_text_are_refused_with_their_remedy():
+    scans = pd.DataFrame({"lesion": 1, "visit": ["T0", "T1"], "x": [1.0, 2.0]})
+    with pytest.raises(DataError, match="to_datetime"):
+        delta(scans.assign(date=["01/02/2020", "01/03/2021"]), **LONG, days="date")

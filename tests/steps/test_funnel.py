@@ -289,3 +289,38 @@ def test_the_funnel_and_forest_find_nothing_in_noise():
     assert np.mean(apparent) > 0.85
     # One study's estimate has an SD of about 0.1.
     assert np.mean(corrected) == pytest.approx(0.5, abs=0.08)
+
+
+class TestChangesFollowTheirSource:
+    """x0 survives a retest, and x1 does not."""
+
+    @staticmethod
+    def scans(seed):
+        rng = np.random.default_rng(seed)
+        names = ["x0", "x1", "x0_delta_abs", "x1_delta_rel", "z0", "z1", "z2"]
+        first = pd.DataFrame(rng.normal(size=(40, 7)), columns=names).assign(id=range(40))
+        return first.assign(y=first.id % 2), first.assign(x1=rng.normal(size=40))
+
+    def test_in_the_training_rows_or_another_cohort(self):
+        (data, retest), (first, second) = self.scans(0), self.scans(1)
+        plain = ["id", "x0", "x1"]
+        own = rs.KeepReliable(retest[plain], on="id")
+        other = rs.KeepReliable(second[plain], first=first[plain], on="id")
+        for step in (own, other):
+            fit = rs.Logistic("y ~ cols('x*')", steps=[step]).fit(data)
+            assert fit.selected == ["x0", "x0_delta_abs"]
+            assert "judged by its source feature" in " ".join(fit.notes)
+        alone = rs.Logistic("y ~ cols('*_delta_*')", steps=[other]).fit(data.drop(columns=plain))
+        assert alone.selected == ["x0_delta_abs"]
+
+    def test_unless_the_change_was_measured_again(self):
+        data, retest = self.scans(0)
+        step = rs.KeepReliable(retest, on="id")
+        fit = rs.Logistic("y ~ cols('*_delta_*')", steps=[step]).fit(data)
+        assert fit.selected == ["x0_delta_abs", "x1_delta_rel"]
+
+    def test_own_patients_are_still_refused_as_another_cohort(self):
+        data, retest = self.scans(0)
+        step = rs.KeepReliable(retest.filter(regex="^(id|..)$"), first=data, on="id")
+        with pytest.raises(rs.DataError, match="also in the test-retest cohort"):
+            rs.Logistic("y ~ cols('x*', 'z*')", steps=[step]).fit(data)
