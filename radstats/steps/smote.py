@@ -123,7 +123,7 @@ class SMOTE(Step):
         neighbours = min(self.neighbours, len(_rare_rows(sample)) - 1)
         if n_added and neighbours < 1:
             raise FitError("SMOTE needs at least two distinct rows of the rarer class.")
-        return Oversampling(int(n_added), neighbours, neighbours < self.neighbours, seed)
+        return Oversampling(int(n_added), int(neighbours), bool(neighbours < self.neighbours), seed)
 
     def methods(self) -> str:
         size = "the size" if self.ratio == 1 else f"{100 * self.ratio:g}% of the size"

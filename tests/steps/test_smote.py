@@ -113,3 +113,11 @@ def test_a_forest_after_smote_finds_nothing_in_noise():
     assert min(auc.apparent for auc in aucs) > 0.95
     # Synthetic rows in the inner folds would give a steep link.
     assert model.fit(studies[0]).predict(simulate(200, 20, effect=0, seed=9)).std() < 0.06
+
+
+def test_a_numpy_integer_serves_as_neighbours():
+    data = simulate()
+    plain, numpy = (
+        rs.Logistic(FORMULA, steps=[rs.SMOTE(neighbours=k)]).fit(data) for k in (3, np.int64(3))
+    )
+    assert numpy.predict(data).equals(plain.predict(data))
