@@ -11,7 +11,7 @@ import radstats as rs
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--out", type=Path, default=Path("reports/size_strata"))
-parser.add_argument("--quick", action="store_true", help="a trial with two simple candidates")
+parser.add_argument("--quick", action="store_true", help="a trial with fewer rows and models")
 parser.add_argument("--wide", action="store_true", help="add an SVM, a forest and ReliefF 10")
 args = parser.parse_args()
 
@@ -23,13 +23,14 @@ test = data[~data.patient.isin(dev.patient)]
 
 selectors = {"ReliefF 5": rs.ReliefF(top=5), "CFS 5": rs.CFS(top=5)}
 learners = ["logistic", "naive_bayes", "decision_tree"]
-if args.wide:
-    # Its votes serve as risks, as in the paper, which spares five more forests for each fit.
-    forest = partial(rs.Classifier, learner="random_forest", calibrate=False)
-    selectors["ReliefF 10"] = rs.ReliefF(top=10)
-    learners += ["linear_svm", forest]
 if args.quick:
     selectors, learners = {"CFS": rs.CFS(top=5), "mRMR": rs.MRMR(top=5)}, ["logistic"]
+if args.wide:
+    # Its votes serve as risks, as in the paper, which spares five more forests for each fit.
+    trees = {"n_estimators": [10]} if args.quick else None
+    forest = partial(rs.Classifier, learner="random_forest", grid=trees, calibrate=False)
+    selectors["ReliefF 10"] = rs.ReliefF(top=10)
+    learners += ["linear_svm", forest]
 
 
 def search(metric, *after):
