@@ -21,6 +21,7 @@ args = parser.parse_args()
 
 # Its votes serve as risks, as in the paper, which spares five more forests for each fit.
 forest = partial(rs.Classifier, learner="random_forest", calibrate=False)
+SIMULATED = ["The data are simulated."]
 WITH, WITHOUT = "With changes", "Last visit alone"
 
 
@@ -78,7 +79,8 @@ changes doubles each set. The paper reports the best candidate on its test cohor
 was chosen by cross-validation of the training cohort. The simulation makes cancers grow, so a gain
 from the changes is built in, and says nothing of real nodules.""")
     columns = ["Use", "Visits", "Cancers", "Controls", "Lacked a visit"]
-    report.add(rs.Table("The simulated cohorts", columns, sizes, text_columns=[1]), "# Performance")
+    cohorts = rs.Table("The simulated cohorts", columns, sizes, notes=SIMULATED, text_columns=[1])
+    report.add(cohorts, "# Performance")
     stacked = performance(results, "auc", "accuracy").with_notes(
         "The tests are DeLong's and McNemar's, with no adjustment for the four comparisons."
     )
@@ -94,7 +96,8 @@ from the changes is built in, and says nothing of real nodules.""")
         for name, fit in pair.items()
     ]
     columns = ["Search", "Selector / learner", "Features", "Of which changes"]
-    winners = rs.Table("The winners, in simulated data", columns, winners, text_columns=[1])
+    notes = ["SU: symmetric uncertainty. A number is how many features are kept.", *SIMULATED]
+    winners = rs.Table("The winners", columns, winners, notes=notes, text_columns=[1])
     report.add("# The searches", winners, summarises=[results["Diagnosis, all features"]])
     main = fits["Stable features"][WITH]
     report.add("The rest concerns the stable features with their changes, for diagnosis.")
@@ -124,7 +127,9 @@ def performance(results, *statistics):
         lines += [["p", *(row.p_cell() for row in gains)]]
         tables[key] = rs.Table("", ["Experiment and model", *labels], lines)
     caption = f"{labels[0]} and {statistics[1]} on new simulated patients (95% CI)"
-    return rs.Table.stack(tables, caption=caption).with_notes("Positive means a risk ≥ 0.5.")
+    return rs.Table.stack(tables, caption=caption).with_notes(
+        "Positive means a risk ≥ 0.5.", *SIMULATED
+    )
 
 
 def ispy2(folder):
@@ -165,6 +170,7 @@ with changes is the last visit alone, not the baseline.""")
 trial = " (trial run)" * args.quick
 report, summary = ispy2(args.ispy2) if args.ispy2 else screening()
 usual = Path(tempfile.gettempdir(), "ispy2") if args.ispy2 else Path("reports/delta_radiomics")
-for suffix in ("docx", "html", "tex", "md"):
-    report.save((args.out or usual) / f"results.{suffix}")
+report.save(
+    *((args.out or usual) / f"results.{suffix}" for suffix in ("docx", "html", "tex", "md"))
+)
 print(summary, f"Written to {args.out or usual}", sep="\n")
