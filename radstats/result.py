@@ -94,8 +94,10 @@ class Source:
     def of(cls, data: pd.DataFrame) -> "Source":
         """Fingerprint a frame: its size and a digest of its names and values."""
         digest = hashlib.sha256(repr(list(map(str, data.columns))).encode())
-        digest.update(pd.util.hash_pandas_object(data.select_dtypes("number")).to_numpy())
-        digest.update(data.select_dtypes(exclude="number").to_csv(index=False).encode())
+        real = np.array([dtype.kind in "biuf" for dtype in data.dtypes], dtype=bool)
+        numbers = data.iloc[:, real].to_numpy(dtype=float, na_value=np.nan)
+        digest.update(np.ascontiguousarray(numbers.T))
+        digest.update(data.iloc[:, ~real].to_csv(index=False).encode())
         size = f"{len(data)} rows × {data.shape[1]} columns"
         return cls(is_simulated(data), f"{size}, SHA-256 {digest.hexdigest()[:12]}", _labels(data))
 

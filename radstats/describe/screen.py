@@ -72,9 +72,9 @@ def screen(
 
     parts = []
     known = ~np.isnan(sample.block)
-    patterns, pattern_of = np.unique(known, axis=1, return_inverse=True)
-    for k, rows in enumerate(patterns.T):
-        part = sample.take(rows).keep(np.array(names, dtype=object)[pattern_of == k])
+    pattern_of = pd.factorize(pd.Series([column.tobytes() for column in known.T]))[0]
+    for k, first in enumerate(np.unique(pattern_of, return_index=True)[1]):
+        part = sample.keep(np.array(names, dtype=object)[pattern_of == k]).take(known[:, first])
         parts += _rows(part, horizons, level, clustered=cluster is not None)
     frame = pd.concat(parts).sort_values("term", key=pd.Index(names).get_indexer, kind="stable")
     tests = frame.drop_duplicates("term").set_index("term")["p_value"]
