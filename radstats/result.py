@@ -96,7 +96,7 @@ class Source:
         digest = hashlib.sha256(repr(list(map(str, data.columns))).encode())
         real = np.array([dtype.kind in "biuf" for dtype in data.dtypes], dtype=bool)
         numbers = data.iloc[:, real].to_numpy(dtype=float, na_value=np.nan)
-        digest.update(np.ascontiguousarray(numbers.T))
+        digest.update(numbers.tobytes(order="F"))
         digest.update(data.iloc[:, ~real].to_csv(index=False).encode())
         size = f"{len(data)} rows × {data.shape[1]} columns"
         return cls(is_simulated(data), f"{size}, SHA-256 {digest.hexdigest()[:12]}", _labels(data))
