@@ -5,6 +5,7 @@ from pathlib import Path
 import hypothesis
 import pytest
 
+from radstats.errors import MissingExtraError
 from tests.checked_against.page import PageWriter
 
 hypothesis.settings.register_profile(
@@ -21,6 +22,17 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "checks(names, what, against): a row of checked-against.md")
     if config.getoption("--checked-against"):
         config.pluginmanager.register(PageWriter(config))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """With the core dependencies alone, a test that turns out to need an extra is skipped."""
+    try:
+        return (yield)
+    except MissingExtraError as error:
+        if not isinstance(error.__cause__, ModuleNotFoundError) or os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
 
 
 @pytest.fixture(scope="session")

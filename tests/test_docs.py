@@ -16,6 +16,8 @@ def examples(page):
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
+    if page.name == "images.md":
+        pytest.importorskip("radiomics")
     monkeypatch.chdir(tmp_path)
     namespace = {}
     for number, example in enumerate(examples(page), 1):

@@ -48,6 +48,8 @@ def test_ispy2_is_checked_against_the_published_changes(report_of, real_data, tm
     for path in (real_data / "ispy2").glob("*.xlsx"):
         shutil.copyfile(path, altered / path.name)
     imaging = altered / "Multi-feature-MRI-NACT-Data.xlsx"
-    pd.read_excel(imaging).eval("LD_pch_T0_T2 = LD_pch_T0_T2 + 1").to_excel(imaging, index=False)
+    pd.read_excel(imaging, engine="openpyxl").eval("LD_pch_T0_T2 = LD_pch_T0_T2 + 1").to_excel(
+        imaging, index=False
+    )
     with pytest.raises(SystemExit, match="differ from the published"):
         report_of("delta_radiomics.py", altered)

@@ -182,7 +182,9 @@ def test_bad_wide_tables(columns, message):
 @pytest.mark.real_data
 @pytest.mark.parametrize("later", ["T1", "T2", "T3"])
 def test_relative_changes_equal_those_published_for_ispy2(real_data, later):
-    data = pd.read_excel(real_data / "ispy2" / "Multi-feature-MRI-NACT-Data.xlsx")
+    data = pd.read_excel(
+        real_data / "ispy2" / "Multi-feature-MRI-NACT-Data.xlsx", engine="openpyxl"
+    )
     published = {
         "VOLUME_TUM_BLU": "FTV",
         "SPHERICITY": "Sphericity",
