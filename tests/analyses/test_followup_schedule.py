@@ -20,7 +20,7 @@ def test_the_simulated_study_has_the_paper_s_exhibits(monkeypatch, tmp_path):
     exhibits = [
         "Selection of features (simulated data)",
         "What the filters measured",
-        "by outcome. Boxes mark the quartiles. (simulated data)",
+        "by outcome. Boxes mark the quartiles (simulated data).",
         "Radiomic − Diameter",
         "Radiomic − With semantic and demographic",
         "Kaplan–Meier curves by risk group",
