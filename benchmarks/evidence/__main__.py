@@ -1,51 +1,44 @@
-"""Run the simulation study, and write its tables and figure into the manual."""
+"""Run the simulation study, and write its table and figure into the manual."""
 
 import argparse
-import zlib
-from collections.abc import Callable
+import importlib
+import pkgutil
+import time
+import warnings
+from dataclasses import replace
 from pathlib import Path
 
-import joblib
-import numpy as np
 import pandas as pd
 
-from benchmarks.evidence import corrections, null_tests, summary
+from benchmarks.evidence import summary
+from benchmarks.evidence.cells import cells
+from benchmarks.evidence.experiment import simulate
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.evidence", description=__doc__)
-parser.add_argument("--studies", type=int, default=200)
+parser.add_argument("topics", nargs="*", help="modules of this folder; by default all")
+parser.add_argument("--only", default="", help="the settings whose names hold this text")
+parser.add_argument("--trial", type=int, default=0, metavar="SEED", help="another seed than 0")
+parser.add_argument("--share", type=float, default=1, help="scale the number of studies")
 parser.add_argument("--n-jobs", type=int, default=-1)
 parser.add_argument("--resume", type=Path, help="a folder that keeps each finished setting")
 parser.add_argument("--page", type=Path, default=Path("docs/evidence.md"))
 args = parser.parse_args()
+warnings.simplefilter("ignore")
 
+every = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
+parts = []
+for topic in args.topics or [name for name in every if name != "__main__"]:
+    module = importlib.import_module(f"benchmarks.evidence.{topic}")
+    for experiment in getattr(module, "EXPERIMENTS", ()):
+        if args.only in experiment.setting:
+            scaled = replace(experiment, n_studies=max(2, round(args.share * experiment.n_studies)))
+            start = time.process_time()
+            found = simulate(scaled, seed=args.trial, n_jobs=args.n_jobs, resume=args.resume)
+            parts.append(cells(found).assign(drawn=scaled.n_studies))
+            print(f"\n{scaled.verb}: {scaled.setting} ({time.process_time() - start:.0f} s here)")
+            shown = parts[-1].filter(regex="^(?!verb|setting|drawn|.*[^s]_mc)")
+            print(shown.to_string(index=False, float_format="%.3f", na_rep=""), flush=True)
 
-def simulate(study: Callable, name: str, n_studies: int) -> pd.DataFrame:
-    key = zlib.crc32(name.encode())
-    kept = args.resume and args.resume / f"{key}-{n_studies}.csv"
-    if kept and kept.exists():
-        return pd.read_csv(kept)
-    print(name, flush=True)
-    tasks = (joblib.delayed(study)(name, np.random.default_rng([key, k])) for k in range(n_studies))
-    studies = pd.DataFrame(joblib.Parallel(args.n_jobs)(tasks))
-    if kept:
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        studies.to_csv(kept, index=False)
-    return studies
-
-
-settings = {
-    name: simulate(corrections.study, name, args.studies * setting.multiple)
-    for name, setting in corrections.SETTINGS.items()
-}
-nulls = {
-    name: simulate(null_tests.study, name, null_tests.n_studies(name, args.studies))
-    for name in null_tests.NULLS
-}
-page = args.page.read_text(encoding="utf-8")
-tables = {"corrections": summary.corrections_table(settings), "nulls": summary.nulls_table(nulls)}
-for name, table in tables.items():
-    print(table)
-    before, start, rest = page.partition(f"<!-- {name} -->\n")
-    page = f"{before}{start}\n{table}\n{rest[rest.index('<!-- end -->') :]}"
-args.page.write_text(page, encoding="utf-8")
-summary.bias_figure(settings).savefig(args.page.with_suffix(".png"), dpi=150)
+# Only the whole study, at its own seed and size, is published.
+if not (args.topics or args.only or args.trial) and args.share == 1:
+    summary.publish(pd.concat(parts, ignore_index=True), args.page)

@@ -1,88 +1,87 @@
-"""The tables and the figure of the manual's page on evidence."""
+"""The table and the figure of the manual's page on evidence, and the file of every cell."""
 
-from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from benchmarks.evidence.cells import KEYS, LEAST_COVERAGE, LEVEL
 from radstats.figures.style import COLOURS, DOUBLE_COLUMN, GREY, new_figure, styled
 
-ESTIMATES = {
-    "default": "Default",
-    "632+": ".632+",
-    "harrell": "Harrell",
-    "customary": "Customary",
-    "apparent": "Apparent",
-}
-Studies = Mapping[str, pd.DataFrame]
+_MEASURES = ["truth", "bias", "coverage", "width", "spare", "level", "power"]
+_HEADER = ["Statistic", "Settings", "Bias", "Coverage, %", "Width", "Spare", "Level, %", "Power, %"]
 
 
-def corrections_table(settings: Studies) -> str:
-    """Bias, coverage and width, with Monte Carlo errors in brackets."""
-    rows = []
-    for name, studies in settings.items():
-        errors, covered = _errors(studies), studies["true"].between(studies.lower, studies.upper)
-        bias = errors["default"]
-        met = (
-            abs(bias.mean()) - 2 * bias.sem() <= 0.02 and covered.mean() + 2 * covered.sem() >= 0.93
-        )
-        rows.append(
-            [
-                name,
-                f"{studies['true'].mean():.3f}",
-                *(f"{errors[key].mean():+.3f} ({errors[key].sem():.3f})" for key in ESTIMATES),
-                _share(covered),
-                f"{(studies.upper - studies.lower).mean():.3f}",
-                f"{2 * bias.abs().quantile(0.95):.3f}",
-                "yes" if met else "**no**",
-            ]
-        )
-    biases = (f"Bias: {label}" for label in ESTIMATES.values())
-    return _markdown(["Setting", "True AUC", *biases, "Coverage", "Width", "Ideal", "Met"], rows)
+def publish(cells: pd.DataFrame, page: Path) -> None:
+    cells = cells.reindex(columns=cells.columns.union(_MEASURES, sort=False))
+    first = [*KEYS, "drawn", "studies"]
+    cells = cells[[*first, *cells.columns.difference([*first, "misses"]), "misses"]]
+    cells.to_csv(page.with_suffix(".csv"), index=False, float_format="%.4g")
+    text = page.read_text(encoding="utf-8")
+    for name, part in {"table": _table(cells), "misses": _misses(cells)}.items():
+        before, start, rest = text.partition(f"<!-- {name} -->\n")
+        text = f"{before}{start}\n{part}\n{rest[rest.index('<!-- end -->') :]}"
+    page.write_text(text.replace("-0.", "−0."), encoding="utf-8")
+    _figure(cells).savefig(page.with_suffix(".png"), dpi=150)
 
 
-def nulls_table(nulls: Studies) -> str:
-    rows = []
-    for name, studies in nulls.items():
-        rejected = studies["p_value"] < 0.05
-        met = rejected.mean() - 2 * rejected.sem() <= 0.05
-        rows.append([name, f"{len(studies):,}", _share(rejected), "yes" if met else "**no**"])
-    return _markdown(["Test", "Studies", "Rejected at 5%", "Met"], rows)
+def _table(cells: pd.DataFrame) -> str:
+    rows = [_HEADER, ["---"] * len(_HEADER)]
+    for verb, of_verb in cells.groupby("verb", sort=False):
+        rows.append([f"**{verb}**", *[""] * (len(_HEADER) - 1)])
+        for statistic, own in of_verb.groupby("statistic", sort=False):
+            rows.append(
+                [
+                    f"{statistic}{' †' if own['misses'].any() else ''}",
+                    str(len(own)),
+                    _span(own["bias"], "+.3f"),
+                    _span(100 * own["coverage"], ".0f"),
+                    _span(own["width"], ".2f"),
+                    _span(own["spare"].dropna().agg(["median"]), ".2f"),
+                    _span(100 * own["level"], ".1f"),
+                    _span(100 * own["power"], ".0f"),
+                ]
+            )
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def _span(values: pd.Series, spec: str) -> str:
+    ends = values.dropna().agg(["min", "max"]).dropna()
+    return " to ".join(dict.fromkeys(format(end, spec) for end in ends))
+
+
+def _misses(cells: pd.DataFrame) -> str:
+    lines = [
+        f"- {cell.verb}, {cell.statistic}; {cell.setting}: {name} {getattr(cell, name):.3f}.\n"
+        for cell in cells.itertuples()
+        for name in cell.misses.split()
+    ]
+    return "".join(lines) or "None.\n"
 
 
 @styled
-def bias_figure(settings: Studies) -> Figure:
-    figure = new_figure(DOUBLE_COLUMN, 0.9 + 0.42 * len(settings))
-    axes = figure.subplots()
-    axes.axvspan(-0.02, 0.02, color=GREY, alpha=0.15, linewidth=0)
-    axes.axvline(0, color=GREY, linewidth=0.6)
-    errors = [_errors(studies) for studies in settings.values()]
-    for k, (key, label) in enumerate(ESTIMATES.items()):
-        axes.errorbar(
-            [each[key].mean() for each in errors],
-            np.arange(len(settings)) + 0.14 * (k - 2),
-            xerr=[2 * each[key].sem() for each in errors],
-            fmt="osD^v"[k],
-            markersize=3.5,
-            color=COLOURS[k],
-            label=label,
-        )
-    axes.set_yticks(range(len(settings)), settings)
-    axes.set_xlabel("Estimated minus true AUC, ± 2 Monte Carlo errors (simulated data)")
-    axes.invert_yaxis()
-    axes.legend(loc="center right")
+def _figure(cells: pd.DataFrame) -> Figure:
+    """A dot for each cell, on a line for each verb."""
+    verbs = list(cells["verb"].unique())
+    height = cells["verb"].map(verbs.index) + np.random.default_rng(0).uniform(
+        -0.3, 0.3, len(cells)
+    )
+    ranking = cells["statistic"].str.match(r"AUC|C index")
+    panels = {
+        "Bias of AUC and C": (cells["bias"].where(ranking), (-0.02, 0.02)),
+        "Coverage, %": (100 * cells["coverage"], (100 * LEAST_COVERAGE, 100)),
+        "Width over that needed": (cells["spare"].clip(upper=2), None),
+        "Level, %": (100 * cells["level"], (0, 100 * LEVEL)),
+        "Power, %": (100 * cells["power"], None),
+    }
+    figure = new_figure(DOUBLE_COLUMN, 0.9 + 0.26 * len(verbs))
+    every = figure.subplots(1, len(panels), sharey=True)
+    for axes, (label, (values, target)) in zip(every, panels.items(), strict=True):
+        if target:
+            axes.axvspan(*target, color=GREY, alpha=0.15, linewidth=0)
+        axes.scatter(values, height, s=4, color=COLOURS[0], alpha=0.6, linewidths=0)
+        axes.set_xlabel(label)
+    every[0].set_yticks(range(len(verbs)), verbs)
+    every[0].invert_yaxis()
     return figure
-
-
-def _errors(studies: pd.DataFrame) -> pd.DataFrame:
-    return studies[list(ESTIMATES)].sub(studies["true"], axis=0)
-
-
-def _share(flags: pd.Series) -> str:
-    return f"{100 * flags.mean():.1f}% ({100 * flags.sem():.1f})"
-
-
-def _markdown(header: list[str], rows: list[list[str]]) -> str:
-    body = [[cell.replace("-0.", "−0.") for cell in row] for row in rows]
-    return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *body])
