@@ -118,26 +118,20 @@ def auc_interval(
 ) -> tuple[Any, Any]:
     """Limits for an AUC, or for an array of them; the counts are those of ``class_counts``.
 
-    They are auc ± quantile × se, as in pROC. Clusters hold less information than their rows
-    suggest, and such limits then lie too high, so they are formed on the logit scale, with t on
-    the smaller count less one. Where auc ± quantile × se has no width or reaches 0 or 1, ``se``
-    is too small to trust, and the limits widen to hold the score interval of Newcombe (2006).
+    They are formed on the logit scale; with clusters, with t on the smaller count less one. Where
+    auc ± quantile × se has no width or reaches 0 or 1, ``se`` rests on a few misordered pairs, and
+    the limits widen to hold the score interval of Newcombe (2006), which needs only the counts.
     """
     aucs, errors = np.broadcast_arrays(np.atleast_1d(auc).astype(float), se)
     df = min(n_events, n_non_events) - 1 if clustered else np.inf
-    quantile = wald.quantile(level, df)
-    lower, upper = aucs - quantile * errors, aucs + quantile * errors
-    weak = (errors < 1e-12) | (lower <= 0) | (upper >= 1)
-    if clustered:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            low, high = wald.logit_limits(aucs, quantile * errors)
-        lower = np.where(weak, np.fmin(lower, low), low)
-        upper = np.where(weak, np.fmax(upper, high), high)
+    reach = wald.quantile(level, df) * errors
+    # An AUC of 0 or 1 has no logit; its limits are missing here, and the score interval's below.
+    lower, upper = wald.logit_limits(np.where((aucs > 0) & (aucs < 1), aucs, np.nan), reach)
+    weak = (errors < 1e-12) | (reach >= np.minimum(aucs, 1 - aucs))
     if weak.any():
-        counts = n_events, n_non_events
-        lower[weak] = np.minimum(lower[weak], _score_limit(aucs[weak], quantile, *counts))
-        upper[weak] = np.maximum(upper[weak], 1 - _score_limit(1 - aucs[weak], quantile, *counts))
-    lower, upper = lower.clip(0, 1), upper.clip(0, 1)
+        scoring = wald.quantile(level), n_events, n_non_events
+        lower[weak] = np.fmin(lower[weak], _score_limit(aucs[weak], *scoring))
+        upper[weak] = np.fmax(upper[weak], 1 - _score_limit(1 - aucs[weak], *scoring))
     return (lower, upper) if np.ndim(auc) else (float(lower[0]), float(upper[0]))
 
 

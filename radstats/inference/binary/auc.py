@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
 from radstats.errors import OptionError, check_choice, check_fraction
 from radstats.inference.binary.results import BinaryResult, estimate_cell
 from radstats.inference.binary.rows import BinaryRows, name_of
 from radstats.notes import Note, Sentence
 from radstats.result import Plot, tidy_frame
-from radstats.stats import ranking
+from radstats.stats import ranking, wald
 from radstats.stats.partial_auc import partial_auc_rows
 from radstats.stats.survival.discrimination import roc_points
 from radstats.tables.cells import Cell, Name, Number, Range, Text
@@ -51,15 +52,16 @@ _NO_INTERVAL = Sentence(
 )
 _WIDENED = Sentence(
     "auc_widened",
-    "An interval that had no width, or reached 0 or 1, was widened to hold the score interval "
-    "({@Newcombe 2006}).",
+    "Where an AUC had no standard error, or lay within its margin of error of 0 or 1, its "
+    "interval was widened to hold the score interval ({@Newcombe 2006}).",
 )
 _CLUSTERED_VARIANCE = Sentence(
     "auc_clustered_variance",
-    "a nonparametric variance that allows for clustering ({@Obuchowski 1997}) and a logit-scale "
-    "interval for each AUC",
+    "a nonparametric variance that allows for clustering ({@Obuchowski 1997})",
 )
 _VARIANCE = Sentence("auc_variance", "a nonparametric variance ({@DeLong et al. 1988})")
+_ON_LOGITS = Sentence("auc_on_logits", "{variance} and a logit-scale interval for each AUC")
+_SYMMETRIC = Sentence("auc_symmetric", "{variance} and a symmetric Wald interval")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -71,6 +73,7 @@ class AUC(BinaryResult):
     n_independent: int
     partial: tuple[float, float] | None
     focus: str
+    method: str
 
     def _tables(self) -> dict[str, Table]:
         rows = [Row(["AUC", estimate_cell(self["auc"])])]
@@ -93,7 +96,7 @@ class AUC(BinaryResult):
         return {"auc": Table(caption, columns, rows, notes=[note])}
 
     def _methods(self) -> list[Note]:
-        sentences = [_METHODS(variance=variance_phrase(self.clustered)), _YOUDEN()]
+        sentences = [_METHODS(variance=variance_phrase(self.clustered, self.method)), _YOUDEN()]
         if self.partial is not None:
             low, high = self.partial
             sentences.append(_PARTIAL(focus=self.focus, low=low, high=high))
@@ -118,14 +121,14 @@ def auc(
     cluster: ArrayLike | None = None,
     event: object = None,
     level: float = 0.95,
+    method: str = "logit",
     partial: tuple[float, float] | None = None,
     focus: str = "specificity",
 ) -> AUC:
     """The probability that an event scores higher than a non-event, with ties counting half.
 
     The variance is that of DeLong et al. (1988), or of Obuchowski (1997) with clusters. The
-    direction is never flipped. Without clusters the interval is pROC's, which is too short with
-    few events or a high AUC.
+    direction is never flipped.
 
     Parameters
     ----------
@@ -138,6 +141,9 @@ def auc(
         The level of ``y`` that is the event, unless that is 1 or True.
     level
         The confidence level.
+    method
+        The interval: ``"logit"``, formed on that scale, or ``"wald"`` for pROC's AUC ± z × SE,
+        which lies too high with few events or a high AUC.
     partial, focus
         Also estimate the area over a range of ``"specificity"`` or ``"sensitivity"``, such as
         ``(0.9, 1)``.
@@ -164,6 +170,7 @@ def auc(
     0.8333333333333334
     """
     check_fraction("level", level)
+    check_choice("method", method, ("logit", "wald"))
     check_choice("focus", focus, ("specificity", "sensitivity"))
     if partial is not None and not _is_span(partial):
         raise OptionError(f"partial={partial!r} must be two rising fractions, such as (0.9, 1).")
@@ -174,6 +181,11 @@ def auc(
     (area,), (variance,) = ranking.auc_variances(data.y, values[:, None], data.clusters)
     clustered = data.clusters is not None
     rows = [auc_row(area, np.sqrt(variance), data.counts, level, clustered=clustered)]
+    notes = interval_notes(rows)
+    if method == "wald" and variance > 0:
+        symmetric = wald.limits(area, rows[0]["se"], level)
+        rows[0] |= {end: np.clip(symmetric[end], 0, 1) for end in ("lower", "upper")}
+        notes = []
     if partial is not None:
         rows += partial_auc_rows(data.y, values, data.clusters, partial, focus=focus, level=level)
     cutoff = roc_points(data.y, 1 - data.y, values).youden_cutoff()
@@ -191,7 +203,8 @@ def auc(
         n_independent=len(values) if data.clusters is None else len(np.unique(data.clusters)),
         partial=partial,
         focus=focus,
-        **data.shared_fields(*interval_notes(rows[:1])),
+        method=method,
+        **data.shared_fields(*notes),
     )
 
 
@@ -207,15 +220,19 @@ def interval_notes(rows: list[dict[str, Any]]) -> list[Note]:
     """Say where the interval of an AUC is absent, or is not the usual one."""
     if any(np.isnan(row["se"]) for row in rows):
         return [_NO_INTERVAL()]
-    if any(row["se"] < 1e-12 or row["lower"] == 0 or row["upper"] == 1 for row in rows):
-        return [_WIDENED()]
-    return []
+    return [] if all(map(_is_centred_on_logits, rows)) else [_WIDENED()]
 
 
-def variance_phrase(clustered: bool) -> Note:
-    if clustered:
-        return _CLUSTERED_VARIANCE()
-    return _VARIANCE()
+def _is_centred_on_logits(row: dict[str, Any]) -> bool:
+    if row["se"] < 1e-12:
+        return False
+    lower, estimate, upper = special.logit([row["lower"], row["estimate"], row["upper"]])
+    return bool(np.isclose(estimate - lower, upper - estimate))
+
+
+def variance_phrase(clustered: bool, method: str = "logit") -> Note:
+    variance = _CLUSTERED_VARIANCE() if clustered else _VARIANCE()
+    return _ON_LOGITS(variance=variance) if method == "logit" else _SYMMETRIC(variance=variance)
 
 
 def roc_figure(

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from scipy import special
 from scipy.stats import norm
 
 from radstats.errors import DataError, OptionError
@@ -12,7 +13,7 @@ from radstats.inference.binary.delong import delong, delong_unpaired, hanley_mcn
 @pytest.mark.parametrize("name", ["a", "b"])
 @pytest.mark.checks("auc", "AUC, variance, interval, Youden", "binary_statistics.json: pROC")
 def test_auc_matches_proc(r, rows, name):
-    result, expected = auc(rows.y, rows[name]), r["discrimination"][name]
+    result, expected = auc(rows.y, rows[name], method="wald"), r["discrimination"][name]
     row = result["auc"]
     assert [row.lower, row.estimate, row.upper] == pytest.approx(expected["interval"], abs=1e-12)
     assert row.se**2 == pytest.approx(expected["variance"], abs=1e-14)
@@ -163,3 +164,25 @@ def test_ordered_categories_rank_in_their_order_and_a_gap_is_dropped():
 def test_none_is_no_score():
     with pytest.raises(DataError, match="score is None"):
         auc([0, 1], None)
+
+
+@pytest.mark.checks("auc", "Logit interval", "binary_statistics.json: pROC's variance")
+def test_the_default_interval_is_on_the_logit_scale(r, rows):
+    result, expected = auc(rows.y, rows.a), r["discrimination"]["a"]
+    area = expected["interval"][1]
+    se = expected["variance"] ** 0.5 / (area * (1 - area))
+    limits = special.expit(norm.interval(0.95, special.logit(area), se))
+    assert [result["auc"].lower, result["auc"].upper] == pytest.approx(limits, abs=1e-12)
+    assert "logit-scale" in result.methods()
+    assert "widened" not in str(result)
+    assert "Wald" in auc(rows.y, rows.a, method="wald").methods()
+
+
+def test_one_pair_out_of_order_does_not_raise_the_lower_limit():
+    y, score = np.repeat([0, 1], 15), np.arange(30.0)
+    perfect = auc(y, score)
+    assert auc(y, score, method="wald")["auc"].lower == perfect["auc"].lower < 0.9
+    score[15] = 13.5
+    nearly = auc(y, score)
+    assert nearly["auc"].lower < perfect["auc"].lower
+    assert "widened" in str(nearly)

@@ -153,18 +153,12 @@ def test_the_clustered_slope_has_the_limits_of_a_newton_step_without_each_patien
     assert row.upper - row.estimate > 1.02 * stats.t.ppf(0.975, 99) * row.se
 
 
-def unclustered_auc_misses(events, others, truth):
-    """The shares of 10,000 binormal studies whose interval lies above, and below, the truth."""
+@pytest.mark.parametrize(
+    ("events", "others", "truth"), [(20, 80, 0.9), (8, 40, 0.6), (50, 200, 0.97), (15, 15, 0.99)]
+)
+def test_the_interval_covers_with_few_events_or_a_high_auc(events, others, truth):
     y = np.repeat([1.0, 0], [events, others])
-    scores = np.random.default_rng(0).normal(size=(10_000, len(y))) + 2**0.5 * ndtri(truth) * y
+    scores = np.random.default_rng(0).normal(size=(3000, len(y))) + 2**0.5 * ndtri(truth) * y
     areas, variances = ranking.auc_variances(y, scores.T)
     lower, upper = ranking.auc_interval(areas, variances**0.5, events, others)
-    return float(np.mean(lower > truth)), float(np.mean(upper < truth))
-
-
-if __name__ == "__main__":
-    for setting in ((20, 80, 0.75), (20, 80, 0.9), (50, 200, 0.9), (100, 400, 0.9)):
-        print(setting, unclustered_auc_misses(*setting))
-    for check in CHECKS:
-        studies = 5000 if check in (auc_errors, calibration_errors) else 1000
-        print(check.__name__, error_rates(check, studies, clustered=True))
+    assert np.mean((lower <= truth) & (truth <= upper)) > 0.93

@@ -88,7 +88,7 @@ def test_a_perfect_auc_gets_the_score_interval():
     lowers, uppers = ranking.auc_interval([0.0, 0.5, 0.7], [0, 0, 0.01], 10, 10)
     assert uppers[0] == pytest.approx(1 - lower)
     assert lowers[1] < 0.3
-    assert lowers[2] == pytest.approx(0.7 - 0.0196, abs=1e-6)
+    assert lowers[2] == pytest.approx(1 / (1 + 3 / 7 * np.exp(0.0196 / 0.21)), abs=1e-6)
 
 
 def test_roc_points_match_scikit_learn(tied):
