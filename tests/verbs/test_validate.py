@@ -58,6 +58,8 @@ def test_cross_validation_matches_a_plain_scikit_learn_loop():
     se = np.sqrt(np.reshape(aucs, (2, 10)).var(axis=1, ddof=1).mean() / 10 * (1 + unstable))
     auc = np.mean(aucs)
     lower = expit(logit(auc) - stats.t.ppf(0.975, 18) * se / (auc * (1 - auc)))
+    reach = stats.norm.ppf(0.975) * hanley_mcneil_se(auc, y.sum(), len(y) - y.sum())
+    lower = min(lower, expit(logit(auc) - reach / (auc * (1 - auc))))
     assert 0 < unstable < 0.5
     assert result["auc"].estimate == pytest.approx(np.mean(aucs), abs=1e-9)
     assert result["auc"].lower == pytest.approx(lower, abs=1e-9)
@@ -126,7 +128,7 @@ def test_an_empty_model_is_a_result():
     for method in result.method_names:
         auc = result.get("auc", method=method)
         assert auc.estimate == 0.5
-        assert auc.upper - auc.lower > 3.9 * hanley_mcneil_se(0.5, 60, 60)
+        assert logit(auc.upper) / 4 > 1.95 * hanley_mcneil_se(0.5, 60, 60)
         assert np.isnan(result.get("calibration_slope", method=method).estimate)
     assert result["brier"].estimate == pytest.approx(0.25, abs=0.01)
     assert result["empty_share"].estimate == 1

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit, logit
 from statsmodels.stats.multitest import multipletests
 
 import radstats as rs
@@ -17,9 +18,10 @@ def test_matches_r(r):
     result = rs.screen("y ~ smooth + tied", pd.DataFrame(r["data"]))
     for name, expected in r["features"].items():
         row = result.get("auc", term=name)
-        np.testing.assert_allclose(
-            [row.lower, row.estimate, row.upper], expected["auc"], atol=1e-10
-        )
+        _, area, upper = expected["auc"]
+        on_logits = (upper - area) / (area * (1 - area)) * np.array([-1, 0, 1])
+        limits = expit(logit(area) + on_logits)
+        np.testing.assert_allclose([row.lower, row.estimate, row.upper], limits, atol=1e-10)
         assert row.p_value == pytest.approx(expected["p"], rel=1e-8)
         assert row.mean_event == pytest.approx(expected["mean_event"])
         assert row.sd_other == pytest.approx(expected["sd_other"])
