@@ -1,4 +1,5 @@
 import re
+import unicodedata
 
 import numpy as np
 import pytest
@@ -15,6 +16,11 @@ FUNCTIONS = {"max": np.maximum, "ln": np.log} | {
 }
 
 
+def with_carets(text):
+    assert "^" not in text
+    return re.sub("[⁻⁰¹²³⁴-⁹]+", lambda m: f"^({unicodedata.normalize('NFKC', m[0])})", text)
+
+
 def printed(table):
     """Each quantity's text, as a reader would copy it from the page."""
     quantities = []
@@ -28,6 +34,7 @@ def worked_out(table, data):
     levels = {level: level for name in ("sex", "lobe", "scanner") for level in data[name]}
     known = FUNCTIONS | levels | {name: data[name].to_numpy() for name in data}
     for name, text in printed(table).items():
+        text = with_carets(text)
         for sign, python in SPELLINGS.items():
             text = text.replace(sign, python)
         if name != "Risk by t":
@@ -40,7 +47,7 @@ def worked_out(table, data):
     ("formula", "steps"),
     [
         ("y ~ rcs(size, 5) + rcs(log(bmi), 3) * sex + C(lobe, ref='upper')", []),
-        ("y ~ scale(age) + center(bmi):lobe + I(-size^2 / 1e9) + log1p(f0) + sqrt(f1)", []),
+        ("y ~ scale(age) + center(bmi):lobe + I(-size^2 / 2e9) + log1p(f0) + sqrt(f1)", []),
         ("y ~ I((age >= 60) & (sex == 'F')) + I(size * 1e9) + I(size * 2) + I(f0 - (f1 - 2))", []),
         (
             "y ~ size + cols('f*')",
@@ -88,7 +95,7 @@ def test_a_cox_equation_gives_the_score_and_each_stratum_its_risk(times):
             np.testing.assert_allclose(
                 fit.predict(NEW[rows], time=float(match[1])), risk, atol=1e-6
             )
-    assert printed(fit.equation())["Risk by t"].strip() == "1 − S0(t)^exp(LP)"
+    assert printed(fit.equation())["Risk by t"].strip() == "1 − exp(exp(LP) × ln(S0(t)))"
 
 
 def test_steps_that_cannot_be_written_out_are_named():

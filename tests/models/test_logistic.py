@@ -334,13 +334,12 @@ def test_a_category_written_twice_is_refused():
         ([rs.ComBat("site"), rs.Standardize()], ", per SD after the earlier steps"),
     ],
 )
-def test_a_ratio_states_its_unit(steps, unit):
+def test_a_coefficient_states_its_unit(steps, unit):
     data = study(120, 2, signal=1).assign(site=["a", "b"] * 60)
     model = rs.Logistic("y ~ x1 + cols('x0')", steps=steps)
     fit = model.fit(data)
     part = rs.Stratified(model, on="x1", at=0).fit(data).table("coefficients_1")
-    for table in (fit.table(), part):
-        assert table.to_frame()["Term"].tolist() == ["(Intercept)", "x1", f"x0{unit}"]
+    assert part.to_frame()["Term"].tolist() == ["(Intercept)", "x1", f"x0{unit}"]
     assert f"x0{unit} " in repr(fit)
 
 

@@ -1,14 +1,14 @@
 """A regression written out in full, so that a reader can compute its predictions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import product
 from typing import TypeAlias
 
 import numpy as np
 
 from radstats.data.formula.terms import level_codes
-from radstats.errors import OptionError
+from radstats.errors import OptionError, did_you_mean
 from radstats.models.chain import Stage
 from radstats.models.cutoffs import check_time
 from radstats.models.display.displayed import Displayed
@@ -19,6 +19,7 @@ from radstats.models.display.equation_cells import (
     exact,
     is_level,
     joined,
+    operand,
     signed,
     summed,
 )
@@ -39,8 +40,9 @@ from radstats.tables.table import Row, Table
 
 Times: TypeAlias = float | Sequence[float] | None
 
-# The features of a signature that a report writes out: some three pages.
-_MOST_WRITTEN = 120
+# The features of a signature that fit under the model's equation, and on some three pages.
+_MOST_INLINE = 10
+_MOST_REPORTED = 120
 
 _EVENT = Sentence("equation_event", "The risk is that of {event}.")
 _BASELINE = Sentence(
@@ -57,10 +59,12 @@ _KNOTS = Sentence(
 )
 _AFTER_STEPS = Sentence("equation_after_steps", "z are features after the model's steps.")
 _CLIP = Sentence("equation_clip", "clip(x, a, b) is a if x is below a, b if it is above b, or x.")
-_ABRIDGED = Sentence(
-    "equation_abridged",
-    "{name:term} has {n} features. The saved model holds each one's slope, centre and any limits "
-    "to which it is first clipped, and its equation() writes them out.",
+_APART = Sentence(
+    "equation_apart", "{name:term} is a weighted sum of {n} features, written out in its own table."
+)
+_IN_FILE = Sentence(
+    "equation_in_file",
+    "{name:term} is a weighted sum of {n} features, whose weights are in the saved model.",
 )
 _COMPLETE_ROWS = Sentence(
     "equation_complete_rows",
@@ -68,10 +72,29 @@ _COMPLETE_ROWS = Sentence(
 )
 
 
-def equation_table(fit: Displayed, times: Times, *, brief: bool = False) -> Table:
-    """``brief`` writes a signature of very many features as a sum, to keep a report readable."""
-    final, chosen = fit._final, checked_times(fit, times)
-    definitions = Definitions(fit._layout.columns)
+def equation_tables(fit: Displayed) -> dict[str, Table]:
+    """The model's equation, then that of each long signature that a report has room for."""
+    apart = [score for score in _scores(fit).values() if _is_long(score)]
+    written = [score for score in apart if len(score.coefficients()) <= _MOST_REPORTED]
+    own = {f"equation_{score.name}": _score_table(fit, score) for score in written}
+    return {"equation": equation_table(fit, None, None), **own}
+
+
+def equation_table(fit: Displayed, name: str | None, times: Times) -> Table:
+    """The model's equation, or that of the signature called ``name``."""
+    scores, chosen = _scores(fit), checked_times(fit, times)
+    if name is None:
+        return _model_table(fit, chosen)
+    if name not in list(scores):
+        raise OptionError(
+            f"The model has no signature called {name!r}.{did_you_mean(name, scores)} For the "
+            "model's own equation, give no name."
+        )
+    return _score_table(fit, scores[name])
+
+
+def _model_table(fit: Displayed, times: tuple[float, ...]) -> Table:
+    final, definitions = fit._final, Definitions(fit._layout.columns)
     columns = design_columns(final.design, definitions)
     stages, scores = fit._chain.stages, _scores(fit)
     columns += [
@@ -89,37 +112,45 @@ def equation_table(fit: Displayed, times: Times, *, brief: bool = False) -> Tabl
         rows.append(Row(["Risk", "1 / (1 + exp(−LP))"]))
         notes: list[Cell] = [_EVENT(event=response.coding.phrase())]
     else:
-        rows += _baseline_rows(fit, chosen or _round_times(fit))
-        rows.append(Row(["Risk by t", "1 − S0(t)^exp(LP)"]))
+        rows += _baseline_rows(fit, times or _round_times(fit))
+        rows.append(Row(["Risk by t", "1 − exp(exp(LP) × ln(S0(t)))"]))
         notes = [_BASELINE(time=response.time, event=response.coding.phrase())]
-    notes.append(_NOTATION(figures=FIGURES))
-    # The scores come last, so that a long formula does not bury the model.
-    definitions.rows, abridged = [], []
+    definitions.rows = []
     for score in scores.values():
-        if brief and len(score.coefficients()) > _MOST_WRITTEN:
-            abridged.append(_ABRIDGED(name=score.name, n=len(score.coefficients())))
-            x = "clipped feature" if score.formula and score.formula.clips else "feature"
-            definitions.rows.append(Row([Name(score.name), f"Σ slope × ({x} − centre)"]))
+        if _is_long(score):
+            n = len(score.coefficients())
+            notes.append((_APART if n <= _MOST_REPORTED else _IN_FILE)(name=score.name, n=n))
         else:
             lines = _score_lines(score, stages[:-1], definitions)
             definitions.rows += summed(Name(score.name), lines)
-    rows += definitions.rows
-    notes += abridged
-    if "clip" in definitions.letters:
-        notes.append(_CLIP())
-    if "k" in definitions.letters:
-        notes.append(_KNOTS())
-    if "z" in definitions.letters:
-        notes.append(_AFTER_STEPS())
-    notes += _missing_value_notes(fit, brief=bool(abridged))
-    return Table(
-        Text("{}: full equation", fit.title),
-        ["Quantity", "Equals"],
-        rows,
-        notes=notes,
-        abbreviations={"LP": "linear predictor"},
-        text_columns=[1],
-    )
+    read = fit._chain
+    if isinstance(read, ScoredChain):
+        read = read.without([name for name, score in scores.items() if _is_long(score)])
+    notes += [*_notation(definitions), *_missing_value_notes(fit, read.needs())]
+    return _table(Text("{}: full equation", fit.title), [*rows, *definitions.rows], notes)
+
+
+def _score_table(fit: Displayed, score: Score) -> Table:
+    definitions = Definitions(fit._layout.columns)
+    lines = _score_lines(score, fit._chain.stages[:-1], definitions)
+    notes = [*_notation(definitions), *_missing_value_notes(fit, score.chain.needs())]
+    rows = [*summed(Name(score.name), lines), *definitions.rows]
+    return _table(Text("Equation of {}", Name(score.name)), rows, notes)
+
+
+def _table(caption: Cell, rows: list[Row], notes: list[Cell]) -> Table:
+    columns, short = ["Quantity", "Equals"], {"LP": "linear predictor"}
+    return Table(caption, columns, rows, notes=notes, abbreviations=short, text_columns=[1])
+
+
+def _is_long(score: Score) -> bool:
+    return len(score.coefficients()) > _MOST_INLINE
+
+
+def _notation(definitions: Definitions) -> list[Cell]:
+    symbols = {"clip": _CLIP, "k": _KNOTS, "z": _AFTER_STEPS}
+    used = [note() for letter, note in symbols.items() if letter in definitions.letters]
+    return [_NOTATION(figures=FIGURES), *used]
 
 
 def checked_times(fit: Displayed, times: Times) -> tuple[float, ...]:
@@ -149,12 +180,12 @@ def curves_by_stratum(fit: Displayed) -> list[tuple[dict[str, object], Baseline]
     ]
 
 
-def _missing_value_notes(fit: Displayed, *, brief: bool) -> list[Cell]:
-    needed = fit.needed
+def _missing_value_notes(fit: Displayed, columns: Collection[str]) -> list[Cell]:
+    needed = fit.needed.narrowed(columns)
     if needed.complete_predictors == needed.predictors:
         return []
     first = fit._chain.stages[0].learnt
-    if brief or not isinstance(first, Imputation):
+    if not isinstance(first, Imputation):
         return [_COMPLETE_ROWS()]
     fills = [
         joined([Name(name), first.labels[name] if name in needed.levels else exact(fill)], " = ")
@@ -193,7 +224,7 @@ def _feature(name: str, stages: tuple[Stage, ...], definitions: Definitions) -> 
         return _feature(name, stages[:-1], definitions)
     if isinstance(learnt, Scaling):
         j, x = learnt.names.index(name), _feature(name, stages[:-1], definitions)
-        scaled = Text("({} {}) / {}", x, signed(-learnt.centres[j]), exact(learnt.scales[j]))
+        scaled = Text("({} {}) / {}", x, signed(-learnt.centres[j]), operand(learnt.scales[j]))
         return definitions.add("z", scaled)
     if isinstance(learnt, Harmonisation) and not isinstance(
         learnt.harmoniser.transform, YeoJohnson

@@ -12,6 +12,7 @@ from radstats.tables.table import Row
 
 FIGURES = 8
 
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SIGNS: dict[type, str] = {
     **{ast.Add: " + ", ast.Sub: " − ", ast.Mult: " × ", ast.Div: " / ", ast.Pow: "^"},
     **{ast.BitAnd: " and ", ast.BitOr: " or ", ast.Eq: " = ", ast.NotEq: " ≠ "},
@@ -24,8 +25,19 @@ def exact(value: float) -> Cell:
     rounded = Decimal(f"{value:.{FIGURES}g}").normalize()
     power = rounded.adjusted()
     if not -5 <= power <= 4:
-        return Text("({} × 10^{})", exact(float(rounded.scaleb(-power))), Number(power, 0))
+        mantissa, ten = float(rounded.scaleb(-power)), f"10{superscript(power)}"
+        return ten if mantissa == 1 else Text("{} × {}", exact(mantissa), ten)
     return Number(float(rounded), max(-int(rounded.as_tuple().exponent), 0))
+
+
+def operand(value: float) -> Cell:
+    """A number that can follow any sign, as a power of ten could not follow a division."""
+    cell = exact(value)
+    return Text("({})", cell) if isinstance(cell, Text) else cell
+
+
+def superscript(power: int) -> str:
+    return str(power).translate(_SUPERSCRIPTS)
 
 
 def signed(value: float) -> Cell:
@@ -95,11 +107,13 @@ class _FactorWriter:
             case ast.Name():
                 return Name(node.id)
             case ast.Constant(value=int() | float() as number):
-                return exact(number)
+                return operand(number)
             case ast.Constant():
                 return str(node.value)
-            case ast.UnaryOp(_, operand):
-                return Text("(−{})", self._written(operand, k))
+            case ast.UnaryOp(_, negated):
+                return Text("(−{})", self._written(negated, k))
+            case ast.BinOp(left, ast.Pow(), ast.Constant(value=int() as power)):
+                return Text("{}{}", self._base(left, k), superscript(power))
             case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):
                 sides = joined([self._written(left, k), self._written(right, k)], _SIGNS[type(op)])
                 is_condition = isinstance(op, ast.cmpop | ast.BitAnd | ast.BitOr)
@@ -116,24 +130,30 @@ class _FactorWriter:
             case "center":
                 return Text("({} {})", x, signed(-learnt[0]))
             case "scale":
-                return Text("(({} {}) / {})", x, signed(-learnt[0]), exact(learnt[1]))
+                return Text("(({} {}) / {})", x, signed(-learnt[0]), operand(learnt[1]))
             case "rcs":
                 if call.text not in self._splines:
                     self._splines[call.text] = self._spline(x, learnt)
                 return self._splines[call.text][k]
         return Text("{}({})", call.function, x)
 
+    def _base(self, node: ast.expr, k: int) -> Cell:
+        """What is raised to a power. A label may end in a unit, which must not seem to be."""
+        cell = self._written(node, k)
+        is_bracketed = isinstance(cell, Text) and cell.template == "({})"
+        return cell if is_bracketed else Text("({})", cell)
+
     def _spline(self, x: Cell, places: list[float]) -> list[Cell]:
         knots = [self._definitions.add("k", exact(place)) for place in places]
         *inner, y, z = knots
-        cube = "max({} − {}, 0)^3"
+        cube = "max({} − {}, 0)³"
         bends = [
             self._definitions.add(
                 "s",
                 Text("(" + cube, x, knot),
                 Text(f"− {cube} × ({z} − {knot}) / ({z} − {y})", x, y),
                 Text(f"+ {cube} × ({y} − {knot}) / ({z} − {y}))", x, z),
-                f"/ ({z} − {knots[0]})^2",
+                f"/ ({z} − {knots[0]})²",
             )
             for knot in inner
         ]

@@ -167,7 +167,9 @@ class CauseSpecificFit(CoxFit):
         parts = [part for part in (own.estimates, *theirs) if len(part)]
         return replace(own, estimates=tidy_frame(pd.concat(parts)))
 
-    def equation(self, *, times: float | Sequence[float] | None = None) -> NoReturn:
+    def equation(
+        self, name: str | None = None, *, times: float | Sequence[float] | None = None
+    ) -> NoReturn:
         """Refused, since the risk is no function of one linear predictor. See ``FineGray``."""
         raise _not_one_sum("equation")
 

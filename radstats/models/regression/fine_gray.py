@@ -67,9 +67,11 @@ class FineGrayFinal(CoxFinal):
 class FineGrayFit(RegressionFit):
     _ratio: ClassVar[str] = _RATIO
 
-    def equation(self, *, times: float | Sequence[float] | None = None) -> Table:
+    def equation(
+        self, name: str | None = None, *, times: float | Sequence[float] | None = None
+    ) -> Table:
         """The model written out, from the columns of the data to the cumulative incidence."""
-        return super().equation(times=times).with_notes(_SURVIVAL())
+        return super().equation(name, times=times).with_notes(_SURVIVAL())
 
     def anova(self, *variables: str, naive: bool = False) -> TermTests:
         """Tests of terms as for ``Cox``, always corrected with the robust variance."""

@@ -1,7 +1,7 @@
 """The fit of a regression model: coefficients, ratios, and p-values only where they hold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
@@ -12,8 +12,10 @@ from radstats.data.formula.terms import term_label, variables_of
 from radstats.data.sample import Sample
 from radstats.errors import OptionError, check_choice
 from radstats.models.chain import TrainedChain
-from radstats.models.display.equation import equation_table
+from radstats.models.display.equation import equation_table, equation_tables
 from radstats.models.display.nomogram import nomogram_of
+from radstats.models.display.spreads import Spread, spreads_from_case_mix
+from radstats.models.display.units import Per, Units
 from radstats.models.fit import Fit
 from radstats.models.regression.anova import TermTests
 from radstats.models.regression.linear import LinearFit, term_cell
@@ -75,8 +77,8 @@ _WITH_COPIES = Sentence(
 )
 _PER_STATED_UNIT = Sentence(
     "coefficients_per_stated_unit",
-    "{ratio}s are per the unit stated after the term, or else per unit or against the reference "
-    "level.",
+    "Coefficients and ratios are per the amount stated after the term, or else per unit or against "
+    "the reference level.",
 )
 _PER_UNIT = Sentence(
     "coefficients_per_unit", "{ratio}s are per unit, or against the reference level."
@@ -105,6 +107,8 @@ class RegressionFit(Fit):
     _after_selection: bool
     _level: float
     _footer: tuple[str, ...] = ()
+    _spreads: tuple[Spread, ...] = ()
+    _per: Per = field(default=None, metadata={"saved": False})
 
     @property
     def _chain(self) -> TrainedChain:
@@ -115,6 +119,11 @@ class RegressionFit(Fit):
     def _final(self) -> LinearFit:
         assert isinstance(self._chain.final, LinearFit)
         return self._chain.final
+
+    @property
+    def _units(self) -> Units:
+        spreads = self._spreads or spreads_from_case_mix(self._chain, self._case_mix, self._spans)
+        return Units.of(self._chain, spreads, self._per)
 
     def _training_rows(self) -> Sample:
         """The rows as the final fit learnt from them."""
@@ -145,8 +154,28 @@ class RegressionFit(Fit):
         parts = [part for part in (rows, ratios, self.estimates) if len(part)]
         return replace(self, estimates=tidy_frame(pd.concat(parts))) if parts else self
 
-    def table(self, name: str | None = None, *, naive: bool = False) -> Table:
-        """A table of the fit. ``naive`` shows the intervals that are withheld, labelled."""
+    def table(self, name: str | None = None, *, per: Per = None, naive: bool = False) -> Table:
+        """A table of the fit.
+
+        Parameters
+        ----------
+        per
+            What ratios are per: ``"sd"``, ``"iqr"`` or a step, for every numeric term or by name,
+            as in ``{"age": 10, "volume": "iqr"}``. Otherwise features and signatures are per SD,
+            and named terms per unit or a readable power of ten. ``tidy()`` is always per unit.
+        naive
+            Show the intervals that are withheld, labelled.
+
+        Returns
+        -------
+        Table
+
+        See Also
+        --------
+        associations
+        """
+        if per is not None:
+            return replace(self, _per=per).table(name, naive=naive)
         if naive and name in (None, "model"):
             if isinstance(self._chain, ScoredChain):
                 raise OptionError(
@@ -156,10 +185,13 @@ class RegressionFit(Fit):
             return self._annotated(self._main_table(naive=True), main=True)
         return super().table(name)
 
-    def equation(self, *, times: float | Sequence[float] | None = None) -> Table:
+    def equation(
+        self, name: str | None = None, *, times: float | Sequence[float] | None = None
+    ) -> Table:
         """The model written out, from the columns of the data to the risk.
 
-        For ``Cox`` it has the baseline survival at ``times``, or else at round times.
+        For ``Cox`` it has the baseline survival at ``times``, or else at round times. A signature
+        of many features has an equation of its own, by its ``name``.
 
         Returns
         -------
@@ -169,7 +201,7 @@ class RegressionFit(Fit):
         --------
         nomogram
         """
-        return self._annotated(equation_table(self, times), main=False)
+        return self._annotated(equation_table(self, name, times), main=False)
 
     def plot(
         self, name: str | None = None, *, times: float | Sequence[float] | None = None
@@ -264,7 +296,7 @@ class RegressionFit(Fit):
         return _INFER_ON_COMPLETE() if self._after_selection else _FIT_COMPLETE()
 
     def _tables(self) -> dict[str, Table]:
-        return super()._tables() | {"equation": equation_table(self, None, brief=True)}
+        return super()._tables() | equation_tables(self)
 
     def _plots(self) -> dict[str, Plot]:
         if not isinstance(self._chain, ScoredChain):
@@ -340,13 +372,14 @@ class RegressionFit(Fit):
         return {heading: cells} if own else {}, copies
 
     def _main_table(self, *, naive: bool = False) -> Table:
-        shown = self._shown(naive=naive)
+        units = self._units
+        shown = units.scaled(self._shown(naive=naive))
         ratios = self._ratios(shown).set_index("term")[list(FIELDS)].reindex(shown["term"])
         tested = bool(shown["p_value"].notna().any())
-        label, units = label_for(self._ratio), self._chain.units()
+        label = label_for(self._ratio)
         heading = f"{label} ({100 * self._level:g}% CI)" if tested else label
         columns: dict[str, list[Cell]] = {
-            "Term": [term_cell(term, units) for term in shown["term"]],
+            "Term": [units.cell(term) for term in shown["term"]],
             "Coefficient": [Number(value) for value in shown["estimate"]],
             heading: [
                 None
@@ -360,16 +393,17 @@ class RegressionFit(Fit):
         frequencies, copies = self._frequencies("Selection frequency")
         columns |= frequencies
         rows = [Row(cells) for cells in zip(*columns.values(), strict=True)]
-        per = _PER_STATED_UNIT if units else _PER_UNIT
-        notes = [per(ratio=label), *copies]
+        is_stated = any(units[term].words for term in shown["term"])
+        notes = [_PER_STATED_UNIT() if is_stated else _PER_UNIT(ratio=label), *copies]
         notes += self._caveat(naive=tested)
         return Table(self.title, list(columns), rows, notes=notes)
 
     def __repr__(self) -> str:
         shown = self._shown(naive=False)
-        ratios, units = self._ratios(shown).set_index("term")["estimate"], self._chain.units()
+        units = self._units
+        ratios = self._ratios(units.scaled(shown)).set_index("term")["estimate"]
         columns: dict[str, list[Cell]] = {
-            "": [term_cell(term, units) for term in shown["term"]],
+            "": [term_cell(term, self._chain.units()) for term in shown["term"]],
             "Estimate": [Number(value) for value in shown["estimate"]],
         }
         if shown["p_value"].notna().any():
@@ -380,6 +414,8 @@ class RegressionFit(Fit):
             cell_for(self._ratio, ratios[term]) if term in ratios else None
             for term in shown["term"]
         ]
+        if any(units[term].size != 1 for term in shown["term"]):
+            columns["Ratio per"] = [units[term].words for term in shown["term"]]
         frequencies, copies = self._frequencies("Selected")
         columns |= frequencies
         cutoffs = [_CUTOFF(label=cutoff.label, value=cutoff.value) for cutoff in self.cutoffs]

@@ -12,6 +12,7 @@ from radstats.data.layout import Layout
 from radstats.data.sample import Sample
 from radstats.errors import FitError, FormulaError, OptionError, check_choice, listed
 from radstats.models.chain import Chain
+from radstats.models.display.spreads import spreads_of
 from radstats.models.fit import Fit
 from radstats.models.model import FormulaModel
 from radstats.models.regression.fit import RegressionFit, collinear_columns
@@ -109,7 +110,8 @@ class RegressionModel(FormulaModel[Fitted]):
             fit, _coefficients=pd.DataFrame(), _after_selection=after_selection, _level=level
         )
         final = own._final
-        sample = own._chain.transformed_training(own._require_training("Inference").sample)
+        training = own._require_training("Inference").sample
+        sample = own._chain.transformed_training(training)
         robust = self.robust_errors(fit._layout)
         clusters = sample.clusters if robust else None
         rows = pd.DataFrame(final.by_term().items(), columns=["term", "estimate"])
@@ -127,6 +129,7 @@ class RegressionModel(FormulaModel[Fitted]):
             _coefficients=rows.reindex(columns=["term", *FIELDS]),
             _collinear=collinear_columns(final.matrix(sample), final),
             _footer=tuple(footer),
+            _spreads=spreads_of(own._chain, training),
             notes=(*fit.notes, *inference, *unreached),
             _model_methods=fit._methods_with([*final.firth_notes(), *inference]),
         )._with_estimates()
