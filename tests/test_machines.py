@@ -44,8 +44,8 @@ def python(script, folder=None, **variables):
 @pytest.mark.parametrize(
     ("encoding", "expected"),
     [
-        ("cp1252", r">= -1 × 10-³ lambda chi² é \u80ba"),
-        ("ascii", r">= -1 x 10-3 lambda chi2 \xe9 \u80ba"),
+        ("cp1252", r">= -1 × 10^-³ lambda chi² é \u80ba"),
+        ("ascii", r">= -1 x 10^-3 lambda chi2 \xe9 \u80ba"),
         ("utf-8", "≥ −1 × 10⁻³ λ χ² é 肺"),
     ],
 )

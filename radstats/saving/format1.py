@@ -46,6 +46,8 @@ def migrated(document: Json) -> Json:
     summary = _value(document["fit"])
     params = summary["params"]
     params["notes"] = [_fit_note(text) for text in params["notes"]]
+    if "coefficients" in params:
+        params["spreads"] = []
     inputs = params.pop("layout")
     provenance = _node(
         "provenance",

@@ -49,7 +49,7 @@ _SUMMARY = (
 )
 _REGRESSION = (
     f"{_SUMMARY} coefficients=_coefficients after_selection=_after_selection level=_level "
-    "footer=_footer"
+    "footer=_footer spreads=_spreads"
 )
 _COX = (
     "cutoffs design features intercept coefficients aliased penalty weak_prior lasso baselines "
@@ -155,6 +155,7 @@ _NODES = (
     Node("counts", "data.layout.Counts", "rows events patients event"),
     Node("case_mix", "models.training_data.case_mix.Moments", "name level n mean sd"),
     Node("span", "models.training_data.spans.Span", "name low high is_whole"),
+    Node("spread", "models.display.spreads.Spread", "name sd iqr"),
     Node("row_filter", "models.training_data.row_filter.RowFilter", "columns bits twins"),
     # Columns and formulas
     Node(

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 import sys
 import unicodedata
 from contextlib import suppress
@@ -9,6 +10,7 @@ from contextlib import suppress
 _HANDLER = "radstats"
 # Without these, a stream raises an error or shows a code number.
 _REPLACEABLE = ("strict", "surrogateescape", "backslashreplace")
+_POWER = re.compile("[0-9)][⁻⁰¹²³⁴-⁹]")
 _PLAIN = dict.fromkeys("─−–—⁻", "-") | {
     "×": "x",
     "·": ".",
@@ -48,7 +50,13 @@ def keep_printable() -> None:
 def _spelled_out(error: UnicodeError) -> tuple[str, int]:
     if not isinstance(error, UnicodeEncodeError):
         raise error
-    return "".join(map(_in_ascii, error.object[error.start : error.end])), error.end
+    spelled = ""
+    for position in range(error.start, error.end):
+        # Without a caret, 10⁵ would read as 105.
+        if position and _POWER.match(error.object, position - 1):
+            spelled += "^"
+        spelled += _in_ascii(error.object[position])
+    return spelled, error.end
 
 
 def _in_ascii(character: str) -> str:

@@ -19,6 +19,7 @@ from radstats.cli import app
 from radstats.models.display.nomogram import nomogram_of
 from radstats.stats.signature.recipe import clip_limits
 from radstats.tables.styles import plain
+from tests.models.test_equation import with_carets
 
 BINARY, SURVIVAL = (
     "y ~ age + sex + cols('ct*', 'pet*')",
@@ -116,14 +117,16 @@ def test_a_baseline_hazard_allows_for_the_score():
 @pytest.mark.parametrize("name", ["logistic", "cox", "two", "part", "refit", "combat", "lasso"])
 def test_the_equation_gives_the_predictions(name):
     fit, quantities, current = fitted(name), {}, ""
-    for row in fit.equation().rows:
+    tables = [table for name, table in fit.tables().items() if name.startswith("equation")]
+    for row in (row for table in tables for row in table.rows):
         symbol, text = (plain(cell) if cell else "" for cell in row.cells)
         current = symbol or current
         quantities[current] = quantities.get(current, "") + " " + text
     known = {column: NEW[column] for column in NEW} | {"clip": np.clip}
 
     def value(symbol):
-        text = quantities[symbol].replace("×", "*").replace("−", "-").replace("^", "**")
+        text = with_carets(quantities[symbol]).replace("×", "*").replace("−", "-")
+        text = text.replace("^", "**")
         text = re.sub(r"\[(\w+) = (\w+)\]", r"(\1 == '\2')", text)
         used = {each: value(each) for each in re.findall(r"\w+", text) if each in quantities}
         return eval(text, known | used)
@@ -131,11 +134,11 @@ def test_the_equation_gives_the_predictions(name):
     assert_allclose(value("LP"), lp(name, NEW), atol=1e-5)
 
 
-def test_a_report_abridges_a_long_formula_and_equation_does_not():
+def test_a_long_formula_is_an_equation_of_its_own():
     fit = rs.Logistic(BINARY, steps=[rs.Signature(penalty="ridge")]).fit(cohort(p=70), n_jobs=1)
-    assert len(fit.table("equation").rows) < 10
+    assert len(fit.equation().rows) < 10
     assert len(fit.table("signature").rows) == 15
-    assert repr(fit.equation()).count("clip(") > 140
+    assert repr(fit.equation("radscore")).count("clip(") > 140
 
 
 @pytest.mark.parametrize("name", ["two", "combat", "forest"])
