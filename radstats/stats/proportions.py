@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from radstats.stats.clusters import cluster_sums
+from radstats.stats.clusters import cluster_sums, has_repeats
 from radstats.stats.wald import degrees_of_freedom, quantile
 
 
@@ -29,23 +29,32 @@ def wilson_interval(
     return float(centre - half) if share > 0 else 0.0, float(centre + half) if share < 1 else 1.0
 
 
-def effective_size(hits: np.ndarray, clusters: np.ndarray | None) -> float:
-    """The number of independent rows that would estimate the mean of ``hits`` as precisely.
+def effective_size(values: np.ndarray, clusters: np.ndarray | None) -> float:
+    """The number of independent rows that would estimate the mean of ``values`` as precisely.
 
-    It follows Rao and Scott (1992), and never exceeds the number of rows. When all rows agree
+    The design effect is the larger of two, and at least 1. That from the clusters' totals (Rao and
+    Scott 1992) assumes nothing, but is far too small when a few large clusters happen to agree.
+    That from the intraclass correlation learns from the small clusters too. When all rows agree
     their correlation cannot be estimated, so the rows of a cluster count as copies.
     """
-    n = len(hits)
-    if clusters is None:
+    n = len(values)
+    if clusters is None or not has_repeats(clusters):
         return n
-    share = hits.mean()
-    sizes, counts = cluster_sums(np.column_stack([np.ones(n), hits]), clusters).T
-    if share in (0, 1) or len(sizes) == 1:
-        return float(n**2 / (sizes @ sizes))
-    # Both variances carry their own small-sample factor, so lone rows give exactly n.
-    between = ((counts - sizes * share) ** 2).sum() * len(sizes) / (len(sizes) - 1)
-    independent = n * share * (1 - share) * n / (n - 1)
-    return float(n / max(between / independent, 1))
+    sizes, totals = cluster_sums(np.column_stack([np.ones(n), values - values.mean()]), clusters).T
+    usual_size, k = sizes @ sizes / n, len(sizes)
+    if values.min() == values.max() or k == 1:
+        return float(n / usual_size)
+    # A large cluster pulls the mean toward itself, which shrinks its own total.
+    by_totals = (totals**2 / (1 - sizes / n)).sum() / (n * values.var(ddof=1))
+    explained = (totals**2 / sizes).sum()
+    between, within = explained / (k - 1), (n * values.var() - explained) / (n - k)
+    correlation = (between - within) / (between + ((n - usual_size) / (k - 1) - 1) * within)
+    return float(n / max(by_totals, 1 + (usual_size - 1) * correlation, 1))
+
+
+def size_df(clusters: np.ndarray | None) -> float:
+    """An effective size is itself estimated from the clusters, so they set degrees of freedom."""
+    return degrees_of_freedom(clusters) if has_repeats(clusters) else np.inf
 
 
 def proportion(
@@ -55,10 +64,6 @@ def proportion(
     if not len(hits):
         return Proportion(np.nan, np.nan, np.nan, np.nan, 0, 0)
     share, size = float(hits.mean()), effective_size(hits, clusters)
-    # An effective size is itself estimated from the clusters, so they set the degrees of freedom.
-    df = degrees_of_freedom(clusters)
-    lower, upper = wilson_interval(
-        share, size, level=level, df=df if df < len(hits) - 1 else np.inf
-    )
+    lower, upper = wilson_interval(share, size, level=level, df=size_df(clusters))
     se = float(np.sqrt(share * (1 - share) / size))
     return Proportion(share, se, lower, upper, int(hits.sum()), len(hits))

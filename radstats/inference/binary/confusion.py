@@ -17,11 +17,11 @@ from radstats.tables.cells import Cell, Count, Percent, Text
 from radstats.tables.statistics import label_for
 from radstats.tables.table import Row, Table
 
-_INTERVALS_CLUSTERED = Sentence(
-    "confusion_intervals_clustered",
-    "Proportions have score intervals ({@Wilson 1927}) at the effective sample size under "
-    "clustering ({@Rao and Scott 1992}), from which those of likelihood ratios were recovered "
-    "({@Donner and Zou 2012}).",
+EFFECTIVE_SIZES = Sentence(
+    "proportions_effective_sizes",
+    "For clustering, counts were divided by a design effect ({@Rao and Scott 1992}) and referred "
+    "to t on the patients less one; by a rule of radstats, the design effect was the larger of "
+    "those from the patients' totals and from the intraclass correlation.",
 )
 _INTERVALS = Sentence(
     "confusion_intervals",
@@ -66,8 +66,9 @@ class Confusion(BinaryResult):
         }
 
     def _methods(self) -> list[Note]:
-        intervals = _INTERVALS_CLUSTERED if self.clustered else _INTERVALS
-        sentences = [intervals()]
+        sentences = [_INTERVALS()]
+        if self.clustered:
+            sentences.append(EFFECTIVE_SIZES())
         if self.prevalence is not None:
             sentences.append(_AT_PREVALENCE(percent=self.prevalence * 100))
         return sentences

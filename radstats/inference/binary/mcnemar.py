@@ -7,6 +7,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from radstats.errors import check_choice, check_fraction
+from radstats.inference.binary.confusion import EFFECTIVE_SIZES
 from radstats.inference.binary.results import (
     BinaryResult,
     adjustment_notes,
@@ -25,20 +26,18 @@ from radstats.tables.table import Row, Span, Table
 
 MEASURES = ("accuracy", "sensitivity", "specificity")
 
-_EXACT = Sentence("mcnemar_exact", "the exact McNemar test ({@McNemar 1947})")
+_EXACT = Sentence(
+    "mcnemar_exact",
+    "the exact McNemar test ({@McNemar 1947}), with the intervals that invert it ({@Fay and "
+    "Lumbard 2021})",
+)
 _ASYMPTOTIC = Sentence(
-    "mcnemar_asymptotic", "McNemar's test without continuity correction ({@McNemar 1947})"
-)
-_EXACT_CLUSTERED = Sentence(
-    "mcnemar_exact_clustered", "an exact McNemar test that exchanges the models in whole clusters"
-)
-_ASYMPTOTIC_CLUSTERED = Sentence(
-    "mcnemar_asymptotic_clustered", "McNemar's test on the clusters' totals ({@McNemar 1947})"
+    "mcnemar_asymptotic",
+    "McNemar's test without continuity correction ({@McNemar 1947}), with the score intervals "
+    "that invert it ({@Tango 1998})",
 )
 _METHODS = Sentence(
-    "mcnemar_methods",
-    "Accuracy, sensitivity and specificity were compared by {test}, with adjusted Wald intervals "
-    "for differences ({@Bonett and Price 2012}).",
+    "mcnemar_methods", "Accuracy, sensitivity and specificity were compared by {test}."
 )
 
 
@@ -71,13 +70,10 @@ class McNemar(BinaryResult):
         return {"comparison": Table("Comparison of classifications", columns, rows, spans, notes)}
 
     def _methods(self) -> list[Note]:
-        test = {
-            ("exact", False): _EXACT,
-            ("asymptotic", False): _ASYMPTOTIC,
-            ("exact", True): _EXACT_CLUSTERED,
-            ("asymptotic", True): _ASYMPTOTIC_CLUSTERED,
-        }[self.method, self.clustered]
-        return [_METHODS(test=test()), *adjustment_notes(self.adjust)]
+        sentences = [_METHODS(test=_EXACT() if self.method == "exact" else _ASYMPTOTIC())]
+        if self.clustered:
+            sentences.append(EFFECTIVE_SIZES())
+        return [*sentences, *adjustment_notes(self.adjust)]
 
 
 def mcnemar(
@@ -93,8 +89,7 @@ def mcnemar(
 ) -> McNemar:
     """Compare the accuracy, sensitivity and specificity of classifiers (McNemar 1947).
 
-    With clusters, the exact p-value comes from exchanging the two classifiers within whole
-    clusters in every possible way; with one row each, that is the usual binomial test.
+    The interval of a difference inverts the test, so the two always agree.
 
     Parameters
     ----------
@@ -106,7 +101,9 @@ def mcnemar(
     cluster, event, level
         As in ``auc``.
     method
-        "exact", or "asymptotic" for the chi-squared test without continuity correction.
+        "exact", with the interval of Fay and Lumbard (2021); or "asymptotic" for the chi-squared
+        test without continuity correction, with that of Tango (1998). Where a patient has several
+        rows there is no exact interval, and the second is used at the effective sample size.
     adjust
         As in ``delong``, within each measure.
 
@@ -124,8 +121,11 @@ def mcnemar(
     McNemar Q. Note on the sampling error of the difference between correlated proportions or
     percentages. Psychometrika 1947;12:153–157.
 
-    Bonett DG, Price RM. Adjusted Wald confidence interval for a difference of binomial proportions
-    based on paired data. J Educ Behav Stat 2012;37:479–488.
+    Fay MP, Lumbard K. Confidence intervals for difference in proportions for matched pairs
+    compatible with exact McNemar's or sign tests. Stat Med 2021;40:1147–1159.
+
+    Tango T. Equivalence test and confidence interval for the difference in proportions for the
+    paired-sample design. Stat Med 1998;17:891–908.
 
     Examples
     --------
@@ -136,6 +136,8 @@ def mcnemar(
     check_fraction("level", level)
     check_choice("method", method, ("exact", "asymptotic"))
     data = BinaryRows.of(y, rivals(a, b), cluster, event)
+    if data.clusters is not None:
+        method = "asymptotic"
     right = {name: (data.calls(name) == data.y).astype(float) for name in data.predictions}
     rows: list[dict[str, Any]] = []
     for measure, kept in zip(MEASURES, (data.y >= 0, data.y == 1, data.y == 0), strict=True):

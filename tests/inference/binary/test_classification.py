@@ -1,7 +1,6 @@
-from itertools import product
-
 import numpy as np
 import pytest
+from scipy import stats
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from radstats.errors import DataError, OptionError
@@ -25,8 +24,29 @@ def test_mcnemar_by_hand():
         "accuracy_difference"
     ]
     assert (row.estimate, row.p_value) == pytest.approx((3 / 5, 2 / 8))
-    # With one more discordant pair each way there are 4 and 1, of 7.
-    assert row.lower == pytest.approx(3 / 7 - 1.959964 * np.sqrt((5 / 7 - 9 / 49) / 7), abs=1e-6)
+
+
+def with_gains(first, second, n, **options):
+    gain = np.repeat([1, -1, 0], [first, second, n - first - second])
+    return mcnemar(np.ones(n), gain >= 0, gain <= 0, **options)["accuracy_difference"]
+
+
+@pytest.mark.checks("mcnemar", "Intervals", "paired_proportions.json: exact2x2 PropCIs")
+def test_the_intervals_of_a_difference_match_r(reference):
+    for case in reference("paired_proportions")["cases"]:
+        for method in ("exact", "asymptotic"):
+            row = with_gains(*case["counts"], method=method)
+            assert [row.lower, row.upper] == pytest.approx(case[method], abs=2e-4)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"method": "asymptotic"}, {"cluster": np.arange(40) ** 2 // 80}]
+)
+@pytest.mark.parametrize(("first", "second"), [(6, 0), (12, 4), (2, 9)])
+def test_the_interval_reaches_zero_at_the_level_of_the_p_value(first, second, options):
+    p_value = with_gains(first, second, 40, **options).p_value
+    row = with_gains(first, second, 40, level=1 - p_value, **options)
+    assert (row.lower if first > second else row.upper) == pytest.approx(0, abs=1e-8)
 
 
 @pytest.mark.parametrize("method", ["exact", "asymptotic"])
@@ -36,15 +56,15 @@ def test_no_discordant_pairs(method):
     assert row.lower < 0 < row.upper
 
 
-@pytest.mark.checks("mcnemar", "Clustered p", "A plain loop")
-def test_the_clustered_test_enumerates_exchanges_of_whole_patients():
-    totals = np.array([3, 2, 2, -1, 1, 4, -2, 1])
-    patient, gain = np.arange(8).repeat(abs(totals)), np.sign(totals).repeat(abs(totals))
-    sums = np.array(list(product([-1, 1], repeat=8))) @ totals
-    result = mcnemar(np.ones(len(gain)), gain > 0, gain < 0, cluster=patient)
-    assert result["accuracy_difference"].p_value == pytest.approx(
-        np.mean(abs(sums) >= totals.sum())
-    )
+@pytest.mark.checks("mcnemar", "Clustered p", "By hand")
+def test_the_clustered_test_by_hand():
+    gain = np.array([1, 1, 1, 1, 1, 0, 0, -1])
+    result = mcnemar(np.ones(8), gain >= 0, gain <= 0, cluster=np.arange(8) // 2)
+    # Mean squares are 1 between patients and 1/4 within, so the correlation is 3/5. The totals
+    # give 6 × 4/3 over 8 × 4/7, which is 7/4, and so more than 1 + 3/5.
+    p_value = 2 * stats.t.sf((5 - 1) / np.sqrt(6 * 7 / 4), 3)
+    assert result["accuracy_difference"].p_value == pytest.approx(p_value)
+    assert "exact" not in result.methods()
     assert np.isnan(result["specificity_difference"].estimate)
 
 

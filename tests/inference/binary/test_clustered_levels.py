@@ -13,6 +13,7 @@ from radstats.inference.binary.delong import delong, delong_unpaired
 from radstats.inference.binary.mcnemar import mcnemar
 from radstats.inference.binary.risk_comparison import compare_risks
 from radstats.stats import ranking
+from radstats.stats.proportions import proportion
 
 STUDIES = 200
 PATIENTS = 100
@@ -162,3 +163,13 @@ def test_the_interval_covers_with_few_events_or_a_high_auc(events, others, truth
     areas, variances = ranking.auc_variances(y, scores.T)
     lower, upper = ranking.auc_interval(areas, variances**0.5, events, others)
     assert np.mean((lower <= truth) & (truth <= upper)) > 0.93
+
+
+def test_a_proportion_covers_when_a_few_patients_have_most_lesions():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(500):
+        patient = np.arange(20).repeat(np.where(rng.random(20) < 0.15, 20, rng.integers(1, 3, 20)))
+        latent = 0.8**0.5 * rng.normal(size=20)[patient] + 0.2**0.5 * rng.normal(size=len(patient))
+        found = proportion(1.0 * (ndtr(latent) < 0.85), patient)
+        covered.append(found.lower <= 0.85 <= found.upper)
+    assert np.mean(covered) > 0.93
