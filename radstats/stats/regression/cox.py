@@ -47,6 +47,11 @@ class RiskSets:
         self._sizes = sizes[self._tie, None]
         self._gone = (np.arange(len(self.events)) - self._first[self._tie])[:, None] / self._sizes
 
+    def take(self, rows: np.ndarray) -> "RiskSets":
+        """The sets of some rows, chosen from those in ``order``. They keep that order."""
+        events = np.bincount(self.events, minlength=len(self.time))
+        return RiskSets(self.time[rows], events[rows], self.strata[rows])
+
     def sums(self, by_row: np.ndarray) -> np.ndarray:
         """For each event, the sum of each column over its risk set."""
         running = np.concatenate([by_row[rows].cumsum(axis=0) for rows in self.slices])

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from radstats.notes import Note, Sentence
-from radstats.stats.clusters import cluster_sums
+from radstats.stats.clusters import cluster_sums, has_repeats
 from radstats.stats.regression.coefficients import Regression
 from radstats.stats.regression.cox import CoxSolution, Likelihood, maximise
 from radstats.stats.regression.term_tests import (
     UNTESTABLE,
     chi_squared_row,
     design_effects,
+    jackknife_covariance,
 )
 from radstats.stats.survival.kaplan_meier import RiskTable
 
@@ -106,12 +107,24 @@ def _among_estimable(fit: CoxSolution, columns: list[int]) -> np.ndarray:
 
 
 def _covariance(at: Likelihood, clusters: np.ndarray | None) -> np.ndarray:
-    """The inverse information, or the sandwich of Lin and Wei (1989)."""
+    """The inverse information, the sandwich of Lin and Wei (1989) or, for lesions, a jackknife."""
     inverse = np.linalg.inv(at.information)
     if clusters is None:
         return inverse
-    influence = cluster_sums(at.score_residuals(), clusters[at.sets.order]) @ inverse
-    return influence.T @ influence
+    patients = np.unique(clusters[at.sets.order], return_inverse=True)[1]
+    scores = cluster_sums(at.score_residuals(), patients)
+    if not has_repeats(clusters):
+        return inverse @ scores.T @ scores @ inverse
+    gradient, offset = at.gradient(), np.broadcast_to(at.offset, len(patients))
+
+    def leave_out(patient: int) -> tuple[np.ndarray, np.ndarray]:
+        kept = patients != patient
+        if not kept[at.sets.events].any():
+            return scores[patient], at.information
+        rest = Likelihood(at.sets.take(kept), at.x[kept], at.beta, offset[kept])
+        return gradient - rest.gradient(), rest.information
+
+    return jackknife_covariance(scores, at.information, leave_out)
 
 
 def _profile_limit(at: Likelihood, j: int, reach: float, critical: float) -> float:

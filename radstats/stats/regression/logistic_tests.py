@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from radstats.notes import Note, Sentence
+from radstats.stats.clusters import cluster_sums, has_repeats
 from radstats.stats.regression.coefficients import Regression
 from radstats.stats.regression.firth_profile import FirthProfile
 from radstats.stats.regression.logistic import (
@@ -17,6 +19,7 @@ from radstats.stats.regression.term_tests import (
     UNTESTABLE,
     chi_squared_row,
     design_effects,
+    jackknife_covariance,
 )
 
 _DEVIANCE = Sentence(
@@ -41,7 +44,7 @@ class LogisticRegression(Regression):
         return self.fit.separated
 
     def covariance(self, clusters: np.ndarray | None) -> np.ndarray:
-        return covariance(self.x, self.y, self.fit, clusters)
+        return _covariance(self.x, self.y, self.fit, clusters)
 
     def likelihood_ratio(self, positions: list[int]) -> dict[str, float]:
         return likelihood_ratio(self.x, self.y, self.fit, positions, self.clusters)
@@ -83,8 +86,30 @@ def likelihood_ratio(
     effects = np.ones(len(tested))
     if clusters is not None:
         effects = design_effects(
-            covariance(x, y, fit)[block], covariance(x, y, fit, clusters)[block]
+            covariance(x, y, fit)[block], _covariance(x, y, fit, clusters)[block]
         )
     return chi_squared_row(
         statistic, np.maximum(effects, 1) if fit.separated else effects, clusters
     )
+
+
+def _covariance(
+    x: np.ndarray, y: np.ndarray, fit: LogisticSolution, clusters: np.ndarray | None
+) -> np.ndarray:
+    """With several lesions a patient, that of Mancl and DeRouen (2001) replaces the sandwich."""
+    full = covariance(x, y, fit, clusters)
+    if clusters is None or not has_repeats(clusters):
+        return full
+    basis, triangle = np.linalg.qr(np.column_stack([np.ones(len(y)), x])[:, fit.estimable])
+    risk, patients = expit(fit.linear_predictor), np.unique(clusters, return_inverse=True)[1]
+    weighted = basis * np.sqrt(risk * (1 - risk))[:, None]
+    information = weighted.T @ weighted
+    scores = cluster_sums(basis * (y - risk)[:, None], patients)
+
+    def leave_out(patient: int) -> tuple[np.ndarray, np.ndarray]:
+        own = weighted[patients == patient]
+        return scores[patient], information - own.T @ own
+
+    to_raw, inner = np.linalg.inv(triangle), jackknife_covariance(scores, information, leave_out)
+    full[np.ix_(fit.estimable, fit.estimable)] = to_raw @ inner @ to_raw.T
+    return full

@@ -1,19 +1,50 @@
 """What the intervals and tests of logistic and Cox fits share, with or without clusters."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import special
 
 from radstats.notes import Sentence
+from radstats.stats.clusters import has_repeats
 from radstats.stats.wald import degrees_of_freedom
 
 UNTESTABLE = {"estimate": np.nan, "df": 0, "p_value": np.nan}
 _ENOUGH_CLUSTERS = 40
+_MOST_LEFT_OUT = 200
+_ALIASED = 1e-9
 
 _FEW_CLUSTERS = Sentence(
     "regression_few_clusters",
     "With under {n} patients, no robust error was taken below the model's own, and tests used t "
     "or F distributions.",
 )
+_JACKKNIFE = Sentence(
+    "regression_jackknife",
+    "The robust variance was corrected for small samples by a jackknife, with one Newton step "
+    "after leaving out {whom} ({@Lipsitz et al. 1994}; {@Mancl and DeRouen 2001}).",
+)
+_EACH = Sentence("regression_jackknife_each", "each patient")
+_INFLUENTIAL = Sentence("regression_jackknife_some", "each of the {n} most influential patients")
+
+
+def jackknife_covariance(
+    scores: np.ndarray,
+    information: np.ndarray,
+    leave_out: Callable[[int], tuple[np.ndarray, np.ndarray]],
+) -> np.ndarray:
+    """The sum of squares of the Newton steps that leaving out each patient would cause.
+
+    A fit bends toward a patient with many lesions, so the sandwich of ``scores``, a row for each
+    patient, is too small. ``leave_out(k)`` gives the gradient that goes with patient k, and the
+    information that is left. Patients of little influence in a large cohort keep the sandwich's
+    steps, which are nearly the same and cost no pass over the data.
+    """
+    steps = np.linalg.solve(information, scores.T).T
+    for k in np.argsort(-(steps * scores).sum(axis=1))[:_MOST_LEFT_OUT]:
+        gradient, left = leave_out(k)
+        steps[k] = np.linalg.lstsq(left, gradient, rcond=_ALIASED)[0]
+    return steps.T @ steps
 
 
 def sandwich_df(clusters: np.ndarray | None) -> float:
@@ -26,7 +57,14 @@ def sandwich_df(clusters: np.ndarray | None) -> float:
 
 
 def few_clusters_notes(clusters: np.ndarray | None) -> list[str]:
-    return [_FEW_CLUSTERS(n=_ENOUGH_CLUSTERS)] if sandwich_df(clusters) < np.inf else []
+    """How a robust variance allows for the number of patients."""
+    notes: list[str] = []
+    if has_repeats(clusters):
+        all_left_out = degrees_of_freedom(clusters) < _MOST_LEFT_OUT
+        notes.append(_JACKKNIFE(whom=_EACH() if all_left_out else _INFLUENTIAL(n=_MOST_LEFT_OUT)))
+    if sandwich_df(clusters) < np.inf:
+        notes.append(_FEW_CLUSTERS(n=_ENOUGH_CLUSTERS))
+    return notes
 
 
 def design_effects(model: np.ndarray, robust: np.ndarray) -> np.ndarray:
