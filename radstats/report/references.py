@@ -74,10 +74,6 @@ REFERENCES = {
         "Bland JM, Altman DG. Statistical methods for assessing agreement between two methods of "
         "clinical measurement. Lancet 1986;1:307–310."
     ),
-    "Bonett and Price 2012": (
-        "Bonett DG, Price RM. Adjusted Wald confidence interval for a difference of binomial "
-        "proportions based on paired data. J Educ Behav Stat 2012;37:479–488."
-    ),
     "Breiman 2001": "Breiman L. Random forests. Mach Learn 2001;45:5–32.",
     "Brier 1950": (
         "Brier GW. Verification of forecasts expressed in terms of probability. Mon Weather Rev "
@@ -131,6 +127,10 @@ REFERENCES = {
     "Efron and Tibshirani 1997": (
         "Efron B, Tibshirani R. Improvements on cross-validation: the .632+ bootstrap method. J "
         "Am Stat Assoc 1997;92:548–560."
+    ),
+    "Fay and Lumbard 2021": (
+        "Fay MP, Lumbard K. Confidence intervals for difference in proportions for matched pairs "
+        "compatible with exact McNemar's or sign tests. Stat Med 2021;40:1147–1159."
     ),
     "Fayyad and Irani 1993": (
         "Fayyad UM, Irani KB. Multi-interval discretization of continuous-valued attributes for "
@@ -258,6 +258,15 @@ REFERENCES = {
         "Lin DY, Wei LJ. The robust inference for the Cox proportional hazards model. J Am Stat "
         "Assoc 1989;84:1074–1078."
     ),
+    "Lipsitz et al. 1994": (
+        "Lipsitz SR, Dear KBG, Zhao L. Jackknife estimators of variance for parameter estimates "
+        "from estimating equations with applications to clustered survival data. Biometrics "
+        "1994;50:842–846."
+    ),
+    "Mancl and DeRouen 2001": (
+        "Mancl LA, DeRouen TA. A covariance estimator for GEE with improved small-sample "
+        "properties. Biometrics 2001;57:126–134."
+    ),
     "Mantel 1966": (
         "Mantel N. Evaluation of survival data and two new rank order statistics arising in its "
         "consideration. Cancer Chemother Rep 1966;50:163–170."
@@ -343,6 +352,10 @@ REFERENCES = {
     "Shrout and Fleiss 1979": (
         "Shrout PE, Fleiss JL. Intraclass correlations: uses in assessing rater reliability. "
         "Psychol Bull 1979;86:420–428."
+    ),
+    "Tango 1998": (
+        "Tango T. Equivalence test and confidence interval for the difference in proportions for "
+        "the paired-sample design. Stat Med 1998;17:891–908."
     ),
     "Tibshirani 1996": (
         "Tibshirani R. Regression shrinkage and selection via the lasso. J R Stat Soc Series B "

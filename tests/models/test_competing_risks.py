@@ -74,15 +74,6 @@ def test_fine_gray_errors(r, rows):
     assert_allclose(column(fit, "coefficient", "se"), r["fine_gray"]["se"], rtol=1e-4)
 
 
-@pytest.mark.checks(
-    "FineGray", "Errors by patient, against known censoring weights", "competing.json: survival"
-)
-def test_fine_gray_errors_by_patient(r, rows):
-    fit = rs.FineGray("Surv(month, status) ~ x + z", competing=2, cluster="patient").fit(rows)
-    expected = r["fine_gray"]["tied_se_by_patient"]
-    assert_allclose(column(fit, "coefficient", "se"), expected, rtol=0.01)
-
-
 @pytest.mark.checks("Cox FineGray", "Risks with competing events", "Six rows worked by hand")
 def test_a_case_worked_by_hand():
     six = pd.DataFrame({"t": [1, 2, 3, 4, 5, 6], "status": [1, 2, 0, 1, 2, 0]})

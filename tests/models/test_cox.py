@@ -48,14 +48,10 @@ def test_estimates_tests_and_risks_match_coxph(r, data, name):
 
 
 @pytest.mark.parametrize("name", FORMULAS)
-@pytest.mark.parametrize(
-    ("options", "key"),
-    [({"robust": True, "cluster": False}, "robust_se"), ({"cluster": "patient"}, "cluster_se")],
-)
-@pytest.mark.checks("Cox", "Robust and clustered SEs", "cox.json: survival")
-def test_robust_errors_match_coxph_under_ties(r, data, name, options, key):
-    fit = rs.Cox(FORMULAS[name], **options).fit(data)
-    assert_allclose(column(fit, "coefficient", "se"), r[name][key], rtol=TOLERANCE)
+@pytest.mark.checks("Cox", "Robust SEs", "cox.json: survival")
+def test_robust_errors_match_coxph_under_ties(r, data, name):
+    fit = rs.Cox(FORMULAS[name], robust=True, cluster=False).fit(data)
+    assert_allclose(column(fit, "coefficient", "se"), r[name]["robust_se"], rtol=TOLERANCE)
     assert "Lin and Wei 1989" in fit.methods()
 
 

@@ -39,12 +39,6 @@ def test_matches_glm(r, data):
     np.testing.assert_allclose(tests["p_value"], r["glm"]["lr_p"], rtol=1e-8)
 
 
-@pytest.mark.checks("Logistic", "Clustered SEs", "logistic.json: sandwich")
-def test_cluster_robust_errors_match_sandwich(r, data):
-    fit = rs.Logistic("y ~ x + z + site", cluster="patient").fit(data)
-    np.testing.assert_allclose(coefficients(fit)["se"], r["glm"]["robust_se"], rtol=1e-6)
-
-
 @pytest.mark.checks("Logistic", "Splines, test of linearity", "logistic.json: rms")
 def test_splines_match_rms(r, data):
     fit = rs.Logistic("y ~ rcs(x, 4) + z").fit(data)

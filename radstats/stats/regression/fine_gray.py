@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from radstats.notes import Note, Sentence
-from radstats.stats.clusters import cluster_sums
+from radstats.stats.clusters import cluster_sums, has_repeats
 from radstats.stats.regression.cox import Likelihood, RiskSets
 from radstats.stats.regression.cox_tests import CoxRegression
 from radstats.stats.survival.kaplan_meier import RiskTable
@@ -31,6 +31,10 @@ class SubdistributionSets(RiskSets):
         self._of_events = uncensored[self.events]
         self._earlier_rows = np.searchsorted(-self.time, -self.time[self.events], side="right")
         self._later_events = np.searchsorted(-self.time[self.events], -self.time, side="left")
+
+    def take(self, rows: np.ndarray) -> "SubdistributionSets":
+        events = np.bincount(self.events, minlength=len(self.time))
+        return SubdistributionSets(self.time[rows], events[rows], (self._ended - events)[rows])
 
     def sums(self, by_row: np.ndarray) -> np.ndarray:
         return super().sums(by_row) + self._competed_sums(by_row)
@@ -70,9 +74,9 @@ class FineGrayRegression(CoxRegression):
     """Its sandwich includes the estimation of censoring. Give it ``clusters``, if only of rows."""
 
     def covariance(self, clusters: np.ndarray | None) -> np.ndarray:
+        if clusters is None or has_repeats(clusters):
+            return super().covariance(clusters)
         full, at = super().covariance(None), self.fit.at
-        if clusters is None:
-            return full
         assert isinstance(at.sets, SubdistributionSets)
         residuals = at.score_residuals() + at.sets.censoring_residuals(at.x, at.beta)
         totals = cluster_sums(residuals, clusters[at.sets.order])
