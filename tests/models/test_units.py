@@ -74,7 +74,7 @@ def test_the_sd_is_of_measured_values_and_of_what_a_transformer_leaves():
     for steps in ([MinMaxScaler()], [rs.Standardize(), MinMaxScaler(), rs.Standardize()]):
         fit = rs.Logistic("y ~ cols('volume')", steps=steps).fit(DATA)
         assert_per(fit, "volume", DATA.volume.std())
-        assert row_of(fit.table(), "volume")[0].endswith("after the steps")
+        assert row_of(fit.table(), "volume")[0] == "volume, per SD"
 
 
 def test_a_loaded_fit_has_the_same_units(tmp_path):

@@ -7,12 +7,12 @@ from itertools import count, product
 
 from radstats.data.formula.expressions import Expression, parse_expression
 from radstats.data.formula.terms import Design
+from radstats.figures.ticks import superscript
 from radstats.tables.cells import Cell, Name, Number, Text
 from radstats.tables.table import Row
 
 FIGURES = 8
 
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SIGNS: dict[type, str] = {
     **{ast.Add: " + ", ast.Sub: " − ", ast.Mult: " × ", ast.Div: " / ", ast.Pow: "^"},
     **{ast.BitAnd: " and ", ast.BitOr: " or ", ast.Eq: " = ", ast.NotEq: " ≠ "},
@@ -34,10 +34,6 @@ def operand(value: float) -> Cell:
     """A number that can follow any sign, as a power of ten could not follow a division."""
     cell = exact(value)
     return Text("({})", cell) if isinstance(cell, Text) else cell
-
-
-def superscript(power: int) -> str:
-    return str(power).translate(_SUPERSCRIPTS)
 
 
 def signed(value: float) -> Cell:

@@ -174,4 +174,7 @@ def _feature_unit(spread: Spread, step: Step, chain: TrainedChain) -> Unit:
     size = unit.size / divisor(chain, spread.name)
     if keeps_units(chain):
         return Unit(size, unit.words)
+    # The size of an SD in units that a step made would tell a reader nothing.
+    if isinstance(step, str):
+        return Unit(size, step.upper())
     return Unit(size, Text("{} after the steps", unit.words or "unit"))

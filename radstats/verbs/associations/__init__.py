@@ -1,0 +1,1 @@
+"""Univariable beside multivariable ratios."""
