@@ -85,6 +85,7 @@ from .steps.standardize import Standardize as Standardize
 from .steps.symmetric_uncertainty import SymmetricUncertainty as SymmetricUncertainty
 from .tables.table import Table as Table
 from .verbs.added_value.run import added_value as added_value
+from .verbs.associations.run import associations as associations
 from .verbs.compare.run import compare as compare
 from .verbs.describe.batch_effects import batch_effects as batch_effects
 from .verbs.describe.check_data import check_data as check_data
