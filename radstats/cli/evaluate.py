@@ -20,6 +20,9 @@ def evaluate(
         Option("--out", "-o", help="The report: .docx, .html, .md and more.", show_default="print"),
     ] = None,
     by: Annotated[str | None, Option(help="Also report per level of this column.")] = None,
+    centre: Annotated[
+        str | None, Option(help="The column of centres, unless it is named as one.")
+    ] = None,
     times: Annotated[
         list[float] | None, Option(help="For survival, a horizon. Repeatable.")
     ] = None,
@@ -69,6 +72,7 @@ def evaluate(
         fit.adapt(rows) if adapt else fit,
         rows,
         by=by,
+        centre=centre,
         times=times or None,
         thresholds=thresholds or DEFAULT_THRESHOLDS,
         prevalence=prevalence,

@@ -1,6 +1,7 @@
 """Remove the effect of scanner or site, learning it from training rows only."""
 
 import copy
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from radstats.data.harmonisation.batches import (
     labels,
 )
 from radstats.data.harmonisation.harmoniser import (
+    HARMONISED,
     LEAST_TO_ADAPT,
     ComBatOptions,
     Harmoniser,
@@ -24,7 +26,8 @@ from radstats.data.harmonisation.harmoniser import (
 from radstats.data.layout import Layout
 from radstats.data.sample import Sample
 from radstats.errors import FormulaError, OptionError, listed
-from radstats.notes import Note, Sentence, names
+from radstats.notes import Note, Sentence, names, paragraph
+from radstats.outcomes.between_groups import evidence_of_difference
 from radstats.steps.base import ADAPTED, NOT_ADAPTED, Learnt, Step, as_sentences
 
 _WHY_NOT_THE_OUTCOME = (
@@ -71,6 +74,15 @@ _CONSTANT_FEATURE = Sentence(
 )
 _PER_HARMONISED_UNIT = Sentence("combat_per_unit", "per harmonised unit")
 
+REMOVES_SIGNAL = Sentence(
+    "combat_removes_signal",
+    "The training patients' outcome differs by {column:term}, so ComBat removes, along with the "
+    "scanner's effect, the part of each feature that reflects this real difference.",
+)
+ADD_THE_BATCH = Sentence(
+    "combat_add_the_batch",
+    "To give each batch its own baseline risk, add {column:name} to the formula as a term.",
+)
 _FROM_TRAINING = Sentence(
     "combat_from_training", "The harmonisation was learnt from training rows only."
 )
@@ -143,6 +155,8 @@ class ComBat(ComBatOptions, Step):
 
     The options are those of ``combat``. Named terms are left as they are. New rows need only the
     kept features, the batch and any covariates; a batch never seen needs ``fit.adapt``.
+    Where the outcome differs by batch, add the batch to the formula too, since ComBat removes
+    real differences between the patients along with the scanner's.
 
     See Also
     --------
@@ -167,6 +181,7 @@ class ComBat(ComBatOptions, Step):
 
     batch: str
     _levels: CovariateLevels = field(default_factory=dict, init=False, repr=False, compare=False)
+    _removes_signal: bool = field(default=False, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -203,6 +218,10 @@ class ComBat(ComBatOptions, Step):
         step = copy.copy(self)
         object.__setattr__(step, "_levels", covariate_levels(used, self.covariates))
         _batched(prepared.sample, self.batch, step._levels).check(self.batch, self.reference)
+        if self.batch not in layout.named:
+            sample, batches = prepared.sample, pd.factorize(used[self.batch])[0]
+            evidence = evidence_of_difference(sample.outcome, batches, sample.clusters)
+            object.__setattr__(step, "_removes_signal", evidence > 0)
         return step
 
     def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> Harmonisation:
@@ -219,6 +238,9 @@ class ComBat(ComBatOptions, Step):
         remarks = list(as_sentences(events))
         if len(sizes) == 1:
             remarks.append(_ONE_BATCH(column=self.batch))
+        elif self._removes_signal:
+            column = self.batch
+            remarks.append(paragraph([REMOVES_SIGNAL(column=column), ADD_THE_BATCH(column=column)]))
         remarks += [
             *harmoniser.notes(),
             *negative_notes(rows, harmoniser.apply(rows), self.transform),
@@ -229,6 +251,17 @@ class ComBat(ComBatOptions, Step):
 
     def methods(self) -> list[Note]:
         return [*self.sentences(self.batch), _FROM_TRAINING()]
+
+
+def batch_columns(methods: Sequence[str]) -> list[str]:
+    """The batches of a model's ComBat steps, from its Methods, which a saved fit holds too."""
+    return [note.values["column"] for note in HARMONISED.within(methods)]
+
+
+def adapted_batches(methods: Sequence[str]) -> list[tuple[str, str]]:
+    """The column and the label of each batch that ``adapt`` matched to the training scale."""
+    notes = [*_MATCHED.within(methods), *_MATCHED_IN_MEAN.within(methods)]
+    return list(dict.fromkeys((note.values["column"], note.values["batch"]) for note in notes))
 
 
 def _batched(sample: Sample, batch: str, levels: CovariateLevels) -> Batched:

@@ -43,7 +43,7 @@ _TRANSFORMS = {
 _MEANS_ONLY = Sentence("combat_means_only", "adjusting means only")
 _REFERENCE = Sentence("combat_reference", "{batch} as the reference batch")
 _PRESERVING = Sentence("combat_preserving", "preserving the effects of {covariates:* and }")
-_HARMONISED = Sentence(
+HARMONISED = Sentence(
     "combat_methods",
     "Features were harmonised across {column:term} by ComBat ({@Johnson et al. 2007}), with "
     "{details:*, }.",
@@ -105,7 +105,7 @@ class ComBatOptions:
         if self.covariates:
             covariates = [named_columns([name], quoted=False) for name in self.covariates]
             details.append(_PRESERVING(covariates=covariates))
-        sentences = [_HARMONISED(column=batch, details=details)]
+        sentences = [HARMONISED(column=batch, details=details)]
         if transformed := _TRANSFORMS[self.transform]:
             sentences.append(transformed())
         return sentences

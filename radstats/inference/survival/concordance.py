@@ -1,5 +1,6 @@
 """Harrell's and Uno's C index."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -128,6 +129,17 @@ def concordance(
     if until is not None and not (isinstance(until, Real) and float(until) >= 0):
         raise OptionError(f"until={until!r} must be a time, in the units of the time column.")
     cohort = Cohort.of(time, status, named(score, "score"), cluster, event, competing)
+    return estimated_concordance(cohort, {}, level, method, until)
+
+
+def estimated_concordance(
+    cohort: Cohort,
+    strata: Mapping[str, np.ndarray],
+    level: float,
+    method: str = "harrell",
+    until: float | None = None,
+) -> Concordance:
+    """``concordance``, of checked inputs. A marker that has ``strata`` is ranked within them."""
     last = np.inf if until is None else until
     counted = (cohort.events == 1) & (cohort.time <= latest_tie(last))
     outliving = (cohort.time > cohort.time.min()) | ~counted
@@ -141,6 +153,7 @@ def concordance(
                 method=method,
                 until=last,
                 competing=cohort.outcome.competing,
+                strata=strata.get(name),
             ),
             cohort.clusters,
             counts,

@@ -4,13 +4,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, wraps
 
+import numpy as np
+
 from radstats.errors import FitError
 from radstats.inference.binary.results import adjustment_sentence
 from radstats.inference.binary.risk_comparison import ONE_FAMILY
 from radstats.inference.survival.cohort import Cohort
-from radstats.inference.survival.concordance import concordance
+from radstats.inference.survival.concordance import estimated_concordance
+from radstats.inference.survival.curves import Curves
 from radstats.inference.survival.horizons import checked_horizons
-from radstats.inference.survival.time_auc import time_auc
+from radstats.inference.survival.time_auc import estimated_curves
 from radstats.inference.survival.time_calibration import time_calibration
 from radstats.inference.survival.time_decision_curve import time_decision_curve
 from radstats.notes import Sentence
@@ -25,6 +28,11 @@ from radstats.stats.survival.uncertainty import Uncertain, difference_rows
 _RATES = (*RATES, "accuracy")
 _LIKELIHOOD_RATIOS = {"positive_likelihood_ratio": True, "negative_likelihood_ratio": False}
 
+WITHIN_STRATA = Sentence(
+    "c_index_within_strata",
+    "For a model with strata, the C index compared only rows of the same stratum, and any "
+    "time-dependent AUC ranked all rows by their predicted risk at that time.",
+)()
 _C_INDEX = Sentence("undefined_c_index", "C index")
 _AT_TIME = Sentence("undefined_at_time", "estimate at time {time:g}")
 _CAPTION_AT_TIME = Sentence("benefit_caption_at_time", "{caption}, at time {time:g}")
@@ -42,19 +50,30 @@ _RATIO_INTERVALS = Sentence(
 
 
 def _c_indices(request: Request) -> Findings:
+    strata = {name: scored.prediction.strata for name, scored in request.models.items()}
     try:
-        result = _on_rows(concordance, request)(request.each("score"))
+        result = estimated_concordance(_cohort(request), strata, request.level)
     except FitError:
         return undefined(_C_INDEX())
-    return Findings.of(result)
+    stratified = (WITHIN_STRATA,) if any(codes.any() for codes in strata.values()) else ()
+    return Findings.joined([Findings.of(result), Findings(methods=stratified, notes=stratified)])
 
 
-def _aucs(request: Request) -> Findings:
-    times = [time for time in request.times if reaches(request, time)]
+def aucs(request: Request, *, always_by_risk: bool = False) -> Findings:
+    """A score of a model with strata leaves out their baseline hazards, so its risks rank."""
+    times = tuple(time for time in request.times if _reaches(request, time))
     if not times:
         return Findings()
-    scores = request.each("score")
-    return Findings.of(_on_rows(time_auc, request)(scores, times=times))
+    risks = {
+        (name, time): risk
+        for name, scored in request.models.items()
+        if always_by_risk or scored.prediction.strata.any()
+        # A bare ranking has no risks.
+        for time, risk in zip(request.times, scored.prediction.risk.T, strict=False)
+        if not np.isnan(risk).any()
+    }
+    curves = Curves(_cohort(request), times, at_horizon=risks)
+    return Findings.of(estimated_curves(curves, request.level))
 
 
 def _cox_slopes(request: Request) -> Findings:
@@ -75,7 +94,7 @@ def _at_horizon(method: Callable[[Request, float], Findings]) -> IntervalMethod:
     def checked(request: Request) -> Findings:
         time = request.first.target.time
         assert time is not None
-        if not reaches(request, time):
+        if not _reaches(request, time):
             return undefined(_AT_TIME(time=time))
         return method(request, time)
 
@@ -106,10 +125,7 @@ def _net_benefit(request: Request, time: float) -> Findings:
 
 @_at_horizon
 def _classification(request: Request, time: float) -> Findings:
-    outcome = request.first.outcome
-    cohort = Cohort.of(
-        outcome.time, outcome.status, {}, request.clusters, None, outcome.competing_status
-    )
+    cohort = _cohort(request)
     at, counts = cohort.outcome.at(time), cohort.patient_counts(time)
     calls, level = request.each("positive"), request.level
     rows: list[TidyRow] = []
@@ -138,7 +154,7 @@ def _classification(request: Request, time: float) -> Findings:
 
 INTERVALS: dict[IntervalMethod, tuple[str, ...]] = {
     _c_indices: ("c_index",),
-    _aucs: ("auc",),
+    aucs: ("auc",),
     _cox_slopes: (COX_SLOPE.name,),
     _calibration: (
         "brier",
@@ -158,7 +174,14 @@ def _on_rows(statistic: Callable[..., Result], request: Request) -> Callable[...
     return partial(statistic, outcome.time, outcome.status, **options)
 
 
-def reaches(request: Request, time: float) -> bool:
+def _cohort(request: Request) -> Cohort:
+    outcome, scores = request.first.outcome, request.each("score")
+    return Cohort.of(
+        outcome.time, outcome.status, scores, request.clusters, None, outcome.competing_status
+    )
+
+
+def _reaches(request: Request, time: float) -> bool:
     try:
         checked_horizons(request.first.outcome, time)
     except FitError:

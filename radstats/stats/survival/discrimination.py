@@ -141,11 +141,15 @@ def roc_points(cases: np.ndarray, controls: np.ndarray, score: np.ndarray) -> Ro
 
 
 def c_index(
-    time: np.ndarray, events: np.ndarray, score: np.ndarray, competing: np.ndarray | float = 0.0
+    time: np.ndarray,
+    events: np.ndarray,
+    score: np.ndarray,
+    competing: np.ndarray | float = 0.0,
+    strata: np.ndarray | None = None,
 ) -> float:
     """Harrell's C over the whole follow-up."""
     return linearised_c_index(
-        time, events, score, method="harrell", until=np.inf, competing=competing
+        time, events, score, method="harrell", until=np.inf, competing=competing, strata=strata
     ).value
 
 
@@ -157,11 +161,39 @@ def linearised_c_index(
     method: str,
     until: float,
     competing: np.ndarray | float = 0.0,
+    strata: np.ndarray | None = None,
 ) -> Linearised:
     """Harrell's or Uno's C over the events up to ``until``. Uno's influence counts the weights.
 
     An event is also paired with each ``competing`` one before it (Wolbers et al. 2009, 2014).
+    With ``strata``, only rows of the same stratum are paired.
     """
+    totals, slopes = np.zeros(2), np.zeros((2, len(time)))
+    rivals = np.broadcast_to(competing, len(time))
+    parts: list[np.ndarray | slice] = [slice(None)]
+    if strata is not None and strata.any():
+        parts = [strata == stratum for stratum in np.unique(strata)]
+    for rows in parts:
+        own, slopes[:, rows] = _pairs(
+            time[rows], events[rows], score[rows], rivals[rows], method, until
+        )
+        totals += own
+    concordant, pairs = totals
+    if pairs == 0:
+        return Linearised.undefined(len(time))
+    value = float(_without_rounding(np.asarray(concordant / pairs)))
+    return Linearised(value, (slopes[0] - value * slopes[1]) / pairs)
+
+
+def _pairs(
+    time: np.ndarray,
+    events: np.ndarray,
+    score: np.ndarray,
+    competing: np.ndarray,
+    method: str,
+    until: float,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The weight of the concordant pairs and of all pairs, and the derivative of each by row."""
     from radstats.stats.survival.kernels import earlier_mass
 
     table = RiskTable.of(time, events + competing)
@@ -171,24 +203,18 @@ def linearised_c_index(
     # A row censored at an event's time outlived it; two events at one time have no order.
     stage = 2 * table.slot + (events == 0)
     rank = np.unique(score, return_inverse=True)[1]
-    outranked, later = earlier_mass(-stage, rank, np.ones(len(time)))
-    rivals_below, rivals_before, cases_below, cases_after = np.zeros((4, len(time)))
-    if rivals.any():
-        rivals_below, rivals_before = earlier_mass(stage, rank, rivals)
-        cases_below, cases_after = earlier_mass(-stage, rank, cases)
-    pairs = weights @ later + cases @ rivals_before
-    if pairs == 0:
-        return Linearised.undefined(len(time))
-    value = float(_without_rounding((weights @ outranked + cases @ rivals_below) / pairs))
+    as_earlier = weights * np.array(earlier_mass(-stage, rank, np.ones(len(time))))
     discordant, earlier = earlier_mass(stage, rank, weights)
-    as_earlier = weights * (outranked - value * later) / pairs
-    with_rivals = cases * (rivals_below - value * rivals_before) / pairs
-    with_rivals += rivals * ((1 - value) * cases_after - cases_below) / pairs
-    influence = as_earlier + with_rivals + ((1 - value) * earlier - discordant) / pairs
+    as_case, as_rival = np.zeros((2, 2, len(time)))
+    if rivals.any():
+        as_case = cases * np.array(earlier_mass(stage, rank, rivals))
+        cases_below, cases_after = earlier_mass(-stage, rank, cases)
+        as_rival = rivals * np.array([cases_after - cases_below, cases_after])
+    slopes = as_earlier + as_case + as_rival + np.array([earlier - discordant, earlier])
     if method == "uno":
-        by_weight = 2 * as_earlier + with_rivals
-        influence += table.censoring_influence(events + competing, by_weight, table.slot)
-    return Linearised(value, influence)
+        for slope, by_weight in zip(slopes, 2 * as_earlier + as_case + as_rival, strict=True):
+            slope += table.censoring_influence(events + competing, by_weight, table.slot)
+    return (as_earlier + as_case).sum(axis=1), slopes
 
 
 def _share_below(rank: np.ndarray, weights: np.ndarray) -> np.ndarray:

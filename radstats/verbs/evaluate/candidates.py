@@ -23,7 +23,7 @@ from radstats.outcomes.metrics import ACCURACY
 from radstats.outcomes.prediction import Prediction
 from radstats.resampling.estimand import standard_error
 from radstats.result import Source, tidy_frame
-from radstats.runner.parallel import one_blas_thread
+from radstats.runner.parallel import one_blas_thread, run
 from radstats.stats.proportions import wilson_interval
 from radstats.stats.splits import DEFAULT_SEED, bootstrap_split, child_seed
 from radstats.stats.wald import degrees_of_freedom, logit_limits, quantile
@@ -132,7 +132,9 @@ def evaluate_candidates(
     with one_blas_thread():
         adapted = fitted.adapt(rows)
         scored = _Scored(search.candidates, sample.outcome, sample.clusters, adapted.predict(rows))
-        found = {s: scored.rows(s, n_resamples, level, seed) for s in dict.fromkeys(statistics)}
+        found = {
+            s: scored.rows(s, n_resamples, level, seed, n_jobs) for s in dict.fromkeys(statistics)
+        }
 
     harmonised, accuracy = [], []
     if any(a is not b for a, b in zip(adapted.members, fitted.members, strict=True)):
@@ -174,11 +176,11 @@ class _Scored:
     prediction: Prediction
 
     def rows(
-        self, statistic: str, n_resamples: int, level: float, seed: int
+        self, statistic: str, n_resamples: int, level: float, seed: int, n_jobs: int | None
     ) -> tuple[str, list[TidyRow]]:
         """The best candidate's name, and tidy rows."""
         values = performances(statistic, self.outcome, self.prediction)
-        drawn, left_out = self._resampled(statistic, n_resamples, seed)
+        drawn, left_out = self._resampled(statistic, n_resamples, seed, n_jobs)
         errors = drawn.std(axis=0, ddof=1)
         joint = self._joint_level(drawn - values, errors, level)
         rows: list[TidyRow] = [
@@ -204,16 +206,13 @@ class _Scored:
         ]
         return self.candidates[int(np.nanargmax(values))].name, rows
 
-    def _resampled(self, statistic: str, n_resamples: int, seed: int) -> np.ndarray:
+    def _resampled(
+        self, statistic: str, n_resamples: int, seed: int, n_jobs: int | None
+    ) -> np.ndarray:
         """Every candidate's value on the patients drawn, and on those left out."""
-        rng = np.random.default_rng(child_seed(seed, "candidates"))
-        values = np.empty((2, n_resamples, len(self.candidates)))
-        for k in range(n_resamples):
-            split = bootstrap_split(self.clusters, rng)
-            values[:, k] = [
-                performances(statistic, self.outcome.take(rows), self.prediction.take(rows))
-                for rows in (split.train, split.test)
-            ]
+        seeds = [child_seed(seed, "candidates", k) for k in range(n_resamples)]
+        outputs = run(_resample, (self, statistic), seeds, n_jobs=n_jobs, progress="Bootstrapping")
+        values = np.array(outputs).swapaxes(0, 1)
         usable = ~np.isnan(values).all(axis=2).any(axis=0)
         if usable.mean() < 0.9:
             raise FitError(
@@ -246,3 +245,12 @@ class _Scored:
             low, high = logit_limits(value, quantile(level, degrees_of_freedom(self.clusters)) * se)
             lower, upper = min(lower, low), max(upper, high)
         return {"lower": float(lower), "upper": float(upper)}
+
+
+def _resample(shared: tuple[_Scored, str], seed: int) -> list[np.ndarray]:
+    scored, statistic = shared
+    split = bootstrap_split(scored.clusters, np.random.default_rng(seed))
+    return [
+        performances(statistic, scored.outcome.take(rows), scored.prediction.take(rows))
+        for rows in (split.train, split.test)
+    ]

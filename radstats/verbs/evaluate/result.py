@@ -19,6 +19,7 @@ from radstats.tables.table import Row, Table
 from radstats.verbs.evaluate.case_mix import CaseMix
 from radstats.verbs.evaluate.signatures import AdjustedRatios
 from radstats.verbs.new_patients.outliers import Outliers
+from radstats.verbs.new_patients.random_split import is_internal
 from radstats.verbs.performance.apparent import MaybeApparent
 from radstats.verbs.performance.breakdown import Breakdown
 from radstats.verbs.performance.by_group import ByGroup
@@ -29,16 +30,14 @@ _POSITIVE = Sentence("evaluation_positive", "Positive means score ≥ {cutoff} (
 _WITHIN_GROUPS = Sentence(
     "evaluation_within_groups", "Performance was also estimated within each {column:term}."
 )
-_CASE_MIX = Sentence(
-    "evaluation_case_mix", "Case mix was compared by standardised mean differences."
-)()
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Evaluation(MaybeApparent):
     """A frozen fit's performance on the rows that ``rows_used`` marks.
 
-    With ``by=``, ``get`` takes ``group=``, or ``method="pooled"`` or ``"prediction"``.
+    With ``by=``, ``get`` takes ``group=``, and ``"auc_between_groups"`` is the test of a
+    difference. For centres it also takes ``method="pooled"`` or ``"prediction"``.
     """
 
     fit: Fit
@@ -49,12 +48,14 @@ class Evaluation(MaybeApparent):
     groups: ByGroup | None
     case_mix: CaseMix
     breakdown: Breakdown
+    scrutiny: Breakdown
     outliers: Outliers
     ratios: AdjustedRatios
 
     def concerns(self) -> list[str]:
         return [
             *super().concerns(),
+            *self.scrutiny.concerns,
             *self.outliers.concerns(),
             *self.outliers.unexplained(self._overall_rows()),
             *self.overall.concerns,
@@ -68,9 +69,12 @@ class Evaluation(MaybeApparent):
 
     def _tables(self) -> dict[str, Table]:
         kind = "Apparent performance" if self.apparent else "Performance on new patients"
+        if is_internal(self.notes):
+            kind = "Performance on a random split"
         main = self._main_table(Text("{}: {}", kind, self.fit.title))
-        main = main.with_notes(*self.breakdown.notes)
+        main = main.with_notes(*self.breakdown.notes, *self.scrutiny.notes)
         others = {
+            **self.scrutiny.tables,
             **self.breakdown.tables,
             **self.ratios.tables,
             "classification": self._classification_table(),
@@ -79,6 +83,7 @@ class Evaluation(MaybeApparent):
         if self.groups is not None:
             caption = Text("Performance by {}", Name(self.groups.column))
             others["subgroups"] = self.groups.table(caption)
+            others |= self.groups.tests.tables
         labelled = {
             name: table.with_caption(self._labelled(table.caption))
             for name, table in others.items()
@@ -142,10 +147,10 @@ class Evaluation(MaybeApparent):
         return [self.fit._model_methods]
 
     def _methods(self) -> list[str]:
-        sentences = [*self.overall.methods, *self.breakdown.methods]
+        sentences = [*self.overall.methods, *self.breakdown.methods, *self.scrutiny.methods]
         if self.groups is not None:
             sentences += [_WITHIN_GROUPS(column=self.groups.column), *self.groups.methods()]
-        return [*sentences, *self.ratios.methods, _CASE_MIX]
+        return [*dict.fromkeys(sentences), *self.ratios.methods, *self.case_mix.methods()]
 
 
 def _at_cutoff(key: Key) -> bool:

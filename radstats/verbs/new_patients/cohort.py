@@ -16,6 +16,7 @@ from radstats.notes import LABELLED, Note, Sentence
 from radstats.outcomes.prediction import Prediction
 from radstats.result import Source
 from radstats.verbs.new_patients.overlap import find_overlap
+from radstats.verbs.new_patients.random_split import random_split_notes
 
 _IDS_REUSED = Sentence(
     "overlap_ids_reused",
@@ -33,7 +34,7 @@ class Admission:
     def notes(
         self, name: str, fit: Fit, data: pd.DataFrame, used: np.ndarray, layout: Layout
     ) -> list[str]:
-        """Refuse patients that the fit has learnt from, and say what could not be checked."""
+        """Refuse patients that the fit has learnt from, and say how new the others are."""
         # Declaring the rows independent does not hide the fit's own ids.
         ids = layout.cluster or (fit._layout.cluster if fit._layout.cluster in data else None)
         found = find_overlap(fit, data, used, ids, Source.of(data))
@@ -45,6 +46,7 @@ class Admission:
             raise DataError(f"{name} has learnt from patients in these data: {evidence}. {remedy}")
         refuse_leaks(fit.needed.predictors, data)
         notes: list[str] = [_IDS_REUSED] if found.by_id else []
+        notes += random_split_notes(fit, data[used])
         return [*notes, found.unchecked] if found.unchecked else notes
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from radstats.models.fit import Fit
+from radstats.models.training_data.extrapolation import Extrapolation
 from radstats.notes import Note, Sentence, ask, levels
 from radstats.outcomes.metric import Key, Target
 from radstats.outcomes.validation_set import ModelOutput, ValidationSet
@@ -36,13 +36,13 @@ class Outliers:
 
     @classmethod
     def of(
-        cls, fit: Fit, rows: pd.DataFrame, cohort: ValidationSet, scored: ModelOutput
+        cls, outside: Extrapolation, labels: pd.Index, cohort: ValidationSet, scored: ModelOutput
     ) -> "Outliers":
         """Rows are suspected by their inputs and scores, never by their outcomes.
 
         They drive an estimate if leaving them out moves it by about a standard error or more.
         """
-        suspects = _suspects(fit, rows, cohort, scored)
+        suspects = _suspects(outside, cohort, scored)
         if not suspects.any():
             return cls()
         judged = (m for m in cohort.metrics.metrics if m.ideal is not None or m.chance is not None)
@@ -63,7 +63,7 @@ class Outliers:
                     )
         if not changes:
             return cls()
-        finding = _DRIVEN(n=n, rows=levels(rows.index[suspects]), changes=changes.values())
+        finding = _DRIVEN(n=n, rows=levels(labels[suspects]), changes=changes.values())
         return cls(finding, frozenset(changes.keys() - performance_concerns(rest).keys()))
 
     def notes(self) -> list[Note]:
@@ -78,18 +78,17 @@ class Outliers:
         return [concern for key, concern in concerns.items() if key not in self.explained]
 
 
-def _suspects(
-    fit: Fit, rows: pd.DataFrame, cohort: ValidationSet, scored: ModelOutput
-) -> np.ndarray:
+def _suspects(outside: Extrapolation, cohort: ValidationSet, scored: ModelOutput) -> np.ndarray:
     """A mask of the rows with a wild value or a far score, if they are few."""
-    suspects, most = np.zeros(len(rows), dtype=bool), max(_FEW_ROWS, int(_FEW_SHARE * len(rows)))
-    if len(rows) < _LEAST_ROWS:
+    n_rows = len(scored.prediction.score)
+    suspects, most = np.zeros(n_rows, dtype=bool), max(_FEW_ROWS, int(_FEW_SHARE * n_rows))
+    if n_rows < _LEAST_ROWS:
         return suspects
     at = cohort.metrics.scored(cohort.outcome, scored.prediction, Target())
     is_risk = np.array_equal(at.score, at.risk)
     suspects[_far_out(at.log_odds if is_risk else at.score, most)] = True
     with_wild = suspects.copy()
-    for positions in fit._extrapolation(rows).wild.values():
+    for positions in outside.wild.values():
         with_wild[positions] = True
     return with_wild if with_wild.sum() <= most else suspects
 

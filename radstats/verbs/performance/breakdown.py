@@ -1,8 +1,9 @@
-"""What a verb shows, unasked, of a model that has strata or that makes choices."""
+"""What a verb shows, unasked, of a model's strata, its choices, or the centres of its data."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +30,16 @@ class Breakdown:
     concerns: tuple[str, ...] = ()
     tables: Mapping[str, Table] = field(default_factory=dict)
     plots: Mapping[str, Plot] = field(default_factory=dict)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Breakdown"]) -> "Breakdown":
+        lists = ("rows", "groups", "notes", "methods", "concerns")
+        every: dict[str, Any] = {
+            name: tuple(item for part in parts for item in getattr(part, name)) for name in lists
+        }
+        for name in ("tables", "plots"):
+            every[name] = {k: v for part in parts for k, v in getattr(part, name).items()}
+        return cls(**every)
 
     def beside(self, groups: Mapping[object, np.ndarray]) -> "Breakdown":
         """Without the rows that ``by=`` already has, where its column holds the strata."""

@@ -1,9 +1,10 @@
-"""Performance within each of several groups, and pooled across them by random effects."""
+"""Performance within each of several groups, tested for differences, and pooled over centres."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -13,15 +14,20 @@ from radstats.data.layout import Counts
 from radstats.errors import FitError
 from radstats.inference.binary.results import with_interval
 from radstats.inference.pooling import Pooled, pool
-from radstats.notes import LABELLED, Sentence, ask, first_of
+from radstats.notes import LABELLED, Sentence, first_of
 from radstats.outcomes.findings import Findings, TidyRow
-from radstats.outcomes.kinds import chance_level, metric_named
-from radstats.outcomes.metric import Key
+from radstats.outcomes.kinds import chance_level
+from radstats.outcomes.metric import METRICS, Key
 from radstats.result import FIELDS, Plot, tidy_frame
 from radstats.tables.cells import Cell, Count, Name, Percent, Text
-from radstats.tables.styles import Written
+from radstats.tables.styles import plain
 from radstats.tables.table import Row, Table
+from radstats.verbs.performance.breakdown import Breakdown
 from radstats.verbs.performance.rows import by_key, cell_of, label_of
+from radstats.verbs.performance.subgroup_tests import is_compared_between_groups, subgroup_tests
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _LEGEND = Sentence(
     "groups_legend",
@@ -33,15 +39,14 @@ _SCALES = Sentence(
     "Discrimination, sensitivity and specificity were pooled on the logit scale, the ratio of "
     "observed to expected events on the log scale, and the rest as they were,",
 )()
-_DIFFERS = Sentence(
-    "groups_differ", "{label} differs between the groups of {column:term} (I² {i_squared})."
-)
-_ONE_FIGURE = Sentence("groups_one_figure", "Does one figure hold for all of them?")()
 
 
 @dataclass(frozen=True, eq=False)
 class ByGroup:
-    """``rows`` are tidy, with a ``group`` or else the ``method`` "pooled" or "prediction"."""
+    """``rows`` are tidy, with a ``group`` or else the ``method`` "pooled" or "prediction".
+
+    Only centres are pooled: they stand for others like them, as the two sexes do not.
+    """
 
     column: str
     level: float
@@ -49,6 +54,8 @@ class ByGroup:
     rows: tuple[TidyRow, ...]
     pooled: Mapping[Key, Pooled]
     notes: tuple[str, ...]
+    tests: Breakdown
+    are_centres: bool
 
     @classmethod
     def of(
@@ -57,6 +64,8 @@ class ByGroup:
         findings: Mapping[object, Findings],
         counts: Mapping[object, Counts],
         level: float,
+        *,
+        are_centres: bool = True,
     ) -> "ByGroup":
         """Every group gets a row for every measure, missing where it has none."""
         found = {
@@ -72,52 +81,55 @@ class ByGroup:
                 for group, n in counts.items()
             ]
             rows += own_rows
-            if not _is_pooled(key):
+            if not (are_centres and is_compared_between_groups(key)):
                 continue
             result = _pool(key, tidy_frame(own_rows), level)
             rows += _pooled_rows(key, result)
             if result is not None:
                 pooled[key] = result
                 notes += [LABELLED(label=label_of(key), text=note) for note in result.notes]
-        return cls(column, level, counts, tuple(rows), pooled, tuple(notes))
+        tests = subgroup_tests(column, [row for row in rows if "group" in row], level)
+        return cls(column, level, counts, tuple(rows), pooled, tuple(notes), tests, are_centres)
 
     def table(self, caption: Cell) -> Table:
         """A block per measure: the groups, their mean, and the range for a new group."""
         lines = []
         for key, rows in by_key(tidy_frame(self.rows)).items():
-            if _is_pooled(key):
+            if is_compared_between_groups(key):
                 lines.append(Row([label_of(key)], heading=True))
                 lines += filter(None, (self._line(key, row) for row in rows))
         columns = ["Measure", "Rows", "Events", with_interval("Estimate", self.level), "I²"]
-        return Table(caption, columns, lines, notes=[_LEGEND, *self.notes])
+        if self.are_centres:
+            return Table(caption, columns, lines, notes=[_LEGEND, *self.notes])
+        lines = [line if line.heading else replace(line, cells=line.cells[:-1]) for line in lines]
+        return Table(caption, columns[:-1], lines, notes=list(self.notes))
 
     def plots(self) -> dict[str, Plot]:
         """A forest plot per measure. Those of discrimination come first, and go into reports."""
         plots: dict[str, Plot] = {}
-        for key, result in self.pooled.items():
-            parts = ["forest", *([] if not plots else key.row().values())]
-            name = "_".join(map(label, parts))
-            caption = Text("{} by {}, and pooled", label_of(key), Name(self.column))
-            in_report = chance_level(key.statistic) is not None
-            plots[name] = replace(result.plots()["forest"], caption=caption, in_report=in_report)
+        for key, rows in by_key(tidy_frame(self.rows)).items():
+            caption = Text("{} by {}", label_of(key), Name(self.column))
+            if key in self.pooled:
+                forest = self.pooled[key].plots()["forest"]
+                plot = replace(forest, caption=Text("{}, and pooled", caption))
+            elif is_compared_between_groups(key) and not self.are_centres:
+                plot = Plot(caption, partial(_forest, key, rows, self.level))
+            else:
+                continue
+            name = "_".join(map(label, ["forest", *(key.row().values() if plots else [])]))
+            plots[name] = replace(plot, in_report=chance_level(key.statistic) is not None)
         return plots
 
     def methods(self) -> list[str]:
         if not self.pooled:
-            return []
+            return list(self.tests.methods)
         result = max(self.pooled.values(), key=lambda each: len(each.estimates))
-        return [result.methods_after(_SCALES)]
+        return [*self.tests.methods, result.methods_after(_SCALES)]
 
     def concerns(self) -> list[str]:
-        concerns = []
-        for key, result in self.pooled.items():
-            if chance_level(key.statistic) is not None:
-                concerns += result.concerns()
-            if result["cochran_q"].p_value < (1 - self.level) / len(self.pooled):
-                share = Written.of(Percent(result["i_squared"].estimate, 0))
-                found = _DIFFERS(label=label_of(key), column=self.column, i_squared=share)
-                concerns.append(ask(found, _ONE_FIGURE))
-        return list(dict.fromkeys(concerns))
+        ranking = (each for key, each in self.pooled.items() if chance_level(key.statistic))
+        few_groups = (concern for each in ranking for concern in each.concerns())
+        return list(dict.fromkeys([*few_groups, *self.tests.concerns]))
 
     def _line(self, key: Key, row: Any) -> Row | None:
         cells: list[Cell]
@@ -131,9 +143,16 @@ class ByGroup:
         return Row(["Pooled", None, None, cell_of(row), Percent(row.i_squared, 0)], indent=1)
 
 
-def _is_pooled(key: Key) -> bool:
-    metric = metric_named(key.statistic)
-    return metric is not None and metric.meta_analysed
+def _forest(key: Key, rows: Sequence[Any], level: float) -> "Figure":
+    from radstats.figures.forest import ForestRow, forest_plot
+
+    lines = [
+        ForestRow(label(row.group), row.estimate, row.lower, row.upper, plain(cell_of(row)))
+        for row in rows
+    ]
+    metric = METRICS[key.statistic]
+    reference = metric.ideal if metric.chance is None else metric.chance
+    return forest_plot(lines, label=with_interval(label_of(key), level), reference=reference)
 
 
 def _owned_notes(findings: Mapping[object, Findings]) -> list[str]:

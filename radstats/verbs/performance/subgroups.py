@@ -21,23 +21,29 @@ def group_keys(group: object, outcome: Outcome, mask: np.ndarray) -> dict[str, o
     return {"group": group, "n": mask.sum(), "events": outcome.events[mask].sum()}
 
 
+def check_grouping(data: pd.DataFrame, option: str, column: str, used: np.ndarray) -> None:
+    """Refuse an ``option`` that names no column of groups among the ``used`` rows."""
+    if not isinstance(column, str):
+        raise OptionError(f"{option}= takes the name of one column.")
+    require_columns(data, [column])
+    values, given = data.loc[used, column], f"{option}={column!r}"
+    if values.isna().all():
+        raise DataError(f"{given} is missing in every row that was used, so it has no subgroups.")
+    check_levels(values)
+    if not is_categorical(values) and values.nunique() > _MOST_NUMERIC_GROUPS:
+        raise OptionError(
+            f"{given} has {values.nunique()} distinct numbers. Cut it into bands, as with pd.cut."
+        )
+
+
 def subgroups(
     data: pd.DataFrame, by: str | None, used: np.ndarray
 ) -> tuple[dict[object, np.ndarray], tuple[str, ...]]:
     """A mask over the ``used`` rows for each level of ``by``, and a note on rows that have none."""
     if by is None:
         return {}, ()
-    if not isinstance(by, str):
-        raise OptionError("by= takes the name of one column.")
-    require_columns(data, [by])
+    check_grouping(data, "by", by, used)
     values = data.loc[used, by]
-    if values.isna().all():
-        raise DataError(f"by={by!r} is missing in every row that was used, so it has no subgroups.")
-    check_levels(values)
-    if not is_categorical(values) and values.nunique() > _MOST_NUMERIC_GROUPS:
-        raise OptionError(
-            f"by={by!r} has {values.nunique()} distinct numbers. Cut it into bands, as with pd.cut."
-        )
     codes, levels = pd.factorize(values, sort=True)
     labels = [level if isinstance(level, int | float) else str(level) for level in levels.tolist()]
     unknown = int((codes < 0).sum())
