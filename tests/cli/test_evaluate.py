@@ -28,7 +28,7 @@ def partner(tmp_path):
 
 def test_a_partner_site_writes_the_whole_report(partner, tmp_path):
     fit, new, files = partner
-    options = ["--adapt", "--independent-rows", "--by=ward", "--missing=-99"]
+    options = ["--adapt", "--independent-rows", "--centre=ward", "--missing=-99"]
     result = command(*files, *options, "--out", tmp_path / "report.docx")
     assert "Evaluated 149 of 150 rows" in result.stdout
     document = docx.Document(tmp_path / "report.docx")

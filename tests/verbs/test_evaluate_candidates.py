@@ -28,8 +28,9 @@ def test_each_candidate_is_as_if_fitted_alone_and_the_correction_follows_the_pap
             np.mean((risk >= 0.5) == y)
         )
 
-    rng, out_of_bag = np.random.default_rng(child_seed(2, "candidates")), []
-    for _ in range(100):
+    out_of_bag = []
+    for k in range(100):
+        rng = np.random.default_rng(child_seed(2, "candidates", k))
         split, right = bootstrap_split(np.arange(89), rng), (risks >= 0.5) == y
         out_of_bag.append(right[right[:, split.train].sum(axis=1).argmax(), split.test].mean())
     assert result["accuracy"].estimate == pytest.approx(np.mean(out_of_bag), abs=1e-10)
