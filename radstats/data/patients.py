@@ -121,13 +121,18 @@ def copy_codes(x: np.ndarray) -> np.ndarray | None:
     return codes if is_fine.sum() >= _TELLING_COLUMNS else None
 
 
+def words_of(name: object) -> str:
+    """A column's name as plain words, such as "info patient id" for INFO_PatientID."""
+    return " ".join(_WORD.findall(name)).casefold() if isinstance(name, str) else ""
+
+
 def id_candidates(data: pd.DataFrame) -> tuple[list[pd.Series], list[pd.Series], list[pd.Series]]:
     """The columns and index levels that seem to identify patients, cases and lesions."""
     own: list[pd.Series] = []
     cases: list[pd.Series] = []
     lesions: list[pd.Series] = []
     for name in dict.fromkeys([*data.columns, *data.index.names]):
-        words = " ".join(_WORD.findall(name)).casefold() if isinstance(name, str) else ""
+        words = words_of(name)
         if not any(pattern.fullmatch(words) for pattern in (_PATIENT, _CASE, _LESION)):
             continue
         ids = data[name] if name in data.columns else data.index.get_level_values(name).to_series()

@@ -18,7 +18,7 @@ from radstats.models.cutoffs import RISK_GROUPS, check_time
 from radstats.models.procedure import Predictor, Procedure
 from radstats.models.recalibration import recalibrate
 from radstats.models.signature.learnt import ScoredChain
-from radstats.models.training_data.case_mix import Moments
+from radstats.models.training_data.case_mix import Moments, ObservedRisk
 from radstats.models.training_data.concerns import (
     collinearity_concerns,
     few_events_concerns,
@@ -96,6 +96,7 @@ class Fit(Result):
     _counts: Counts
     _predictor: Predictor
     _case_mix: tuple[Moments, ...] = ()
+    _observed_risk: ObservedRisk | None = None
     _spans: tuple[Span, ...] = ()
     _collinear: tuple[str, ...] = ()
     _recalibration_sources: tuple[Source, ...] = ()

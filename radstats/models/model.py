@@ -24,7 +24,7 @@ from radstats.models.cutoffs import (
 )
 from radstats.models.fit import Fit, Training
 from radstats.models.procedure import Predictor, Procedure
-from radstats.models.training_data.case_mix import case_mix
+from radstats.models.training_data.case_mix import ObservedRisk, case_mix
 from radstats.models.training_data.concerns import collinear_predictors
 from radstats.models.training_data.leak import given_methods, leak_notes, remember
 from radstats.models.training_data.spans import spans_of
@@ -153,6 +153,7 @@ class Model(ABC, Generic[Fitted]):
             _counts=counts,
             _predictor=predictor,
             _case_mix=case_mix(needed, training.sample),
+            _observed_risk=ObservedRisk.of(training.sample.outcome),
             _spans=spans_of(needed, training.sample),
             _collinear=tuple(collinear_predictors(training.data, together)),
             _training=training,

@@ -22,6 +22,8 @@ from radstats.verbs.describe.check_data import DataCheck
 from radstats.verbs.describe.screen_result import Screening
 from radstats.verbs.describe.table_one_result import Characteristics
 from radstats.verbs.describe.time_sensitivity import TimeSensitivity
+from radstats.verbs.evaluate.candidates_result import CandidateTable
+from radstats.verbs.new_patients.random_split import is_internal
 from radstats.verbs.study.result import Study
 from radstats.verbs.validate.leave_out import LeaveOut
 from radstats.verbs.validate.result import Validation
@@ -176,5 +178,13 @@ def is_on_new_patients(entry: Placed) -> bool:
     if isinstance(entry.result, Comparison):
         return bool(entry.fits)
     if isinstance(entry.result, Study):
-        return bool(entry.result.external)
+        return len(entry.result._cohorts) > 1
     return getattr(entry.result, "apparent", None) is False
+
+
+def is_external(entry: Placed) -> bool:
+    """Whether the new patients are no random split of the development cohort's own table."""
+    if isinstance(entry.result, Study):
+        return bool(entry.result.external)
+    is_new = is_on_new_patients(entry) or isinstance(entry.result, CandidateTable)
+    return is_new and not is_internal(entry.result.notes)

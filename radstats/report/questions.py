@@ -6,14 +6,13 @@ from typing import TypeAlias
 from radstats.models.fit import Fit
 from radstats.models.training_data.leak import GIVEN, LEAKED
 from radstats.notes import LABELLED, QUESTION, Note, Sentence, ask
-from radstats.report.evidence import is_on_new_patients, measures_performance
+from radstats.report.evidence import is_external, measures_performance
 from radstats.report.narrative import Sentences
 from radstats.report.placed import Placed, fits_in, numbered
 from radstats.report.size import Size
 from radstats.result import Result, methods_of
 from radstats.verbs.added_value.result import AddedValue
 from radstats.verbs.compare.result import TIED, Comparison, calibration_concerns
-from radstats.verbs.evaluate.candidates_result import CandidateTable
 from radstats.verbs.study.result import Study
 from radstats.verbs.validate.leave_out import LeaveOut
 
@@ -136,8 +135,7 @@ def _not_external(placed: Sequence[Placed]) -> Iterator[str]:
         entry for entry in placed if entry.fits or isinstance(entry.result, Comparison | AddedValue)
     ]
     if not of_models or any(
-        is_on_new_patients(entry) or isinstance(entry.result, LeaveOut | CandidateTable)
-        for entry in placed
+        is_external(entry) or isinstance(entry.result, LeaveOut) for entry in placed
     ):
         return
     unchecked = any(measures_performance(entry) for entry in placed if entry not in of_models)

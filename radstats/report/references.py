@@ -88,6 +88,10 @@ REFERENCES = {
         "selection informed by nodule size ranges in NLST. Conf Proc IEEE Int Conf Syst Man "
         "Cybern 2016:1939–1944."
     ),
+    "Cochran 1954": (
+        "Cochran WG. The combination of estimates from different experiments. Biometrics "
+        "1954;10:101–129."
+    ),
     "Cohen 1995": (
         "Cohen WW. Fast effective rule induction. In: Proceedings of the Twelfth International "
         "Conference on Machine Learning. 1995:115–123."
@@ -220,6 +224,10 @@ REFERENCES = {
     "Ishwaran et al. 2008": (
         "Ishwaran H, Kogalur UB, Blackstone EH, Lauer MS. Random survival forests. Ann Appl Stat "
         "2008;2:841–860."
+    ),
+    "Janes and Pepe 2009": (
+        "Janes H, Pepe MS. Adjusting for covariate effects on classification accuracy using the "
+        "covariate-adjusted receiver operating characteristic curve. Biometrika 2009;96:371–382."
     ),
     "Johnson et al. 2007": (
         "Johnson WE, Li C, Rabinovic A. Adjusting batch effects in microarray expression data "

@@ -119,6 +119,7 @@ def _value(old: Any) -> Any:
             name = params.pop("name")
             params["title"] = _note(_STEP_TITLES[name]) if name in _STEP_TITLES else name
         case _ if "methods_text" in params:
+            params["observed_risk"] = None
             params["methods"] = _node("model_methods", opening=params.pop("methods_text"), steps=[])
     return _node(tag, **params)
 

@@ -45,7 +45,7 @@ class Node:
 _FORMULA = "formula steps cluster event cutoffs"
 _SUMMARY = (
     "title description estimates notes methods=_model_methods counts=_counts case_mix=_case_mix "
-    "spans=_spans collinear=_collinear"
+    "observed_risk=_observed_risk spans=_spans collinear=_collinear"
 )
 _REGRESSION = (
     f"{_SUMMARY} coefficients=_coefficients after_selection=_after_selection level=_level "
@@ -154,6 +154,11 @@ _NODES = (
     Node("source", "result.Source", "simulated fingerprint labels"),
     Node("counts", "data.layout.Counts", "rows events patients event"),
     Node("case_mix", "models.training_data.case_mix.Moments", "name level n mean sd"),
+    Node(
+        "observed_risk",
+        "models.training_data.case_mix.ObservedRisk",
+        "times risk variance last median_follow_up",
+    ),
     Node("span", "models.training_data.spans.Span", "name low high is_whole"),
     Node("spread", "models.display.spreads.Spread", "name sd iqr"),
     Node("row_filter", "models.training_data.row_filter.RowFilter", "columns bits twins"),

@@ -20,7 +20,11 @@ from radstats.errors import (
     check_fraction,
     listed,
 )
+from radstats.result import Source
 from radstats.stats.splits import DEFAULT_SEED, child_seed
+
+# Under this key of ``attrs``, each cohort holds the fingerprints of both.
+PARTS = "random_split"
 
 
 class Cohorts(NamedTuple):
@@ -56,7 +60,7 @@ def split(
     Returns
     -------
     Cohorts
-        The rows of each cohort.
+        The rows of each cohort. ``evaluate`` and ``study`` call a test on one of them internal.
 
     See Also
     --------
@@ -93,6 +97,9 @@ def split(
     picks = (rng.integers(n_patients) + np.arange(n_test) * n_patients) // n_test
     held_out = np.isin(patients, order[picks])
     cohorts = Cohorts(data[~held_out].copy(), data[held_out].copy())
+    parts = [str(Source.of(part).fingerprint) for part in cohorts]
+    for part in cohorts:
+        part.attrs[PARTS] = parts
     if flow is not None:
         flow.branch(data, {"Training": cohorts.train, "Test": cohorts.test})
     return cohorts

@@ -103,7 +103,10 @@ class FittedCandidates(Predictor):
             for member in self.members
         ]
         n = len(sample)
-        return Prediction(scores, np.empty((n, 0)), scores >= cutoffs, np.ones(n, dtype=bool))
+        strata = np.zeros(scores.shape, dtype=int)
+        for column, member in self._trained().items():
+            strata[:, column] = member.stratum_codes(sample)
+        return Prediction(scores, np.empty((n, 0)), scores >= cutoffs, np.ones(n, bool), strata)
 
     def adapt(self, sample: Sample) -> Self:
         members = tuple(m if isinstance(m, str) else m.adapt(sample) for m in self.members)
@@ -156,6 +159,11 @@ def performances(statistic: str, outcome: Outcome, prediction: Prediction) -> np
     kind = kind_of(outcome)
     if statistic == kind.primary.name:
         values[scored] = kind.discrimination(outcome, scores)
+        for j in np.flatnonzero(np.atleast_1d(prediction.strata.any(axis=0))):
+            own = replace(
+                Prediction.of_score(prediction.score[:, j]), strata=prediction.strata[:, j]
+            )
+            values[j] = kind.primary.value(MetricSet.of(outcome).scored(outcome, own, Target()))
     else:
         metrics = MetricSet.of(outcome)
         metric, at = metrics[statistic], metrics.scored(outcome, prediction, Target())

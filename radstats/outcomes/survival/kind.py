@@ -133,7 +133,10 @@ class SurvivalKind(OutcomeKind[Survival]):
     def predicted(self, prediction: Prediction, target: Target) -> tuple[np.ndarray, np.ndarray]:
         if target.column is None or not prediction.risk.shape[1]:
             return prediction.score, np.full(len(prediction.score), np.nan)
-        return prediction.score, prediction.risk[:, target.column]
+        risk = prediction.risk[:, target.column]
+        # The score of a model with strata leaves out their baseline hazards.
+        by_risk = prediction.strata.any() and not np.isnan(risk).any()
+        return risk if by_risk else prediction.score, risk
 
     def operating_points(
         self, outcome: Survival, score: np.ndarray, time: float | None

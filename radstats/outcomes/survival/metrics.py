@@ -30,7 +30,9 @@ C_INDEX = declare(
     Metric(
         STATISTICS["c_index"],
         "score",
-        lambda at: c_index(at.outcome.time, at.outcome.events, at.score, at.outcome.competing),
+        lambda at: c_index(
+            at.outcome.time, at.outcome.events, at.score, at.outcome.competing, at.prediction.strata
+        ),
         better="higher",
         null=0.5,
         per_fold=True,

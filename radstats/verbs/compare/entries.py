@@ -37,6 +37,7 @@ from radstats.verbs.new_patients.cohort import (
     requiring,
 )
 from radstats.verbs.new_patients.outliers import Outliers
+from radstats.verbs.new_patients.random_split import RANDOM_SPLIT
 from radstats.verbs.performance.rows import without_empty_columns
 from radstats.verbs.performance.shared_folds import Folding, SharedFolds, unchosen_cutoffs
 from radstats.verbs.performance.subgroups import group_keys, subgroups
@@ -104,7 +105,7 @@ class Entries:
     def column_scores(self, used: np.ndarray) -> dict[str, np.ndarray]:
         return {name: column_scores(self.data.loc[used, c]) for name, c in self.columns.items()}
 
-    def on_shared_folds(self, folding: Folding) -> Comparison:
+    def on_shared_folds(self, folding: Folding, centres: Sequence[np.ndarray] = ()) -> Comparison:
         procedures = {
             name: entry.resolve(self.data)
             for name, entry in self.by_name.items()
@@ -116,7 +117,7 @@ class Entries:
         groups, notes = subgroups(self.data, self.by, prepared.used)
         folds = SharedFolds(prepared.sample, metrics, self.level, folding)
         scored = procedures | self.column_scores(prepared.used)
-        findings = folds.compare({name: scored[name] for name in self.order}, groups)
+        findings = folds.compare({name: scored[name] for name in self.order}, groups, centres)
         notes += tuple(
             LABELLED(label=name, text=note) for name, p in procedures.items() for note in p.notes
         )
@@ -151,7 +152,10 @@ class Entries:
             findings = cohort.performance({name: scored[name] for name in self.order})
             gains, reclassified = reclassification(cohort, outputs, self.reference)
             within = [self._within(cohort, scored, *group) for group in groups.items()]
-            outliers = {n: Outliers.of(fit, rows, cohort, outputs[n]) for n, fit in fits.items()}
+            outliers = {
+                name: Outliers.of(fit._extrapolation(rows), rows.index, cohort, outputs[name])
+                for name, fit in fits.items()
+            }
         for name, own in outliers.items():
             notes += [LABELLED(label=name, text=note) for note in own.notes()]
         if not any(chance_level(row["statistic"]) for row in findings.rows):
@@ -159,7 +163,7 @@ class Entries:
                 "A comparison needs rows with the event and rows without, and these data have "
                 f"{layout.counted(sample).sentence()}"
             )
-        opening = Findings(methods=(FROZEN,), notes=tuple(notes))
+        opening = Findings(methods=(FROZEN, *RANDOM_SPLIT.among(notes)), notes=tuple(notes))
         findings = Findings.joined([opening, findings, gains, *within])
         result = self.result(layout, prepared, findings, _ON_NEW_PATIENTS)
         return replace(result, outliers=outliers, reclassified=tuple(reclassified))

@@ -76,9 +76,12 @@ class SharedFolds:
         return fold_plan(self.sample, own.n_folds, own.n_resamples, own.seed, self.metrics.times)
 
     def compare(
-        self, entries: Mapping[str, Procedure | np.ndarray], groups: Mapping[object, np.ndarray]
+        self,
+        entries: Mapping[str, Procedure | np.ndarray],
+        groups: Mapping[object, np.ndarray],
+        centres: Sequence[np.ndarray] = (),
     ) -> Findings:
-        """Over all rows, and then within each of the ``groups``."""
+        """Over all rows, within each of the ``groups``, and the primary metric in each centre."""
         refits, notes = self._refits(entries)
         rows = self._rows(entries, refits, np.ones(len(self.sample), dtype=bool))
         methods: tuple[str, ...] = (
@@ -93,6 +96,9 @@ class SharedFolds:
         for group, mask in groups.items():
             keys = group_keys(group, self.sample.outcome, mask)
             rows += [row | keys for row in self._rows(entries, refits, mask)]
+        primary = replace(self, metrics=self.metrics.only([self.metrics.kind.primary]))
+        for k, mask in enumerate(centres):
+            rows += [row | {"centre": k} for row in primary._rows(entries, refits, mask)]
         return Findings(tuple(rows), methods, tuple(notes), plots=plots)
 
     def _rows(

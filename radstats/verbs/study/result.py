@@ -14,6 +14,7 @@ from radstats.tables.cells import Cell, Name, Text
 from radstats.tables.table import Table
 from radstats.verbs.compare.entries import FROZEN
 from radstats.verbs.compare.result import about
+from radstats.verbs.new_patients.random_split import is_internal
 from radstats.verbs.performance.rows import without_empty_columns
 from radstats.verbs.study.cohort import DEVELOPMENT, Cohort
 from radstats.verbs.study.tables import Summary
@@ -57,7 +58,7 @@ class Study(Result):
             notes=tuple(
                 LABELLED(label=name, text=note)
                 for name, cohort in cohorts.items()
-                for note in dict.fromkeys([*cohort.comparison.notes, *cohort.adapting])
+                for note in cohort.notes()
             ),
             source=Source.joined(cohort.comparison.source for cohort in cohorts.values()),
             fits=fits,
@@ -73,8 +74,9 @@ class Study(Result):
 
     @property
     def external(self) -> list[str]:
-        """The names of the external cohorts."""
-        return [name for name in self._cohorts if name != DEVELOPMENT]
+        """The names of the external cohorts, of which a random split is none."""
+        tested = list(self._cohorts.items())[1:]
+        return [name for name, cohort in tested if not is_internal(cohort.comparison.notes)]
 
     def concerns(self) -> list[str]:
         return list(self._tables_of_concerns())
@@ -108,6 +110,8 @@ class Study(Result):
         for name, cohort in self._cohorts.items():
             compared = cohort.comparison.tables()
             tables |= _owned(name, compared, compared.keys() - {"reclassification"})
+            for model, own in cohort.scrutiny.items():
+                tables |= _owned(f"{model}, {name}", own.tables, ())
             for model, evaluation in cohort.evaluations.items():
                 left_out = (*_SUMMARISED, *self._left_out(model))
                 tables |= _owned(f"{model}, {name}", evaluation.tables(), left_out)
@@ -144,12 +148,17 @@ class Study(Result):
         sentences = [each for each in development.sentences if each not in stated]
         sentences += [each for test in self._tests.values() for each in test.methods]
         if others:
-            pairs = zip(self.external, others, strict=True)
+            pairs = zip(list(self._cohorts)[1:], others, strict=True)
             cohorts = [_COHORT(name=name, counts=own.counts.phrase()) for name, own in pairs]
             sentences.append(_TESTED(cohorts=cohorts))
         for name, cohort in self._cohorts.items():
             sentences += [LABELLED(label=name, text=each) for each in cohort.adapting]
-            sentences += [each for each in cohort.comparison.sentences if each not in stated]
+            sentences += [
+                LABELLED(label=name, text=each) if is_internal([each]) else each
+                for each in cohort.comparison.sentences
+                if each not in stated
+            ]
+            sentences += [each for own in cohort.scrutiny.values() for each in own.methods]
             for evaluation in cohort.evaluations.values():
                 general = evaluation.overall.methods
                 sentences += [each for each in methods_of(evaluation)[1] if each not in general]

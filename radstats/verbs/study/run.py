@@ -24,6 +24,7 @@ from radstats.verbs.evaluate.run import evaluate
 from radstats.verbs.performance.shared_folds import Folding
 from radstats.verbs.study.cohort import DEVELOPMENT, Cohort
 from radstats.verbs.study.result import Study
+from radstats.verbs.study.scrutiny import beyond_development, development
 
 
 def study(
@@ -96,7 +97,8 @@ def study(
     for name, model in unfitted.items():
         with _about(name):
             procedures[name] = model.resolve(data)
-    used = entries.prepare(Layout.union([each.layout for each in procedures.values()]))[1].used
+    prepared = entries.prepare(Layout.union([each.layout for each in procedures.values()]))[1]
+    used = prepared.used
     for name, model in unfitted.items():
         with _about(name):
             own = procedures[name].layout.prepare(data).used
@@ -115,7 +117,8 @@ def study(
         if isinstance(chain, Chain) and _extends(chain, procedures.get(reference)):
             with _about(name):
                 tests[name] = block_test(chain, training.sample, level, seed)
-    cohorts = {DEVELOPMENT: Cohort(entries.on_shared_folds(folding), {}), **tested}
+    developed = development(entries, fits, folding, data[used], prepared.sample)
+    cohorts = {DEVELOPMENT: developed, **tested}
     return Study.of(fits, cohorts, tests, reference)
 
 
@@ -140,7 +143,8 @@ def _tested(entries: Entries, fits: Mapping[str, Fit], ids_reused: bool) -> Coho
         for name, fit in fits.items()
         for sentence in adapted[name]._model_methods.steps[len(fit._model_methods.steps) :]
     )
-    return Cohort(comparison, evaluations, tuple(dict.fromkeys(added)))
+    scrutiny = {name: beyond_development(own) for name, own in evaluations.items()}
+    return Cohort(comparison, evaluations, tuple(dict.fromkeys(added)), scrutiny)
 
 
 def _adapted(fit: Fit, data: pd.DataFrame) -> Fit:

@@ -54,7 +54,8 @@ class LeaveOut(Result):
 
     def get(self, statistic: str, **keys: object) -> Estimate:
         """As for any result. ``method="prediction"`` gives the range for a new centre."""
-        return super().get(statistic, **(keys if "group" in keys else {"method": "pooled", **keys}))
+        as_given = "group" in keys or statistic.endswith("_between_groups")
+        return super().get(statistic, **(keys if as_given else {"method": "pooled", **keys}))
 
     def concerns(self) -> list[str]:
         pooled = self.estimates[self.estimates["method"] == "pooled"]
@@ -62,7 +63,8 @@ class LeaveOut(Result):
 
     def _tables(self) -> dict[str, Table]:
         caption = Text("Performance with each {} left out", Name(self.groups.column))
-        return {"performance": self.groups.table(caption), "refits": self.refits}
+        tests = self.groups.tests.tables
+        return {"performance": self.groups.table(caption), **tests, "refits": self.refits}
 
     def _plots(self) -> dict[str, Plot]:
         return self.groups.plots()
@@ -132,7 +134,7 @@ def leave_each_out(
     ]
     headings = ["Left out", "Training rows", "Held-out rows", "Set aside", "Features kept"]
     return LeaveOut(
-        estimates=without_empty_columns(tidy_frame(groups.rows)),
+        estimates=without_empty_columns(tidy_frame([*groups.rows, *groups.tests.rows])),
         notes=(layout.counted(sample).sentence(), *prepared.notes, *procedure.notes, *incidents),
         source=Source.of(data),
         groups=groups,

@@ -23,6 +23,7 @@ from radstats.stats.splits import DEFAULT_SEED, child_seed
 from radstats.verbs.performance.breakdown import Breakdown
 from radstats.verbs.performance.by_stratum import strata_breakdown
 from radstats.verbs.performance.held_out_curves import RowPredictions
+from radstats.verbs.performance.scrutiny import scrutinise_resampled
 from radstats.verbs.performance.subgroups import subgroups
 from radstats.verbs.validate.leave_out import LeaveOut, leave_each_out
 from radstats.verbs.validate.refits import Runs, apparent_refit
@@ -100,7 +101,8 @@ def validate(
     thresholds
         The risks at which net benefit is tabulated. The figure shows the whole curve.
     by
-        A column; also report within each of its levels, for the model trained on all.
+        A column; also report within each of its levels, for the model trained on all, and test
+        whether they differ.
     drop_each
         Also report with each variable of the model dropped from every resample's final fit.
     leave_out
@@ -189,6 +191,11 @@ def validate(
             breakdown = strata_breakdown(rows, own, level).beside(groups)
         for name, mask in groups.items():
             rows += [row | {"group": name} for row in runs.among(overall, mask, methods, strata)]
+        primary = replace(overall, metrics=metrics.only([metrics.kind.primary]))
+        scrutiny = scrutinise_resampled(
+            fit, rows, lambda mask: runs.among(primary, mask, methods[:1], {}), by, level
+        )
+        breakdown = Breakdown.joined([breakdown, scrutiny])
         for variable in dropped:
             rows += runs.rows(
                 replace(overall, metrics=metrics.per_fold(), without=variable), methods
