@@ -1,47 +1,35 @@
 """A follow-up schedule: an action for each of a fit's risk groups."""
 
 from dataclasses import KW_ONLY, dataclass
+from itertools import pairwise
 
 import pandas as pd
 
 from radstats.clinical.actions import Action, actions_frame
 from radstats.data.columns import as_frame
 from radstats.errors import OptionError
-from radstats.models.cutoffs import RISK_GROUPS
+from radstats.models.cutoffs import group_names
 from radstats.models.fit import Fit
 from radstats.result import SIMULATED_NOTE
 from radstats.tables.cells import Cell, Number, Text
 from radstats.tables.table import Row, Table
 
 
-def group_names(fit: Fit, caller: str) -> tuple[str, ...]:
-    """The risk groups that the fit's cutoffs make, the lowest first."""
-    if not isinstance(fit, Fit):
-        raise OptionError(f"{caller} takes a fit first, as from model.fit(development).")
-    if len(fit.cutoffs) not in (1, 2):
-        raise OptionError(
-            f"{caller} needs a model with one cutoff or two, and this has {len(fit.cutoffs)}. "
-            "Declare them, as in cutoffs=[rs.Sensitivity(0.95, time=3), "
-            "rs.Specificity(0.95, time=12)]."
-        )
-    return RISK_GROUPS if len(fit.cutoffs) == 2 else (RISK_GROUPS[0], RISK_GROUPS[-1])
-
-
 def groups_of(fit: Fit, data: pd.DataFrame) -> pd.Series:
     """``fit.classify``, with one cutoff's two classes named as groups too."""
     classes = fit.classify(data)
-    if len(fit.cutoffs) == 2:
+    if len(fit.cutoffs) > 1:
         return classes
     codes = classes.astype("Int64").fillna(-1).to_numpy(dtype=int)
-    groups = pd.Categorical.from_codes(codes, pd.Index(group_names(fit, "")), ordered=True)
+    groups = pd.Categorical.from_codes(codes, pd.Index(group_names(1)), ordered=True)
     return pd.Series(groups, index=data.index, name="risk_group")
 
 
 def score_ranges(fit: Fit) -> list[Cell]:
     """The scores of each group, as table cells."""
-    first, *rest = (Number(value) for value in sorted(cutoff.value for cutoff in fit.cutoffs))
-    between = [Text("{} to <{}", first, second) if second != first else "None" for second in rest]
-    return [Text("<{}", first), *between, Text("≥{}", (first, *rest)[-1])]
+    edges = [Number(value) for value in sorted(cutoff.value for cutoff in fit.cutoffs)]
+    between = [Text("{} to <{}", a, b) if a != b else "None" for a, b in pairwise(edges)]
+    return [Text("<{}", edges[0]), *between, Text("≥{}", edges[-1])]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,7 +64,15 @@ class Schedule:
     high: str | Action
 
     def __post_init__(self) -> None:
-        if ("middle" in group_names(self.fit, "Schedule")) != (self.middle is not None):
+        if not isinstance(self.fit, Fit):
+            raise OptionError("Schedule takes a fit first, as from model.fit(development).")
+        if len(self.fit.cutoffs) not in (1, 2):
+            raise OptionError(
+                "Schedule needs a model with one cutoff or two, and this has "
+                f"{len(self.fit.cutoffs)}. Declare them, as in "
+                "cutoffs=[rs.Sensitivity(0.95, time=3), rs.Specificity(0.95, time=12)]."
+            )
+        if (len(self.fit.cutoffs) == 2) != (self.middle is not None):
             raise OptionError("Give middle= if the model has two cutoffs, and only then.")
         actions = list(self.by_group.values())
         if actions != sorted(actions, reverse=True):
@@ -87,7 +83,7 @@ class Schedule:
 
     @property
     def by_group(self) -> dict[str, Action]:
-        return {name: Action.of(getattr(self, name)) for name in group_names(self.fit, "Schedule")}
+        return {name: Action.of(getattr(self, name)) for name in group_names(len(self.fit.cutoffs))}
 
     @property
     def actions(self) -> list[Action]:

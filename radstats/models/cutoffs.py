@@ -1,29 +1,34 @@
-"""Rules that turn held-out scores into a cutoff. Positive means score ≥ cutoff."""
+"""Rules that turn the training patients' scores into a cutoff. Positive means score ≥ cutoff."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
+from enum import IntEnum
 from numbers import Real
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
 from radstats.data.layout import Response
 from radstats.data.outcome import Outcome
-from radstats.errors import OptionError, check_fraction
+from radstats.errors import OptionError, check_count, check_fraction
 from radstats.notes import Note, Sentence
 from radstats.outcomes.kinds import kind_of
+from radstats.outcomes.metric import Target
 from radstats.outcomes.prediction import FrozenCutoff
 from radstats.stats.round_off import latest_tie
 from radstats.stats.survival.discrimination import RocPoints
+from radstats.stats.thresholds import dividing_quantile, predictive_quantile
 
-RISK_GROUPS = ("low", "middle", "high")
+MOST_GROUPS = 10
 CROSSED = Sentence("cutoff_crossed", "the cutoffs crossed, which left the middle group empty")()
 
 _AT_TIME = Sentence("cutoff_at_time", "{aim} at time {time:g}")
 _YOUDEN = Sentence("cutoff_youden", "Youden's index")
 _SENSITIVITY = Sentence("cutoff_sensitivity", "{percent:g}% sensitivity")
 _SPECIFICITY = Sentence("cutoff_specificity", "{percent:g}% specificity")
+_MEDIAN = Sentence("cutoff_median", "median")
+_PERCENTILE = Sentence("cutoff_percentile", "{percent:.3g}% quantile")
 _FIXED = Sentence("cutoff_fixed", "fixed at {value:g}")
 _LOWERED = Sentence(
     "cutoff_lowered",
@@ -36,6 +41,21 @@ _CHOSEN = Sentence(
     "Each cutoff was chosen for {labels:* and } from cross-validated scores of the training "
     "patients, with every step repeated in each fold, and was then frozen.",
 )
+_CHOSEN_IN_SAMPLE = Sentence(
+    "cutoff_chosen_in_sample",
+    "Each cutoff ({labels:*, }) was taken from the model's scores of the training patients, "
+    "and was then frozen.",
+)
+_CHOSEN_EITHER_WAY = Sentence(
+    "cutoff_chosen_either_way",
+    "Each cutoff ({labels:*, }) was taken from the chosen model's scores of the training patients, "
+    "cross-validated unless it was a simple regression, and was then frozen.",
+)
+_FOR_NEW_PATIENTS = Sentence(
+    "cutoff_for_new_patients",
+    "A target was set as the quantile that new patients meet on average ({@Hyndman and Fan 1996}, "
+    "definition 6), at the effective sample size.",
+)
 _IF_CROSSED = Sentence(
     "cutoff_if_crossed",
     "If the sensitivity cutoff lay above the specificity cutoff, it was lowered to meet it.",
@@ -43,11 +63,29 @@ _IF_CROSSED = Sentence(
 _POSITIVE = Sentence("cutoff_positive", "A score at or above a cutoff counted as positive.")
 
 
+class Flexibility(IntEnum):
+    """How closely a model's scores of its own rows can follow their outcomes."""
+
+    PLAIN_REGRESSION = 1
+    MANY_TERMS = 2
+    LEARNER = 3
+
+
+class Scored(NamedTuple):
+    """The rows from which a cutoff is chosen."""
+
+    outcome: Outcome
+    score: np.ndarray
+    clusters: np.ndarray
+
+
 @dataclass(frozen=True)
 class Cutoff(ABC):
     """For a ``Surv()`` outcome, ``time`` is the horizon that parts cases from controls."""
 
     is_learnt: ClassVar[bool] = True
+    # The models whose scores of their own rows will do for it, which spares five refits.
+    in_sample_for: ClassVar[tuple[Flexibility, ...]] = ()
     _: KW_ONLY
     time: float | None = None
 
@@ -60,7 +98,7 @@ class Cutoff(ABC):
         """What the cutoff is chosen for, such as "95% sensitivity"."""
 
     @abstractmethod
-    def choose(self, outcome: Outcome, score: np.ndarray) -> float: ...
+    def choose(self, rows: Scored) -> float: ...
 
     @property
     def label(self) -> str:
@@ -76,16 +114,16 @@ class Cutoff(ABC):
                 f"case, in the units of {response.time!r}."
             )
 
-    def freeze(self, outcome: Outcome, score: np.ndarray) -> FrozenCutoff:
-        return FrozenCutoff(self.label, self.choose(outcome, score), self.time)
-
-    def _points(self, outcome: Outcome, score: np.ndarray) -> RocPoints:
-        return kind_of(outcome).operating_points(outcome, score, self.time)
+    def _points(self, rows: Scored) -> RocPoints:
+        return kind_of(rows.outcome).operating_points(rows.outcome, rows.score, self.time)
 
 
 @dataclass(frozen=True)
 class Youden(Cutoff):
     """The cutoff with the greatest sensitivity + specificity (Youden 1950); of ties, the lowest.
+
+    An unpenalised regression takes it from its scores of the training patients. Any other model
+    takes it from cross-validated scores.
 
     See Also
     --------
@@ -96,11 +134,13 @@ class Youden(Cutoff):
     Youden WJ. Index for rating diagnostic tests. Cancer 1950;3:32–35.
     """
 
+    in_sample_for = (Flexibility.PLAIN_REGRESSION,)
+
     def aim(self) -> str:
         return _YOUDEN()
 
-    def choose(self, outcome: Outcome, score: np.ndarray) -> float:
-        return self._points(outcome, score).youden_cutoff()
+    def choose(self, rows: Scored) -> float:
+        return self._points(rows).youden_cutoff()
 
 
 @dataclass(frozen=True)
@@ -111,26 +151,38 @@ class _Target(Cutoff):
         super().__post_init__()
         check_fraction("target", self.target, allow_one=True)
 
+    def _status(self, rows: Scored) -> tuple[np.ndarray, np.ndarray]:
+        self._points(rows)  # It refuses rows that lack cases or controls.
+        return kind_of(rows.outcome).status(rows.outcome, Target(self.time))
+
 
 @dataclass(frozen=True)
 class Sensitivity(_Target):
-    """The highest cutoff whose sensitivity is at least ``target``.
+    """The cutoff whose sensitivity in new patients is ``target``, on average over studies.
+
+    It is a quantile of the cases' cross-validated scores. If the cases are too few to reach the
+    target, as fewer than 19 are for 95%, it lies below them all.
 
     See Also
     --------
     Specificity, Youden
+
+    References
+    ----------
+    Hyndman RJ, Fan Y. Sample quantiles in statistical packages. Am Stat 1996;50:361–365.
     """
 
     def aim(self) -> str:
         return _SENSITIVITY(percent=100 * self.target)
 
-    def choose(self, outcome: Outcome, score: np.ndarray) -> float:
-        return self._points(outcome, score).sensitivity_cutoff(self.target)
+    def choose(self, rows: Scored) -> float:
+        cases, _ = self._status(rows)
+        return predictive_quantile(rows.score, cases, rows.clusters, 1 - self.target)
 
 
 @dataclass(frozen=True)
 class Specificity(_Target):
-    """The lowest cutoff whose specificity is at least ``target``.
+    """The cutoff whose specificity in new patients is ``target``, on average over studies.
 
     If all scores are equal, as those of an empty model are, it is infinite: no row is positive.
 
@@ -142,14 +194,88 @@ class Specificity(_Target):
     def aim(self) -> str:
         return _SPECIFICITY(percent=100 * self.target)
 
-    def choose(self, outcome: Outcome, score: np.ndarray) -> float:
-        cutoff = self._points(outcome, score).specificity_cutoff(self.target)
-        return cutoff if np.ptp(score) else np.inf
+    def choose(self, rows: Scored) -> float:
+        _, controls = self._status(rows)
+        if not np.ptp(rows.score):
+            return np.inf
+        value = predictive_quantile(rows.score, controls, rows.clusters, self.target)
+        # Rows that tie with the quantile must be negative.
+        return float(np.nextafter(value, np.inf)) if value in rows.score else value
+
+
+@dataclass(frozen=True)
+class _Quantile(Cutoff):
+    in_sample_for = (Flexibility.PLAIN_REGRESSION, Flexibility.MANY_TERMS)
+    share: float
+
+    def aim(self) -> str:
+        return _MEDIAN() if self.share == 0.5 else _PERCENTILE(percent=100 * self.share)
+
+    def check(self, response: Response) -> None:
+        """It reads no outcome, so a time is only the horizon at which it is judged."""
+        if self.time is not None:
+            super().check(response)
+
+    def choose(self, rows: Scored) -> float:
+        return dividing_quantile(rows.score, self.share)
+
+
+@dataclass(frozen=True)
+class Quantiles:
+    """Cutoffs that divide the training rows into ``n_groups`` of equal size, by their scores.
+
+    The scores are the fit's own. A forest or a classifier may know its rows by heart, so there
+    they are cross-validated. Rows with one score stay in one group.
+
+    Parameters
+    ----------
+    time
+        For a ``Surv()`` outcome, a horizon at which the groups are judged by default.
+
+    See Also
+    --------
+    Median, risk_groups
+
+    Examples
+    --------
+    >>> import radstats as rs
+    >>> people = rs.datasets.simulate_screening(300).baseline
+    >>> fit = rs.Cox("Surv(months, diagnosed) ~ diameter", cutoffs=rs.Quantiles(3)).fit(people)
+    >>> list(fit.classify(people).cat.categories)
+    ['low', 'middle', 'high']
+    """
+
+    n_groups: int
+    _: KW_ONLY
+    time: float | None = None
+
+    def __post_init__(self) -> None:
+        check_count("n_groups", self.n_groups, least=2)
+        if self.n_groups > MOST_GROUPS:
+            raise OptionError(f"Quantiles makes at most {MOST_GROUPS} groups, not {self.n_groups}.")
+        if self.time is not None:
+            check_time(self.time)
+
+    def cutoffs(self) -> list[Cutoff]:
+        return [_Quantile(k / self.n_groups, time=self.time) for k in range(1, self.n_groups)]
+
+
+class Median(Quantiles):
+    """The cutoff that divides the training rows in half by their scores: ``Quantiles(2)``.
+
+    See Also
+    --------
+    Quantiles, risk_groups
+    """
+
+    def __init__(self, *, time: float | None = None) -> None:
+        super().__init__(2, time=time)
 
 
 @dataclass(frozen=True)
 class _Fixed(Cutoff):
     is_learnt: ClassVar[bool] = False
+    in_sample_for = tuple(Flexibility)
     value: float
 
     def aim(self) -> str:
@@ -161,11 +287,11 @@ class _Fixed(Cutoff):
         elif not np.isfinite(self.value):
             raise OptionError(f"cutoffs={self.value!r} must be a finite score.")
 
-    def choose(self, outcome: Outcome, score: np.ndarray) -> float:
+    def choose(self, rows: Scored) -> float:
         return self.value
 
 
-Cutoffs: TypeAlias = Cutoff | float | Sequence[Cutoff | float] | None
+Cutoffs: TypeAlias = Cutoff | Quantiles | float | Sequence[Cutoff | Quantiles | float] | None
 
 
 def as_cutoffs(declared: Cutoffs) -> tuple[Cutoff, ...]:
@@ -173,12 +299,17 @@ def as_cutoffs(declared: Cutoffs) -> tuple[Cutoff, ...]:
     several = declared if isinstance(declared, list | tuple) else [declared]
     cutoffs: list[Cutoff] = []
     for each in [] if declared is None else several:
-        if not isinstance(each, Cutoff | Real):
+        if isinstance(each, Quantiles):
+            cutoffs += each.cutoffs()
+        elif isinstance(each, Cutoff):
+            cutoffs.append(each)
+        elif isinstance(each, Real):
+            cutoffs.append(_Fixed(float(each)))
+        else:
             raise OptionError(
-                "cutoffs= takes rs.Youden(), rs.Sensitivity(0.95), rs.Specificity(0.95), a number "
-                f"or a list of those, not {each!r}."
+                "cutoffs= takes rs.Youden(), rs.Sensitivity(0.95), rs.Specificity(0.95), "
+                f"rs.Median(), rs.Quantiles(3), a number or a list of those, not {each!r}."
             )
-        cutoffs.append(each if isinstance(each, Cutoff) else _Fixed(float(each)))
     if len({cutoff.label for cutoff in cutoffs}) < len(cutoffs):
         raise OptionError("cutoffs= lists the same cutoff twice.")
     return tuple(cutoffs)
@@ -191,15 +322,23 @@ def check_time(time: object, *, follow_up: float = np.inf) -> None:
         raise OptionError(f"time={time!r} is beyond the follow-up, which ends at {follow_up:g}.")
 
 
-def freeze_all(
-    cutoffs: tuple[Cutoff, ...], outcome: Outcome, score: np.ndarray
-) -> tuple[FrozenCutoff, ...]:
-    """Choose each cutoff. If a ``Sensitivity`` lies above its ``Specificity``, it is lowered to it.
+def group_names(n_cutoffs: int) -> tuple[str, ...]:
+    """The risk groups that so many cutoffs make, the lowest first."""
+    if n_cutoffs > 2:
+        return ("low", *(f"middle {k}" for k in range(1, n_cutoffs)), "high")
+    return ("low", "middle", "high") if n_cutoffs == 2 else ("low", "high")
+
+
+def freeze_all(cutoffs: tuple[Cutoff, ...], rows: Sequence[Scored]) -> tuple[FrozenCutoff, ...]:
+    """Choose each from its ``rows``. A ``Sensitivity`` above its ``Specificity`` is lowered to it.
 
     Rows between them would be both low and high risk. Calling them high misses no event, and
     both targets still hold.
     """
-    frozen = [cutoff.freeze(outcome, score) for cutoff in cutoffs]
+    frozen = [
+        FrozenCutoff(cutoff.label, cutoff.choose(own), cutoff.time)
+        for cutoff, own in zip(cutoffs, rows, strict=True)
+    ]
     if _can_cross(cutoffs):
         low, high = (0, 1) if isinstance(cutoffs[0], Sensitivity) else (1, 0)
         chosen, ceiling = frozen[low].value, frozen[high].value
@@ -224,11 +363,17 @@ def _can_cross(cutoffs: tuple[Cutoff, ...]) -> bool:
     return len(cutoffs) == 2 and set(map(type, cutoffs)) == {Sensitivity, Specificity}
 
 
-def cutoffs_methods(cutoffs: tuple[Cutoff, ...]) -> list[Note]:
-    """Methods sentences on these cutoffs."""
+def cutoffs_methods(cutoffs: tuple[Cutoff, ...], *flexibility: Flexibility) -> list[Note]:
+    """Methods sentences on these cutoffs, for a model or for the candidates of a search."""
     sentences = [_GIVEN(label=cutoff.label) for cutoff in cutoffs if not cutoff.is_learnt]
-    if learnt := [cutoff.label for cutoff in cutoffs if cutoff.is_learnt]:
-        sentences.append(_CHOSEN(labels=learnt))
+    sources = {(True,): _CHOSEN_IN_SAMPLE, (False, True): _CHOSEN_EITHER_WAY}
+    labels: dict[tuple[bool, ...], list[str]] = {}
+    for cutoff in (each for each in cutoffs if each.is_learnt):
+        in_sample = tuple(sorted({each in cutoff.in_sample_for for each in flexibility}))
+        labels.setdefault(in_sample, []).append(cutoff.label)
+    sentences += [sources.get(key, _CHOSEN)(labels=own) for key, own in labels.items()]
+    if any(isinstance(cutoff, _Target) for cutoff in cutoffs):
+        sentences.append(_FOR_NEW_PATIENTS())
     if _can_cross(cutoffs):
         sentences.append(_IF_CROSSED())
     if cutoffs:

@@ -1,10 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import norm
+from sklearn.metrics import roc_curve
 
 import radstats as rs
 from radstats.data.outcome import Binary, Survival
-from radstats.models.cutoffs import freeze_all
+from radstats.models.cutoffs import Scored, freeze_all
+from radstats.stats.thresholds import matched_scores
 from tests.models.censored import FORMULA, censored_study
 from tests.simulated import study
 
@@ -13,25 +16,106 @@ OUTCOME = Survival(np.array([1.0, 1, 0, 0, 1, 1]), np.array([4.0, 1, 6, 2, 5, 2]
 SCORE = np.array([4.0, 6, 2, 5, 3, 1])
 
 
+def scored(outcome, score):
+    return Scored(outcome, score, np.arange(len(score)))
+
+
+# The cases count as 50/17 patients, so those at 1 and 4 stand at 16/67 and 33.5/67.
 @pytest.mark.parametrize(
     ("cutoff", "expected"),
     [
-        (rs.Sensitivity(0.7, time=4.5), 4),
-        (rs.Sensitivity(0.71, time=4.5), 1),
-        (rs.Specificity(0.5, time=4.5), 3),
-        (rs.Specificity(1, time=4.5), 4),
+        (rs.Sensitivity(0.5, time=4.5), 4),
+        (rs.Sensitivity(0.6, time=4.5), 1 + 3 * (0.4 * 67 - 16) / 17.5),
+        (rs.Specificity(0.5, time=4.5), 2.5),
+        (rs.Specificity(0.6, time=4.5), 2.8),
         (rs.Youden(time=4.5), 4),
     ],
 )
-@pytest.mark.checks("Youden Sensitivity Specificity", "Cutoffs", "By hand", within="exact")
+@pytest.mark.checks("Youden Sensitivity Specificity", "Cutoffs", "By hand", within="1e-12")
 def test_cutoffs_worked_by_hand(cutoff, expected):
-    assert cutoff.choose(OUTCOME, SCORE) == expected
+    assert cutoff.choose(scored(OUTCOME, SCORE)) == pytest.approx(expected, abs=1e-12)
+
+
+def test_a_target_is_numpys_weibull_quantile_however_often_each_patient_is_copied():
+    score, y = np.random.default_rng(0).normal(size=80), np.arange(80.0) % 2
+    expected = np.quantile(score[y == 1], 0.1, method="weibull")
+    assert rs.Sensitivity(0.9).choose(scored(Binary(y), score)) == pytest.approx(expected)
+    rows = np.arange(80).repeat(5)
+    copied = rs.Sensitivity(0.9).choose(Scored(Binary(y[rows]), score[rows], rows))
+    assert np.sort(score[y == 1])[3] <= copied <= np.sort(score[y == 1])[4]
+
+
+@pytest.mark.parametrize(("n_cases", "shift", "copies"), [(8, 0, 1), (8, 1.5, 1), (12, 1, 4)])
+def test_a_target_beyond_the_reach_of_a_few_cases_is_met_on_average(n_cases, shift, copies):
+    rng, patients = np.random.default_rng(1), np.arange(60).repeat(copies)
+    y = 1.0 * (patients < n_cases)
+    cutoffs = [
+        rs.Sensitivity(0.95).choose(Scored(Binary(y), noise[patients] + shift * y, patients))
+        for noise in rng.normal(size=(600, 60))
+    ]
+    assert norm.sf(cutoffs, shift).mean() == pytest.approx(0.95, abs=0.015)
+
+
+def test_held_out_scores_keep_their_rank_on_the_final_scale():
+    rng, final = np.random.default_rng(0), np.array([30.0, 10, 20, 40])
+    shrunken = matched_scores(np.array([0.15, 0.3, 9]), final / 100, final, rng)
+    assert shrunken == pytest.approx([15, 30, 40])
+    assert set(matched_scores(np.zeros(50), np.zeros(4), final, rng)) == set(final)
+
+
+def test_a_score_of_few_levels_meets_both_targets():
+    rows = study(400, signal=2).assign(grade=lambda d: d.x0.round().clip(-2, 2))
+    for seed in range(3):
+        for cutoff, side in ((rs.Sensitivity(0.8), 1), (rs.Specificity(0.8), 0)):
+            fit = rs.Logistic("y ~ grade", cutoffs=cutoff).fit(rows, seed=seed, n_jobs=1)
+            assert 0.8 <= (fit.classify(rows)[rows.y == side] == side).mean() < 1
+
+
+def test_youden_costs_a_plain_regression_no_refit(monkeypatch):
+    rows, sizes, learn = study(120, signal=1), [], rs.KeepPredictive.learn
+
+    def counted(self, sample, **options):
+        sizes.append(len(sample))
+        return learn(self, sample, **options)
+
+    monkeypatch.setattr(rs.KeepPredictive, "learn", counted)
+    fit = rs.Logistic("y ~ .", steps=[rs.KeepPredictive(top=2)], cutoffs=rs.Youden()).fit(rows)
+    assert sizes == [120]
+    false, true, thresholds = roc_curve(rows.y, fit.predict(rows))
+    assert fit.cutoffs[0].value == thresholds[np.isclose(true - false, max(true - false))].min()
+    assert "cross-validated" not in fit.methods()
+
+
+@pytest.mark.filterwarnings("ignore:.*time of each training event")
+@pytest.mark.checks("Median Quantiles", "Cutoffs", "pandas", within="exact")
+@pytest.mark.parametrize("cutoffs", [rs.Median(), rs.Quantiles(3), rs.Quantiles(5)])
+def test_quantiles_make_equal_groups_and_are_saved(cutoffs, tmp_path):
+    rows = censored_study(120, signal=1)
+    for model, outcome in ((rs.Cox, "Surv(time, status)"), (rs.Logistic, "status")):
+        fit = model(f"{outcome} ~ x0 + x1", cutoffs=cutoffs).fit(rows)
+        fit.save(tmp_path / "fit.json")
+        loaded = rs.load(tmp_path / "fit.json")
+        assert loaded.model == fit.model
+        groups = pd.factorize(loaded.classify(rows), sort=True)[0]
+        assert groups.tolist() == pd.qcut(fit.predict(rows), cutoffs.n_groups, False).tolist()
+
+
+@pytest.mark.parametrize("n_high", [20, 80])
+def test_a_median_divides_a_score_of_two_levels(n_high):
+    score = 1.0 * (np.arange(100) < n_high)
+    assert (score >= rs.Median().cutoffs()[0].choose(scored(None, score))).sum() == n_high
+
+
+@pytest.mark.parametrize("n_groups", [1, 0.5, 11])
+def test_quantiles_need_a_few_groups(n_groups):
+    with pytest.raises(rs.OptionError, match="groups"):
+        rs.Quantiles(n_groups)
 
 
 def test_youden_breaks_a_tie_as_for_a_binary_outcome():
     y, score = np.array([0.0, 1, 0, 1]), np.arange(1.0, 5)
-    censored = rs.Youden(time=1).choose(Survival(y, 2 - y), score)
-    assert censored == rs.Youden().choose(Binary(y), score) == 2
+    censored = rs.Youden(time=1).choose(scored(Survival(y, 2 - y), score))
+    assert censored == rs.Youden().choose(scored(Binary(y), score)) == 2
 
 
 def test_a_survival_cutoff_needs_a_usable_time():
@@ -85,8 +169,8 @@ def test_two_cutoffs_make_ordered_groups_in_either_order():
 def test_crossed_cutoffs_meet_at_the_lower(order):
     outcome, score = Binary(np.array([0.0, 0, 1, 1])), np.arange(1.0, 5)
     declared = (rs.Sensitivity(0.5), rs.Specificity(0.5))[::order]
-    low, high = freeze_all(declared, outcome, score)[::order]
-    assert (low.value, low.lowered_from, high.value, high.lowered_from) == (2, 4, 2, None)
+    low, high = freeze_all(declared, [scored(outcome, score)] * 2)[::order]
+    assert (low.value, low.lowered_from, high.value, high.lowered_from) == (1.5, 3.5, 1.5, None)
 
 
 def test_validate_reports_what_crossed_cutoffs_achieve():

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 import pandas as pd
 
-from radstats.clinical.schedule import group_names, groups_of, score_ranges
+from radstats.clinical.schedule import groups_of, score_ranges
 from radstats.data.columns import as_frame
 from radstats.data.outcome import Survival
 from radstats.data.patients import ClusterChoice
-from radstats.errors import check_fraction
+from radstats.errors import OptionError, check_fraction
 from radstats.inference import group_tests
 from radstats.inference.survival.wording import wording_of
-from radstats.models.cutoffs import crossing_notes
+from radstats.models.cutoffs import crossing_notes, group_names
 from radstats.models.fit import Fit
 from radstats.notes import Sentence
 from radstats.outcomes.kinds import follow_up_kind
@@ -197,7 +197,9 @@ def risk_groups(
     """
     data = as_frame(data)
     check_fraction("level", level)
-    names = group_names(fit, "risk_groups")
+    if not (isinstance(fit, Fit) and fit.cutoffs):
+        raise OptionError("risk_groups takes a fit first, with one cutoff or two or more.")
+    names = group_names(len(fit.cutoffs))
     layout = layout_for([fit], data, cluster)
     prepared = layout.prepare(data)
     sample, rows = prepared.sample, data[prepared.used]
