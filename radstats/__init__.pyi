@@ -48,6 +48,8 @@ from .inference.survival.time_decision_curve import time_decision_curve as time_
 from .models.compose.best_of import BestOf as BestOf
 from .models.compose.candidates import cross_models as cross_models
 from .models.compose.stratified import Stratified as Stratified
+from .models.cutoffs import Median as Median
+from .models.cutoffs import Quantiles as Quantiles
 from .models.cutoffs import Sensitivity as Sensitivity
 from .models.cutoffs import Specificity as Specificity
 from .models.cutoffs import Youden as Youden

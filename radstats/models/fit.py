@@ -14,7 +14,7 @@ from radstats.data.columns import as_frame, require_columns
 from radstats.data.layout import Counts, Layout
 from radstats.data.sample import Sample
 from radstats.errors import DataError, OptionError, RadstatsWarning, listed
-from radstats.models.cutoffs import RISK_GROUPS, check_time
+from radstats.models.cutoffs import check_time, group_names
 from radstats.models.procedure import Predictor, Procedure
 from radstats.models.recalibration import recalibrate
 from radstats.models.signature.learnt import ScoredChain
@@ -256,7 +256,7 @@ class Fit(Result):
         """Apply the model's cutoffs. A row that has no prediction has no class.
 
         One cutoff gives True where the score reaches it. Two give the ordered groups ``low``
-        (below both), ``middle`` and ``high`` (at or above both).
+        (below both), ``middle`` and ``high`` (at or above both); more give ``middle 1`` and so on.
 
         Returns
         -------
@@ -267,11 +267,8 @@ class Fit(Result):
         predict
         """
         data = as_frame(data)
-        if len(self.cutoffs) not in (1, 2):
-            raise OptionError(
-                f"classify needs one cutoff or two, and this model has {len(self.cutoffs)}. "
-                "Declare them in the model, with cutoffs=."
-            )
+        if not self.cutoffs:
+            raise OptionError("classify needs a cutoff. Declare one in the model, with cutoffs=.")
         sample, complete = self._complete_rows(data)
         self._warn_of_inputs(data[complete])
         reached = np.full(len(data), -1)
@@ -281,7 +278,8 @@ class Fit(Result):
             flags = pd.arrays.BooleanArray(reached > 0, ~complete)
             classes = pd.Series(flags, index=data.index, name="positive")
         else:
-            groups = pd.Categorical.from_codes(reached, RISK_GROUPS, ordered=True)
+            names = pd.Index(group_names(len(self.cutoffs)))
+            groups = pd.Categorical.from_codes(reached, names, ordered=True)
             classes = pd.Series(groups, index=data.index, name="risk_group")
         classes.attrs = dict(data.attrs)
         return classes

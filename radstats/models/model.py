@@ -17,6 +17,7 @@ from radstats.errors import FormulaError, OptionError, check_count, check_fracti
 from radstats.models.chain import Chain, FinalFit, TrainedChain
 from radstats.models.cutoffs import (
     Cutoffs,
+    Flexibility,
     as_cutoffs,
     crossing_notes,
     cutoff_rows,
@@ -219,6 +220,10 @@ class FormulaModel(Model[Fitted]):
         return self.serves[0]
 
     @property
+    def flexibility(self) -> Flexibility:
+        return Flexibility.LEARNER
+
+    @property
     def ratio(self) -> str:
         """The name of an exponentiated coefficient of its final fit's ``regress``."""
         return self.kind.ratio
@@ -238,7 +243,7 @@ class FormulaModel(Model[Fitted]):
         return [
             *(sentence for step in self.steps_methods() for sentence in step),
             *self.final_methods(FINAL_MODEL),
-            *cutoffs_methods(as_cutoffs(self.cutoffs)),
+            *cutoffs_methods(as_cutoffs(self.cutoffs), self.flexibility),
         ]
 
     def resolve(self, data: pd.DataFrame) -> Chain:
@@ -275,6 +280,7 @@ class FormulaModel(Model[Fitted]):
         return Chain(
             layout=layout,
             cutoffs=cutoffs,
+            flexibility=self.flexibility,
             notes=(*formula.notes, *notes),
             terms=formula.terms,
             steps=tuple(step.for_study(layout, data) for step in steps),

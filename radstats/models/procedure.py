@@ -9,11 +9,11 @@ import numpy as np
 from radstats.data.layout import Layout
 from radstats.data.sample import Sample
 from radstats.errors import OptionError
-from radstats.models.cutoffs import CROSSED, Cutoff, crossing_notes, freeze_all
+from radstats.models.cutoff_scores import held_out_scores
+from radstats.models.cutoffs import CROSSED, Cutoff, Flexibility, Scored, crossing_notes, freeze_all
 from radstats.notes import Sentence
 from radstats.outcomes.kind import Line
 from radstats.outcomes.prediction import FrozenCutoff, Prediction
-from radstats.resampling.replay import held_out_scores
 from radstats.stats.splits import child_seed
 from radstats.steps.base import Reporting
 from radstats.tables.table import Table
@@ -127,6 +127,7 @@ class Procedure(ABC):
 
     layout: Layout
     cutoffs: tuple[Cutoff, ...] = ()
+    flexibility: Flexibility = Flexibility.LEARNER
     notes: tuple[str, ...] = ()
 
     @abstractmethod
@@ -134,17 +135,17 @@ class Procedure(ABC):
         """Learn everything but the cutoffs. Raise ``FitError`` if these rows will not do."""
 
     def train(self, sample: Sample, *, seed: int, n_jobs: int | None = 1) -> Predictor:
-        """Learn the model, then its cutoffs from scores of rows that each fit did not see."""
+        """Learn the model, then its cutoffs: from held-out scores, where its own would mislead."""
         predictor = self.learn(sample, seed=seed, n_jobs=n_jobs)
         if not self.cutoffs:
             return predictor
-        rows, scores = np.arange(0), np.empty(0)
-        if any(cutoff.is_learnt for cutoff in self.cutoffs):
-            rows, scores = held_out_scores(
-                replace(self, cutoffs=()), sample, seed=child_seed(seed, "cutoffs"), n_jobs=n_jobs
-            )
-        outcome = sample.outcome.take(rows)
-        return replace(predictor, cutoffs=freeze_all(self.cutoffs, outcome, scores))
+        own = held_out = Scored(sample.outcome, predictor.predict(sample).score, sample.clusters)
+        in_sample = [self.flexibility in cutoff.in_sample_for for cutoff in self.cutoffs]
+        if not all(in_sample):
+            bare, seed = replace(self, cutoffs=()), child_seed(seed, "cutoffs")
+            held_out = held_out_scores(bare, sample, own.score, seed=seed, n_jobs=n_jobs)
+        rows = [own if will_do else held_out for will_do in in_sample]
+        return replace(predictor, cutoffs=freeze_all(self.cutoffs, rows))
 
     def variables(self, predictor: Predictor) -> tuple[str, ...]:
         """The variables of a trained model that ``refit`` can drop."""

@@ -221,6 +221,9 @@ REFERENCES = {
         "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat "
         "1979;6:65–70."
     ),
+    "Hyndman and Fan 1996": (
+        "Hyndman RJ, Fan Y. Sample quantiles in statistical packages. Am Stat 1996;50:361–365."
+    ),
     "Ishwaran et al. 2008": (
         "Ishwaran H, Kogalur UB, Blackstone EH, Lauer MS. Random survival forests. Ann Appl Stat "
         "2008;2:841–860."

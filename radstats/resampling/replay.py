@@ -135,17 +135,6 @@ def inner_splits(sample: Sample, seed: int, n_folds: int = INNER_FOLDS) -> list[
     return [Split(real[split.train], real[split.test]) for split in splits]
 
 
-def held_out_scores(
-    procedure: Replayable, sample: Sample, *, seed: int, n_jobs: int | None = 1
-) -> tuple[np.ndarray, np.ndarray]:
-    """Row positions, and each row's score from a fit that did not see its patient."""
-    refits = Replay(procedure, sample, seed).over(inner_splits(sample, seed), n_jobs=n_jobs).done
-    return (
-        np.concatenate([refit.split.test for refit in refits]),
-        np.concatenate([refit.prediction.score for refit in refits]),
-    )
-
-
 def _refit(replay: Replay, task: tuple[int, Split]) -> Refit | str:
     index, split = task
     seed = child_seed(replay.seed, "refit", index)

@@ -125,6 +125,7 @@ _NODES = (
     Node("cutoff.sensitivity", "models.cutoffs.Sensitivity", "time target"),
     Node("cutoff.specificity", "models.cutoffs.Specificity", "time target"),
     Node("cutoff.youden", "models.cutoffs.Youden", "time"),
+    Node("cutoff.quantile", "models.cutoffs._Quantile", "time share"),
     Node("cutoff.fixed", "models.cutoffs._Fixed", "time value"),
     # Summaries
     Node("fit", "models.fit.Fit", _SUMMARY),

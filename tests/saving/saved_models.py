@@ -83,6 +83,7 @@ MODELS = {
         ),
         "",
     ),
+    "quartiles": (rs.Logistic("y ~ age + size", cutoffs=rs.Quantiles(4)), ""),
     "crossed cutoffs": (
         rs.Logistic(BINARY, cutoffs=[rs.Sensitivity(0.3), rs.Specificity(0.3)]),
         "",

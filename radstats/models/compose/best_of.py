@@ -21,7 +21,7 @@ from radstats.models.compose.search_scores import (
     in_words,
 )
 from radstats.models.compose.shared_steps import CandidateSet, performances, step_keys
-from radstats.models.cutoffs import Cutoffs, as_cutoffs, cutoffs_methods
+from radstats.models.cutoffs import Cutoffs, Flexibility, as_cutoffs, cutoffs_methods
 from radstats.models.fit import Fit
 from radstats.models.model import FINAL_MODEL, FormulaModel, Model
 from radstats.models.procedure import Procedure
@@ -163,7 +163,8 @@ class BestOf(Model[BestOfFit]):
             if not isinstance(model, FormulaModel):
                 sentences += [_CANDIDATE(name=candidate.name), *model.sentences()]
         declared = [*(model.cutoffs for model in plain), self.cutoffs]
-        cutoffs = [sentence for each in declared for sentence in cutoffs_methods(as_cutoffs(each))]
+        kinds = [getattr(m, "flexibility", Flexibility.LEARNER) for m in self._entries.values()]
+        cutoffs = [text for each in declared for text in cutoffs_methods(as_cutoffs(each), *kinds)]
         return [*sentences, *dict.fromkeys(cutoffs)]
 
     def resolve(self, data: pd.DataFrame) -> "ModelSearch":

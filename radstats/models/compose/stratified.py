@@ -197,14 +197,16 @@ class Stratified(Model[StratifiedFit]):
     def sentences(self) -> list[str]:
         cuts = _written(_cut_points(self.at)) or [_BY_RULE()]
         sentences: list[str] = [_METHODS(column=self.on, cuts=cuts)]
-        own = [model.sentences() for model in self._models]
+        # The cutoffs are those of the whole, wherever they were declared.
+        models: list[Any] = [self, *self._models]
+        own = [replace(model, cutoffs=None).sentences() for model in models[1:]]
         if all(each == own[0] for each in own):
             sentences += own[0]
         else:
             for number, (first, *others) in enumerate(own, 1):
                 sentences += [_IN_STRATUM(number=number, sentence=first), *others]
-        cutoffs = cutoffs_methods(as_cutoffs(self.cutoffs))
-        return [*sentences, *(each for each in cutoffs if each not in sentences)]
+        cutoffs = [each for model in models for each in cutoffs_methods(as_cutoffs(model.cutoffs))]
+        return [*sentences, *(each for each in dict.fromkeys(cutoffs) if each not in sentences)]
 
     def resolve(self, data: pd.DataFrame) -> Procedure:
         parts = tuple(model.resolve(data) for model in self._models)

@@ -13,7 +13,7 @@ import numpy as np
 
 from radstats.data.sample import Sample
 from radstats.models.chain import Chain, FinalFit, TrainedChain
-from radstats.models.cutoffs import freeze_all
+from radstats.models.cutoffs import Scored, freeze_all
 from radstats.models.learners.final import (
     ClassifierFinal,
     GridSearch,
@@ -152,8 +152,8 @@ class TunedChain(Chain):
         if not self.tuner.needs_folds:
             return super().train(sample, seed=seed, n_jobs=n_jobs)
         trained, choice = self._learn(sample, seed, n_jobs)
-        outcome = sample.outcome.take(choice.rows)
-        return replace(trained, cutoffs=freeze_all(self.cutoffs, outcome, choice.risks))
+        rows = Scored(sample.outcome.take(choice.rows), choice.risks, sample.clusters[choice.rows])
+        return replace(trained, cutoffs=freeze_all(self.cutoffs, [rows] * len(self.cutoffs)))
 
     def refit(
         self, trained: Predictor, sample: Sample, *, seed: int, without: str | None = None

@@ -12,6 +12,7 @@ from radstats.data.layout import Layout
 from radstats.data.sample import Sample
 from radstats.errors import FitError, FormulaError, OptionError, check_choice, listed
 from radstats.models.chain import Chain
+from radstats.models.cutoffs import Flexibility
 from radstats.models.display.spreads import spreads_of
 from radstats.models.fit import Fit
 from radstats.models.model import FormulaModel
@@ -86,6 +87,14 @@ class RegressionModel(FormulaModel[Fitted]):
     @property
     def signatures(self) -> list[Signature]:
         return [step for step in self.steps if isinstance(step, Signature)]
+
+    @property
+    def flexibility(self) -> Flexibility:
+        if any(signature.learner is not None for signature in self.signatures):
+            return Flexibility.LEARNER
+        if self.penalty or self.signatures:
+            return Flexibility.MANY_TERMS
+        return Flexibility.PLAIN_REGRESSION
 
     def resolve(self, data: pd.DataFrame) -> Chain:
         return SignatureChain.of(super().resolve(data), data)

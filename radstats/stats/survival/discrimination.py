@@ -44,18 +44,6 @@ class RocPoints:
         index = self.sensitivity + self.specificity
         return float(self.cutoffs[index >= index.max() - _ROUNDING][-1])
 
-    def sensitivity_cutoff(self, target: float) -> float:
-        """The highest observed score whose sensitivity is at least ``target``."""
-        return float(self.cutoffs[self.sensitivity >= target - _ROUNDING][0])
-
-    def specificity_cutoff(self, target: float) -> float:
-        """The lowest observed score whose specificity is at least ``target``.
-
-        If none is, the cutoff lies just above the highest score.
-        """
-        reaching = self.cutoffs[self.specificity >= target - _ROUNDING]
-        return float(min(reaching[-1], np.nextafter(self.cutoffs[1], np.inf)))
-
 
 def auc_at(time: np.ndarray, events: np.ndarray, score: np.ndarray, horizon: float) -> float:
     """The cumulative/dynamic AUC at one horizon, weighted for censoring."""

@@ -102,14 +102,6 @@ def test_of_two_best_cutoffs_youden_takes_the_lower():
     assert BINARY.operating_points(outcome, np.arange(1.0, 5), None).youden_cutoff() == 2
 
 
-def test_target_cutoffs_just_reach_their_target():
-    y, score = np.array([1.0, 0, 1, 0, 1, 0, 1, 0]), np.array([5.0, 1, 2, 7, 4, 2, 6, 3])
-    roc = BINARY.operating_points(Binary(y), score, None)
-    assert [roc.sensitivity_cutoff(t) for t in (0.5, 0.75, 0.8)] == [5, 4, 2]
-    assert [roc.specificity_cutoff(t) for t in (0.25, 0.5, 0.75)] == [2, 3, 4]
-    assert roc.specificity_cutoff(0.9) > 7
-
-
 @pytest.mark.parametrize("method", ["bonferroni", "holm", "fdr"])
 def test_adjustment_matches_statsmodels_and_skips_missing_values(method):
     p_values = [0.04, 0.001, 0.7, 0.04, 0.03]

@@ -72,16 +72,6 @@ def test_matrix_matches_scikit_survival_without_ties(simulate):
     )
 
 
-def test_cutoffs_reach_their_target():
-    at = Horizon.at(TIME, EVENTS, 4.5)
-    # Sensitivity is 0.3 at a cutoff of 6, 0.7 at 4 and 1 at 1; the controls score 3 and 2.
-    roc, by_time = (fast.roc_points(at.cases, at.controls, score) for score in (SCORE, TIME))
-    targets = (0.3, 0.31, 0.7, 0.71, 1)
-    assert [roc.sensitivity_cutoff(t) for t in targets] == [6, 4, 4, 1, 1]
-    assert [roc.specificity_cutoff(t) for t in (0.5, 0.51, 1)] == [3, 4, 4]
-    assert by_time.specificity_cutoff(1) == np.nextafter(6, 7)
-
-
 def test_undefined_statistics_are_nan():
     early, middle, late = (Horizon.at(TIME, EVENTS, t) for t in (0.5, 4.5, 6))
     undefined = [
