@@ -1,5 +1,5 @@
 # Univariable and multivariable ratios, with overall tests, on simulated lesions.
-suppressMessages({library(survival); library(sandwich); library(cmprsk); library(jsonlite)})
+suppressMessages({library(survival); library(cmprsk); library(jsonlite)})
 set.seed(17)
 n <- 160
 patient <- sample(70, n, replace = TRUE)
@@ -23,9 +23,14 @@ wald <- function(b, v) {
 }
 logistic <- function(x) glm(reformulate(x, "y"), binomial, d, control = tight)
 cox <- function(x) coxph(reformulate(c(x, "strata(site)"), "Surv(time, died)"), d)
+# By patient, with one Newton step after leaving each out.
+jackknife <- function(f) tcrossprod(sapply(unique(d$patient), function(left_out) {
+  rest <- suppressWarnings(glm(formula(f), binomial, d[d$patient != left_out, ], start = coef(f), control = list(maxit = 1)))
+  coef(rest) - coef(f)
+}))
 families <- list(
   logistic = function(x) { f <- logistic(x); wald(coef(f), vcov(f)) },
-  clustered = function(x) { f <- logistic(x); wald(coef(f), vcovCL(f, cluster = d$patient)) },
+  clustered = function(x) { f <- logistic(x); wald(coef(f), jackknife(f)) },
   cox = function(x) { f <- cox(x); wald(coef(f), vcov(f)) },
   fine_gray = function(x) {
     f <- crr(d$time, d$cause, model.matrix(reformulate(x), d)[, -1, drop = FALSE], gtol = 1e-12)
@@ -37,7 +42,7 @@ overall <- lapply(list(logistic = logistic, cox = cox), function(f) {
   p <- function(small, large) pchisq(2 * (tail(c(logLik(f(large))), 1) - c(logLik(f(small)))), 2, lower.tail = FALSE)
   list(Univariable = p("1", "stage"), Multivariable = p(terms[1:2], terms))
 })
-packages <- c("survival", "sandwich", "cmprsk")
+packages <- c("survival", "cmprsk")
 versions <- c(list(R = R.version.string), sapply(packages, function(p) format(packageVersion(p)), simplify = FALSE))
 write_json(list(versions = versions, data = d, ratios = ratios, overall = overall), "associations.json",
            digits = NA, auto_unbox = TRUE, dataframe = "columns")

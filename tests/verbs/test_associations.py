@@ -29,7 +29,7 @@ def ratios(result, model, statistic="odds_ratio"):
 @pytest.mark.checks(
     "associations",
     "Logistic, clustered, stratified Cox and Fine–Gray ratios; overall tests",
-    "associations.json: R sandwich survival cmprsk",
+    "associations.json: R survival cmprsk",
 )
 @pytest.mark.parametrize("family", MODELS)
 def test_ratios_and_overall_tests_agree_with_r(family):

@@ -199,7 +199,7 @@ class Associations(Result):
             if fewer and analysis.name != UNIVARIABLE:
                 notes.append(_COMPLETE(heading=self._heading(analysis), counts=fewer[0].phrase()))
             notes += analysis.notes()
-        return [*notes, *self._errors()]
+        return [*notes, *self._errors()[:1]]
 
     def _errors(self) -> list[str]:
         """The sentences on robust errors, if the table has any."""
