@@ -10,10 +10,10 @@ from matplotlib.ticker import MaxNLocator
 
 from radstats.errors import OptionError
 from radstats.figures.style import COLOURS, DOUBLE_COLUMN, GREY, MOST_LINES, new_figure, styled
+from radstats.figures.ticks import LETTER_POINTS
 
 _FONT = 7
-# The width of a letter, in points of the first scale; the rest are heights in inches.
-_LETTER = 1.2
+# Heights, in inches.
 _TICK = 0.04
 _LINE = 0.115
 _GAP = 0.17
@@ -24,7 +24,7 @@ _LONGEST_NAME = 20
 
 @dataclass(frozen=True)
 class Ruler:
-    """A line with ``texts`` marked at ``points``."""
+    """A line with ``texts`` marked at ``points``. An empty text is a bare tick."""
 
     label: str
     points: np.ndarray
@@ -76,9 +76,9 @@ def _counting(label: str, points: np.ndarray) -> Ruler:
 def _tiers(places: np.ndarray, texts: Sequence[str]) -> list[int]:
     """For each text, the nearest free line: 1 is just above the ruler, and −1 just below."""
     reached: dict[int, float] = {}
-    tiers = [0] * len(texts)
-    for j in np.argsort(places, kind="stable"):
-        half = _LETTER * (len(texts[j]) + 0.5) / 2
+    tiers = [1] * len(texts)
+    for j in (j for j in np.argsort(places, kind="stable") if texts[j]):
+        half = LETTER_POINTS * (len(texts[j]) + 0.5) / 2
         nearest_first = (side * n for n in range(1, len(texts) + 1) for side in (1, -1))
         tiers[j] = next(t for t in nearest_first if reached.get(t, -np.inf) < places[j] - half)
         reached[tiers[j]] = places[j] + half
@@ -90,6 +90,9 @@ def _draw(
 ) -> None:
     axes.hlines(y, places.min(), places.max(), colour, linewidth=1)
     for place, text, tier in zip(places, texts, tiers, strict=True):
+        if not text:
+            axes.vlines(place, y, y + _TICK / 2, colour, linewidth=0.5)
+            continue
         side = np.sign(tier)
         axes.vlines(place, y, y + side * _TICK, colour, linewidth=0.8)
         height = y + tier * _LINE - side * 0.012

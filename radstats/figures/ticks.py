@@ -1,8 +1,14 @@
 """Numbers as the marks of a scale."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 
+# The width of a letter on a nomogram, in its points.
+LETTER_POINTS = 1.2
+
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+# The powers of ten of the numbers that are written in full.
+_IN_FULL = range(-4, 6)
 
 
 def superscript(power: int) -> str:
@@ -17,11 +23,41 @@ def tick_text(value: float) -> str:
     >>> tick_text(-0.30000000000000004), tick_text(20000), tick_text(1e11), tick_text(2.5e-12)
     ('−0.3', '20000', '10¹¹', '2.5 × 10⁻¹²')
     """
-    number = Decimal(f"{value + 0.0:.10g}").normalize()
-    power, text = number.adjusted(), f"{number:f}"
-    # A number with many figures is no shorter as a power.
-    if power < -4 or (power > 5 and len(number.as_tuple().digits) < 5):
-        text = f"{number.scaleb(-power):f} × 10{superscript(power)}"
-        if abs(number.scaleb(-power)) == 1:
-            text = text.replace("1 × ", "")
-    return text.replace("-", "−")
+    number = _decimal(value)
+    return _in_full(number) if number.adjusted() in _IN_FULL else _as_power(number)
+
+
+def tick_texts(values: Sequence[float]) -> tuple[list[str], str]:
+    """The marks of one scale, all written alike, and any power of ten that is their unit.
+
+    Examples
+    --------
+    >>> tick_texts([0, 5e5, 1e6])
+    (['0', '0.5', '1'], '10⁶')
+    >>> tick_texts([1e3, 5e4, 1e7])
+    (['10³', '5 × 10⁴', '10⁷'], '')
+    """
+    numbers = [_decimal(value) for value in values]
+    powers = [number.adjusted() for number in numbers if number]
+    if all(power in _IN_FULL for power in powers):
+        return list(map(_in_full, numbers)), ""
+    if max(powers) - min(powers) > 2:
+        return list(map(_as_power, numbers)), ""
+    unit = max(powers)
+    return [_in_full(number.scaleb(-unit)) for number in numbers], f"10{superscript(unit)}"
+
+
+def _decimal(value: float) -> Decimal:
+    return Decimal(f"{value + 0.0:.12g}").normalize()
+
+
+def _in_full(number: Decimal) -> str:
+    return f"{number.normalize():f}".replace("-", "−")
+
+
+def _as_power(number: Decimal) -> str:
+    power = number.adjusted()
+    if not power:
+        return _in_full(number)
+    mantissa, ten = _in_full(number.scaleb(-power)), f"10{superscript(power)}"
+    return mantissa[:-1] + ten if mantissa in ("1", "−1") else f"{mantissa} × {ten}"

@@ -107,6 +107,26 @@ def test_reading_the_drawn_figure_with_a_ruler_gives_the_risk(tmp_path):
     np.testing.assert_allclose(np.interp(total, places, risks), fit.predict(patients), atol=0.03)
 
 
+@pytest.mark.parametrize(
+    ("term", "values", "label", "texts"),
+    [
+        ("x", np.arange(43, 82), "x", "40 45 50 55 60 65 70 75 80 85"),
+        ("x", np.linspace(1.2e11, 8.7e11), "x\nin units of 10¹¹", "1 2 3 4 5 6 7 8 9"),
+        ("x", np.linspace(-3e-12, 3e-12), "x\nin units of 10⁻¹²", "−3 −2 −1 0 1 2 3"),
+        ("log(x)", np.geomspace(2.3, 170), "x", "2 3 5 10 20 30 50 100 200"),
+        ("log(x)", np.geomspace(1e3, 1e12), "x", "10³ 10⁴ 10⁵ 10⁶ 10⁷ 10⁸ 10⁹ 10¹⁰ 10¹¹ 10¹²"),
+        ("log(x - 42.5)", np.arange(43, 82), "x", "43 45 50 55 60 65 70 75 81"),
+    ],
+)
+def test_marks_are_round_and_even(term, values, label, texts):
+    data = pd.DataFrame({"x": values, "y": np.arange(len(values)) % 3 == 0})
+    data.loc[len(values) // 2 :, "y"] = ~data.y
+    (scale,) = nomogram_of(rs.Logistic(f"y ~ {term}").fit(data), None).predictors
+    written, marks = scale.written()
+    assert written == label
+    assert [mark for mark in marks if mark and ".5" not in mark] == texts.split()
+
+
 def test_crowded_labels_do_not_overlap():
     data = DEV.assign(ward=[f"ward number {n % 7}" for n in range(len(DEV))])
     figure = rs.Logistic("y ~ log(size) + f0 + ward").fit(data).plot("nomogram")

@@ -1,7 +1,7 @@
 """The scales of a nomogram, worked out from the fit's own predictions."""
 
 import ast
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise, product
 from math import prod
@@ -14,10 +14,12 @@ from scipy.special import expit, logit
 from radstats.data.formula.expressions import parse_expression
 from radstats.data.formula.terms import variables_of
 from radstats.data.layout import Layout
-from radstats.errors import OptionError, listed
+from radstats.errors import DataError, OptionError, listed
+from radstats.figures.ticks import tick_text, tick_texts
 from radstats.models.chain import TrainedChain
 from radstats.models.display.displayed import Displayed
 from radstats.models.display.equation import Times, checked_times, curves_by_stratum
+from radstats.models.display.marks import Curve, Marks, marks_between, risk_marks, round_ends
 from radstats.models.signature.learnt import ScoredChain
 from radstats.models.training_data.spans import Span, roundest
 from radstats.steps.combat import Harmonisation
@@ -28,13 +30,8 @@ if TYPE_CHECKING:
 _POINTS = 100
 _GRID = 400
 _RISKS = (0.001, 0.999)
-# As shares of the figure's width: a gap that gets another mark, and a mark's room on each side.
-_WIDE_GAP = 0.11
-_ROOM = 0.045
-
-Curve = Callable[[np.ndarray], np.ndarray]
-
-
+# A turn is marked at the roundest value whose effect is within this share of the effect's range.
+_FLAT = 0.004
 _MOST_SCALES = 25
 _INSTEAD = "Report fit.equation() instead."
 
@@ -146,11 +143,27 @@ class Scale:
     values: tuple[Any, ...]
     points: np.ndarray
     part: str = ""
+    # The values that get a tick and no label.
+    bare: frozenset[float] = frozenset()
 
-    @property
-    def label(self) -> str:
+    @classmethod
+    def marked(
+        cls, name: str, given: Mapping[str, Any], marks: Marks, points: Curve, part: str = ""
+    ) -> "Scale":
+        bare = frozenset(marks.values) - marks.labelled
+        return cls(name, given, marks.values, points(np.array(marks.values)), part, bare)
+
+    def written(self) -> tuple[str, list[str]]:
+        """Its label, and the text at each value."""
+        texts, unit = list(self.values), ""
+        if not isinstance(self.values[0], str):
+            shown = [value for value in self.values if value not in self.bare]
+            numbers, unit = tick_texts(shown)
+            by_value = dict(zip(shown, numbers, strict=True))
+            texts = [by_value.get(value, "") for value in self.values]
         given = ", ".join(f"{name} = {level}" for name, level in self.given.items())
-        return "\n".join(filter(None, [self.name + self.part, given and f"if {given}"]))
+        lines = [self.name + self.part, unit and f"in units of {unit}", given and f"if {given}"]
+        return "\n".join(filter(None, lines)), texts
 
 
 @dataclass(frozen=True)
@@ -165,10 +178,8 @@ class Nomogram:
         from radstats.figures.nomogram import Ruler, nomogram_plot
 
         def ruler(scale: Scale) -> Ruler:
-            texts = [
-                v if isinstance(v, str) else f"{v:.10g}".replace("-", "−") for v in scale.values
-            ]
-            return Ruler(scale.label, scale.points, texts)
+            label, texts = scale.written()
+            return Ruler(label, scale.points, texts)
 
         rulers = [list(map(ruler, scales)) for scales in (self.predictors, self.risks)]
         return nomogram_plot(*rulers, most_points=self.most_points)
@@ -176,11 +187,14 @@ class Nomogram:
 
 @dataclass(frozen=True)
 class _Effect:
-    """What a variable adds to the linear predictor, over ``grid``: numbers, or levels."""
+    """What a variable adds to the linear predictor.
+
+    ``stops`` are its levels, or the numbers between which it only rises or only falls.
+    """
 
     name: str
     given: Mapping[str, Any]
-    grid: np.ndarray
+    stops: np.ndarray
     at: Curve
     span: Span | None = None
 
@@ -194,7 +208,7 @@ def nomogram_of(fit: Displayed, times: Times) -> Nomogram:
     plan = plan_nomogram(fit)
     groups = _effects(fit, plan)
     lows, highs = (
-        np.array([end([end(effect.at(effect.grid)) for effect in group]) for group in groups])
+        np.array([end([end(effect.at(effect.stops)) for effect in group]) for group in groups])
         for end in (np.min, np.max)
     )
     per_point = float((highs - lows).max()) / _POINTS
@@ -220,13 +234,9 @@ def _linear_predictor(fit: Displayed, columns: Mapping[str, Any]) -> np.ndarray:
 def _effects(fit: Displayed, plan: Plan) -> list[list[_Effect]]:
     """Groups of effects, of which one in each group applies to a patient."""
 
-    def effect(name: str, given: dict[str, Any], grid: np.ndarray, origin: Mapping) -> _Effect:
+    def curve(name: str, given: dict[str, Any], origin: Mapping[str, Any]) -> Curve:
         zero = _linear_predictor(fit, {**plan.base, **origin})[0]
-
-        def at(values: np.ndarray) -> np.ndarray:
-            return _linear_predictor(fit, {**plan.base, **given, name: values}) - zero
-
-        return _Effect(name, given, grid, at, plan.spans.get(name))
+        return lambda values: _linear_predictor(fit, {**plan.base, **given, name: values}) - zero
 
     def combinations(names: tuple[str, ...]) -> list[dict[str, Any]]:
         found = product(*(plan.levels[name] for name in names))
@@ -237,21 +247,44 @@ def _effects(fit: Displayed, plan: Plan) -> list[list[_Effect]]:
         # The first variable that these categories modify carries their own effect too.
         carries = modifiers in waiting
         waiting = [names for names in waiting if names != modifiers]
-        grid = _grid(plan.spans[name])
-        groups.append(
-            [effect(name, g, grid, {} if carries else g) for g in combinations(modifiers)]
-        )
+        curves = [(g, curve(name, g, {} if carries else g)) for g in combinations(modifiers)]
+        span = _rounded(plan.spans[name], curves[0][1])
+        groups.append([_Effect(name, g, _stops(span, at), at, span) for g, at in curves])
     for name, *others in waiting:
-        grid = np.array(plan.levels[name], dtype=object)
-        groups.append([effect(name, given, grid, {}) for given in combinations(tuple(others))])
+        levels = np.array(plan.levels[name], dtype=object)
+        givens = combinations(tuple(others))
+        groups.append([_Effect(name, given, levels, curve(name, given, {})) for given in givens])
     return groups
 
 
-def _grid(span: Span) -> np.ndarray:
+def _rounded(span: Span, at: Curve) -> Span:
+    """Out to round ends, unless a term such as log(x - 3) has no value there."""
+    ends = round_ends(span.low, span.high, at, whole=span.is_whole)
+    try:
+        at(np.array(ends))
+    except DataError:
+        return span
+    return replace(span, low=ends[0], high=ends[1])
+
+
+def _stops(span: Span, at: Curve) -> np.ndarray:
     grid = np.linspace(span.low, span.high, _GRID)
     if 0 < span.low < span.high / 10:
         grid = np.geomspace(span.low, span.high, _GRID)
-    return np.unique(grid.round() if span.is_whole else grid)
+    grid = np.unique(grid.round() if span.is_whole else grid)
+    heights = at(grid)
+    moves = np.flatnonzero(np.abs(np.diff(heights)) > 1e-12)
+    if not len(moves):
+        return grid[:1]
+    stops = {span.low, span.high}
+    for turn in moves[1:][np.diff(np.sign(np.diff(heights)[moves])) != 0]:
+        apart = np.flatnonzero(np.abs(heights - heights[turn]) > _FLAT * np.ptp(heights))
+        first = apart[apart < turn].max(initial=-1) + 1
+        last = apart[apart > turn].min(initial=len(grid)) - 1
+        # A turn that stays level all the way to an end needs no scale of its own.
+        if first > 0 and last < len(grid) - 1:
+            stops.add(roundest(grid[first], grid[last], near=grid[turn]))
+    return np.array(sorted(stops))
 
 
 def _scales(effect: _Effect, low: float, per_point: float) -> list[Scale]:
@@ -260,42 +293,17 @@ def _scales(effect: _Effect, low: float, per_point: float) -> list[Scale]:
     def points(values: np.ndarray) -> np.ndarray:
         return (effect.at(values) - low) / per_point
 
-    grid, heights = effect.grid, points(effect.grid)
+    name, given, stops = effect.name, effect.given, effect.stops
     if effect.span is None:
-        return [Scale(effect.name, effect.given, tuple(map(str, grid)), heights)]
-    moves = np.flatnonzero(np.abs(np.diff(heights)) > 1e-9)
-    if not len(moves):
-        return [Scale(effect.name, effect.given, ("any",), heights[:1])]
-    turns = moves[1:][np.diff(np.sign(np.diff(heights)[moves])) != 0]
-    ends = [grid[0], *(_turning_point(grid, turn, effect.span) for turn in turns), grid[-1]]
+        return [Scale(name, given, tuple(map(str, stops)), points(stops))]
+    if len(stops) == 1:
+        return [Scale(name, given, ("any",), points(stops))]
     scales = []
-    for first, last in pairwise(ends):
-        inside = np.r_[first, grid[(grid > first) & (grid < last)], last]
-        values = _marks(inside, points(inside) / _POINTS, whole=effect.span.is_whole)
-        part = f", {first:.10g} to {last:.10g}".replace("-", "−") if len(turns) else ""
-        scales.append(Scale(effect.name, effect.given, values, points(np.array(values)), part))
+    for first, last in pairwise(stops.tolist()):
+        marks = marks_between(first, last, points, whole=effect.span.is_whole)
+        part = f", {tick_text(first)} to {tick_text(last)}" if len(stops) > 2 else ""
+        scales.append(Scale.marked(name, given, marks, points, part))
     return scales
-
-
-def _turning_point(grid: np.ndarray, turn: int, span: Span) -> float:
-    return grid[turn] if span.is_whole else roundest(*grid[[turn - 1, turn + 1]], near=grid[turn])
-
-
-def _marks(grid: np.ndarray, places: np.ndarray, *, whole: bool = False) -> tuple[float, ...]:
-    """The ends of ``grid``, and round values in every wide gap between its ``places``."""
-    along = np.maximum.accumulate(np.abs(places - places[0]))
-
-    def between(first: float, last: float) -> list[float]:
-        start, end = np.interp([first, last], grid, along)
-        if end - start < _WIDE_GAP:
-            return []
-        low, middle, high = np.interp([start + _ROOM, (start + end) / 2, end - _ROOM], along, grid)
-        value = roundest(low, high, near=middle)
-        if not first < value < last or (whole and value % 1):
-            return []
-        return [*between(first, value), value, *between(value, last)]
-
-    return (float(grid[0]), *between(grid[0], grid[-1]), float(grid[-1]))
 
 
 def _risk_scales(
@@ -307,14 +315,12 @@ def _risk_scales(
         if least == greatest:
             beyond = f"below {least}" if least == _RISKS[0] else f"above {least}"
             return Scale(name, {}, (beyond,), np.array([most / 2]))
-        low, high = link(np.array([least, greatest]))
-        lowest, highest = risk(np.array([low, high]) + np.array([1, -1]) * _ROOM * (high - low))
-        ends = roundest(least, lowest, near=least), roundest(highest, greatest, near=greatest)
-        low, high = link(np.array(ends))
-        grid = risk(np.linspace(low, high, _GRID))
-        grid[[0, -1]] = ends
-        values = _marks(grid, link(grid) / per_point / most)
-        return Scale(name, {}, values, (link(np.array(values)) - start) / per_point)
+
+        def points(risks: np.ndarray) -> np.ndarray:
+            return (link(risks) - start) / per_point
+
+        marks = risk_marks(least, greatest, lambda risks: points(risks) * _POINTS / most)
+        return Scale.marked(name, {}, marks, points)
 
     if not times:
         return (scale("Risk", expit, logit, at_zero),)
