@@ -9,32 +9,31 @@ from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from radstats.data.arrays import cluster_codes, missing_counts
-from radstats.data.columns import as_frame, require_columns
-from radstats.data.layout import Counts, Layout
+from radstats.data.arrays import cluster_codes
+from radstats.data.columns import as_frame
+from radstats.data.layout import Counts
 from radstats.data.sample import Sample
-from radstats.errors import DataError, OptionError, RadstatsWarning, listed
+from radstats.errors import DataError, OptionError, RadstatsWarning
 from radstats.models.cutoffs import check_time, group_names
-from radstats.models.procedure import Predictor, Procedure
+from radstats.models.procedure import Procedure
 from radstats.models.recalibration import recalibrate
+from radstats.models.row_checks import RowChecks, happened
 from radstats.models.signature.learnt import ScoredChain
-from radstats.models.training_data.case_mix import Moments, ObservedRisk
+from radstats.models.training_data.case_mix import ObservedRisk
 from radstats.models.training_data.concerns import (
     collinearity_concerns,
     few_events_concerns,
 )
-from radstats.models.training_data.extrapolation import Extrapolation
 from radstats.models.training_data.leak import remember, remember_risks
 from radstats.models.training_data.row_filter import RowFilter
-from radstats.models.training_data.spans import Span
 from radstats.notes import ModelMethods, Note, Sentence, paragraph
 from radstats.outcomes.kind import Line
 from radstats.outcomes.kinds import kind_of
 from radstats.outcomes.prediction import FrozenCutoff
-from radstats.result import Plot, Result, Source, tidy_frame
+from radstats.result import Plot, Source, tidy_frame
 from radstats.saving.spec import declared_model
 from radstats.saving.write import write
-from radstats.steps.base import ADAPTED, NOT_ADAPTED
+from radstats.steps.base import NOT_ADAPTED
 from radstats.steps.combat import TOO_SMALL_TO_ADAPT
 from radstats.tables.cells import Name, Number, Text
 from radstats.tables.table import Row, Table
@@ -51,10 +50,6 @@ _CASE_MIX_REMOVED = Sentence(
     "It also removes real differences in case mix between those patients and the training rows.",
 )
 _RECALIBRATED = Sentence("fit_recalibrated", "{title}, recalibrated")
-_FILLED = Sentence(
-    "fit_filled",
-    "Missing values were filled in for {filled} of {n} rows, from the training data ({counts}).",
-)
 _PREDICTORS = Sentence("fit_predictors", "{n} predictors")
 _POSITIVE = Sentence("fit_positive", "A score at or above the cutoff is positive.")
 
@@ -81,7 +76,7 @@ class Training:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Fit(Result):
+class Fit(RowChecks):
     """A fitted model. It makes no claim of performance.
 
     See Also
@@ -92,12 +87,8 @@ class Fit(Result):
     title: str
     description: str
     _model_methods: ModelMethods
-    _layout: Layout
     _counts: Counts
-    _predictor: Predictor
-    _case_mix: tuple[Moments, ...] = ()
     _observed_risk: ObservedRisk | None = None
-    _spans: tuple[Span, ...] = ()
     _collinear: tuple[str, ...] = ()
     _recalibration_sources: tuple[Source, ...] = ()
     _row_filters: tuple[RowFilter, ...] = ()
@@ -123,11 +114,6 @@ class Fit(Result):
     @property
     def cutoffs(self) -> tuple[FrozenCutoff, ...]:
         return self._predictor.cutoffs
-
-    @property
-    def needed(self) -> Layout:
-        """The columns that new data must have: a feature that was dropped is not among them."""
-        return self._layout.narrowed(self._predictor.needs())
 
     @property
     def _after_imputation(self) -> bool:
@@ -238,7 +224,7 @@ class Fit(Result):
             )
             return self
         added = [note for note in predictor.notes() if note not in self._predictor.notes()]
-        if _holds(predictor.incidents(), NOT_ADAPTED):
+        if happened(predictor.incidents(), NOT_ADAPTED):
             raise DataError(
                 " ".join(note for note in added if TOO_SMALL_TO_ADAPT.within([note]))
                 + " Merge it with a similar batch, known or new, or leave its rows out."
@@ -349,57 +335,10 @@ class Fit(Result):
         filters = (*self._row_filters, *filter(None, (RowFilter.of(c, needed) for c in cohorts)))
         write(replace(self, _row_filters=filters), path, patient_values=patient_values)
 
-    def _complete_rows(self, data: pd.DataFrame) -> tuple[Sample, np.ndarray]:
-        """The rows that can be scored, and where they are. The others are warned of."""
-        layout = self.needed
-        require_columns(data, layout.predictors)
-        gaps = data[list(layout.complete_predictors)].isna()
-        complete = ~gaps.to_numpy(dtype=bool).any(axis=1)
-        if not complete.all():
-            warnings.warn(
-                f"Rows {listed(data.index[~complete])} have no prediction, because they lack "
-                f"{listed(gaps.columns[gaps.any()])}.",
-                RadstatsWarning,
-                stacklevel=3,
-            )
-        return layout.read_predictors(data[complete]), complete
-
     def _remember_own_rows(self, data: pd.DataFrame, complete: np.ndarray) -> None:
         """A loaded fit may be given its training rows, whose scores would leak."""
         if self._training is None and Source.of(data).fingerprint == self.source.fingerprint:
             remember(self._predictor, self._layout, data, complete)
-
-    def _check_strata(self, sample: Sample, rows: pd.DataFrame) -> None:
-        """Refuse to give a risk in a stratum whose baseline hazard is unknown."""
-        columns, unseen = self._predictor.unseen_strata(sample)
-        if unseen.any():
-            first = ", ".join(f"{name} = {rows[name].to_numpy()[unseen][0]}" for name in columns)
-            raise DataError(
-                f"Rows {listed(rows.index[unseen])} are in a stratum ({first}) that had no patient "
-                "when the baseline hazards were estimated, so their risk is unknown. Leave them "
-                "out, or fit the model with fewer strata."
-            )
-
-    def _extrapolation(self, rows: pd.DataFrame) -> Extrapolation:
-        """What lies far outside the training range, among rows that can be scored."""
-        harmonised = self._layout.block if _holds(self._predictor.incidents(), ADAPTED) else ()
-        sample = self.needed.read_predictors(rows)
-        clipped = self._predictor.needs() - self._predictor.unclipped()
-        return Extrapolation.of(sample, self._spans, self._case_mix, harmonised, clipped)
-
-    def _input_notes(self, rows: pd.DataFrame) -> tuple[str, ...]:
-        """State what scoring fills in or extrapolates, among rows that can be scored."""
-        return (*self._fills_note(rows), *self._extrapolation(rows).notes(rows.index))
-
-    def _fills_note(self, rows: pd.DataFrame) -> tuple[str, ...]:
-        gaps = rows[[*self.needed.named, *self.needed.block]].isna()
-        if not (filled := int(gaps.any(axis=1).sum())):
-            return ()
-        return (_FILLED(filled=filled, n=len(rows), counts=missing_counts(gaps.sum().to_dict())),)
-
-    def _warn_of_inputs(self, rows: pd.DataFrame) -> None:
-        for note in self._input_notes(rows):
-            warnings.warn(note, RadstatsWarning, stacklevel=3)
 
     def _require_training(self, what: str) -> Training:
         if self._training is None:
@@ -466,8 +405,3 @@ class Fit(Result):
                     "numbers, with any coefficients."
                 )
             return object.__getattribute__(self, name)
-
-
-def _holds(incidents: Iterable[str], incident: Note) -> bool:
-    """Whether it happened to the model, or to any part of it."""
-    return bool(incident.sentence.within(incidents))
