@@ -12,6 +12,18 @@ ADDED_ROW = -1
 
 
 @dataclass(frozen=True, eq=False)
+class Filled:
+    """The rows in which each incomplete predictor was filled, for a regression to draw afresh."""
+
+    cells: Mapping[str, np.ndarray]
+    n_imputations: int
+    seed: int
+
+    def take(self, rows: np.ndarray) -> "Filled":
+        return replace(self, cells={name: gaps[rows] for name, gaps in self.cells.items()})
+
+
+@dataclass(frozen=True, eq=False)
 class Sample:
     """Rows of a study, as arrays. ``take`` is the only way to subset them.
 
@@ -30,6 +42,9 @@ class Sample:
         Each row's patient. Bootstrap copies of a patient share the code.
     known_outcome
         None when predicting, so that nothing can read it there.
+    filled
+        After ``Impute(method="multiple")``, where the gaps were. The values in them are expected
+        ones, which owe nothing to the outcome.
 
     See Also
     --------
@@ -44,6 +59,7 @@ class Sample:
     named: Mapping[str, np.ndarray] = field(default_factory=dict)
     terms: Terms = field(default_factory=Terms)
     side: Mapping[str, np.ndarray] = field(default_factory=dict)
+    filled: Filled | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -76,6 +92,7 @@ class Sample:
             {name: values[rows] for name, values in self.named.items()},
             self.terms,
             {name: values[rows] for name, values in self.side.items()},
+            None if self.filled is None else self.filled.take(rows),
         )
 
     def patient_order(self) -> np.ndarray:
@@ -102,6 +119,33 @@ class Sample:
         wanted = (*terms.variables, *terms.strata)
         named = {name: self.named[name] for name in wanted if name in self.named}
         return replace(self.keep(names), named=named, terms=terms)
+
+    def predictors(self) -> tuple[tuple[str, ...], np.ndarray]:
+        """The names of the named columns and then of the block, and a copy of their values."""
+        return (*self.named, *self.names), np.column_stack([*self.named.values(), self.block])
+
+    def with_values(self, columns: Mapping[str, np.ndarray]) -> "Sample":
+        """With other values in some named columns or features."""
+        block = self.block.copy()
+        for j, name in enumerate(self.names):
+            if name in columns:
+                block[:, j] = columns[name]
+        named = {name: columns.get(name, values) for name, values in self.named.items()}
+        return replace(self, block=block, named=named)
+
+    def filled_predictors(self) -> list[str]:
+        """Those that hold a value for multiple imputation to draw."""
+        cells = {} if self.filled is None else self.filled.cells
+        return [name for name in (*self.named, *self.names) if name in cells and cells[name].any()]
+
+    def is_per_patient(self, columns: np.ndarray) -> np.ndarray:
+        """Which columns never differ between the rows of a patient, gaps apart."""
+        order = np.argsort(self.clusters, kind="stable")
+        starts = np.unique(self.clusters[order], return_index=True)[1]
+        if len(starts) == len(self):
+            return np.ones(columns.shape[1], dtype=bool)
+        lows, highs = (end.reduceat(columns[order], starts) for end in (np.fmin, np.fmax))
+        return (lows < highs).sum(axis=0) == 0
 
     def stratum_codes(self) -> np.ndarray:
         """One whole number for each combination of the ``strata()`` columns; 0 without any."""

@@ -115,6 +115,10 @@ class TrainedChain(Predictor):
             wanted = stage.learnt.needs(wanted)
         return wanted
 
+    def drawn(self) -> frozenset[str]:
+        gappy = {name for stage in self.stages for name in stage.learnt.to_draw()}
+        return self.final.needs() & gappy
+
     def transformed(self, sample: Sample) -> Sample:
         """Any rows as the final fit sees them."""
         sample = self._entering(sample)

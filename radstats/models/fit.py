@@ -117,8 +117,9 @@ class Fit(RowChecks):
 
     @property
     def _after_imputation(self) -> bool:
-        """Whether a predictor that the fit reads was filled in for some training row."""
-        return any(moments.n < self._counts.rows for moments in self._case_mix)
+        """Whether a predictor that the fit reads was filled in just once for some training row."""
+        incomplete = {each.name for each in self._case_mix if each.n < self._counts.rows}
+        return bool(incomplete - self._predictor.drawn())
 
     @property
     def rows_used(self) -> pd.Series:

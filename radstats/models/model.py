@@ -3,8 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
+import numpy as np
 import pandas as pd
 
 from radstats.data.columns import as_frame
@@ -24,6 +26,7 @@ from radstats.models.cutoffs import (
     cutoffs_methods,
 )
 from radstats.models.fit import Fit, Training
+from radstats.models.pooled import pooled_final
 from radstats.models.procedure import Predictor, Procedure
 from radstats.models.training_data.case_mix import ObservedRisk, case_mix
 from radstats.models.training_data.concerns import collinear_predictors
@@ -52,6 +55,10 @@ _DEVELOPED_FROM = Sentence(
     "The model {model} was developed on {counts} and {n} candidate {n:feature|features}.",
 )
 _DROPPED = Sentence("model_dropped", "Rows with missing values were left out.")
+_UNFILLED = Sentence(
+    "model_dropped_unfilled",
+    "Rows that lacked the outcome, or another value that is never imputed, were left out.",
+)
 _FORMULA = Sentence("model_formula", "{formula:formula}")
 _CATEGORIES = Sentence(
     "model_categories", "Categorical columns ({columns}) always stay in the model."
@@ -137,7 +144,8 @@ class Model(ABC, Generic[Fitted]):
         opening = _DEVELOPED(model=self.describe(), counts=counts.phrase())
         if layout.block:
             opening = _DEVELOPED_FROM(**opening.values, n=len(layout.block))
-        dropped = [] if training.rows_used.all() else [_DROPPED()]
+        is_filled = np.isnan(training.sample.predictors()[1]).any()
+        dropped = [] if training.rows_used.all() else [_UNFILLED() if is_filled else _DROPPED()]
         given = given_methods(layout.predictors)
         # Only a single final fit reads all of its predictors together.
         together = (
@@ -187,6 +195,8 @@ class FormulaModel(Model[Fitted]):
     serves: ClassVar[tuple[OutcomeKind[Any], ...]] = (BINARY,)
     takes_strata: ClassVar[bool] = False
     takes_signatures: ClassVar[bool] = False
+    # Whether the mean of several final fits' numbers is itself a fit, as with coefficients.
+    can_be_pooled: ClassVar[bool] = False
 
     formula: str
     _: KW_ONLY
@@ -205,6 +215,22 @@ class FormulaModel(Model[Fitted]):
                 "Put the Signature in rs.Logistic or rs.Cox; for a score made by a classifier, use "
                 "rs.Signature(learner=...)."
             )
+        if self.is_pooled and not self.can_be_pooled:
+            raise OptionError(
+                f"{type(self).__name__} has no coefficients to pool, so it cannot take "
+                "Impute(method='multiple'). Use rs.Impute(), or a regression such as rs.Logistic "
+                "or rs.Cox."
+            )
+        if self.is_pooled and any(step.role == "adds rows" for step in self.steps):
+            raise OptionError(
+                "SMOTE's rows are no patients, so they cannot be imputed by "
+                "Impute(method='multiple'). Leave out SMOTE, or use rs.Impute()."
+            )
+
+    @property
+    def is_pooled(self) -> bool:
+        """Whether its final fit is pooled over imputations."""
+        return any(step.needs_pooling for step in self.steps)
 
     @abstractmethod
     def learn_final(self, sample: Sample, *, seed: int, n_jobs: int | None) -> FinalFit:
@@ -284,7 +310,9 @@ class FormulaModel(Model[Fitted]):
             notes=(*formula.notes, *notes),
             terms=formula.terms,
             steps=tuple(step.for_study(layout, data) for step in steps),
-            learn_final=self.learn_final,
+            learn_final=(
+                partial(pooled_final, self.learn_final) if self.is_pooled else self.learn_final
+            ),
         )
 
     def check(self, formula: ResolvedFormula) -> None:

@@ -50,6 +50,10 @@ class Predictor(Reporting, ABC):
         """Those of ``needs`` in which a far value can move a prediction without limit."""
         return self.needs()
 
+    def drawn(self) -> frozenset[str]:
+        """The predictors whose gaps in training were multiply imputed."""
+        return frozenset()
+
     def sole(self) -> "Predictor":
         """The model that does its scoring, such as the winner of a search."""
         return self

@@ -86,6 +86,10 @@ class Learnt(Reporting, ABC):
         """The columns (side columns too) that ``apply`` reads to give the ``wanted`` ones."""
         return wanted
 
+    def to_draw(self) -> tuple[str, ...]:
+        """The columns whose gaps in training it left to the final fit's multiple imputation."""
+        return ()
+
     def unit(self, before: str | None) -> str | None:
         """What a coefficient of a feature is "per" after this step. None is the data's own unit."""
         return PER_TRANSFORMED_UNIT
@@ -143,6 +147,11 @@ class Step(ABC):
     def uses_outcome(self) -> bool:
         """Whether it reads the outcome, after which ordinary p-values no longer hold."""
         return True
+
+    @property
+    def needs_pooling(self) -> bool:
+        """Whether the final fit must be repeated in each of several imputations."""
+        return False
 
     @property
     def bounds_errors(self) -> bool:

@@ -1,21 +1,26 @@
 """Fill in missing predictors with values learnt from training rows."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from radstats.data.formula.terms import level_codes
 from radstats.data.layout import Layout
-from radstats.data.sample import Sample
-from radstats.errors import DataError, check_choice, listed
+from radstats.data.sample import Filled, Sample
+from radstats.errors import DataError, OptionError, check_choice, check_count, listed
 from radstats.notes import Note, Sentence, names
+from radstats.outcomes.kind import OutcomeKind
+from radstats.stats.imputation.chained_equations import N_DONORS, N_ROUNDS
 from radstats.steps.base import Learnt, Step
+from radstats.steps.expected_values import ExpectedValues
 from radstats.tables.cells import Cell, Count, Name, Number, Percent
 from radstats.tables.table import Row, Table
 
 _MOST_ROWS = 60
+_N_IMPUTATIONS = 20
+_MOST_IMPUTATIONS = 1000
 
 _LOST = Sentence("impute_lost", "a predictor had no observed value and was left out")
 _NONE_MISSING = Sentence("impute_none_missing", "No predictor was missing in the training rows.")
@@ -39,6 +44,39 @@ _METHODS = Sentence(
     "Missing predictors were filled in once with the training rows' {method}, or the commonest "
     "value of a binary or categorical variable; the outcome was neither used nor imputed.",
 )
+_DRAWN = Sentence(
+    "impute_drawn",
+    "Predictors were missing in {n} of {total} rows, and were taken to be missing at random.",
+)
+_CHAINED = Sentence(
+    "impute_chained",
+    "Missing values of the regression's terms were taken to be missing at random, and were imputed "
+    "{n} times by {rounds} rounds of chained equations ({@van Buuren and Groothuis-Oudshoorn "
+    "2011}): numbers by predictive mean matching with {donors} donors, and categories by logistic "
+    "or multinomial regression.",
+)
+_EQUATIONS = Sentence(
+    "impute_equations",
+    "The equations held the regression's terms and {outcome}, and the regressions were pooled by "
+    "Rubin's rules ({@Rubin 1987}).",
+)
+_OUTCOMES = {
+    "survival": Sentence(
+        "impute_event_and_hazard",
+        "the event indicator and the Nelson–Aalen cumulative hazard ({@White and Royston 2009})",
+    ),
+    "competing": Sentence(
+        "impute_each_cause",
+        "the indicator and Nelson–Aalen cumulative hazard of the event and of the competing events "
+        "({@White and Royston 2009})",
+    ),
+}
+_OUTCOME = Sentence("impute_outcome", "the outcome")
+_EXPECTED = Sentence(
+    "impute_expected",
+    "For held-out and new patients, and for any other step, a missing value was replaced by its "
+    "expected value or likeliest level given the row's other predictors, without the outcome.",
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +87,9 @@ class Imputation(Learnt):
     that had any, and ``unobserved`` columns had nothing else.
     """
 
+    _stated: ClassVar[Sentence] = _FILLED
+    _heading: ClassVar[str] = "Filled with"
+
     fills: dict[str, float]
     labels: dict[str, str]
     missing: dict[str, int]
@@ -57,10 +98,7 @@ class Imputation(Learnt):
     n_incomplete: int
 
     def apply(self, sample: Sample) -> Sample:
-        terms = sample.terms
-        for name in self.unobserved:
-            terms = terms.without(name)
-        sample = sample.view((name for name in sample.names if name in self.fills), terms)
+        sample = self._observed(sample)
         fills = np.array([self.fills[name] for name in sample.names])
         named = {
             name: np.where(np.isnan(values), self.fills[name], values)
@@ -84,7 +122,7 @@ class Imputation(Learnt):
     def notes(self) -> tuple[str, ...]:
         if not self.missing:
             return (_NONE_MISSING(),)
-        notes = [_FILLED(n=self.n_incomplete, total=self.n_rows)]
+        notes = [self._stated(n=self.n_incomplete, total=self.n_rows)]
         if self.unobserved:
             notes.append(_UNOBSERVED(columns=names(self.unobserved)))
         return tuple(notes)
@@ -101,8 +139,14 @@ class Imputation(Learnt):
         if len(worst) > _MOST_ROWS:
             note = _EMPTIEST(n=_MOST_ROWS, total=len(worst))
         caption = _CAPTION(n=self.n_rows)
-        columns = ["Variable", "Missing", "Share", "Filled with"]
+        columns = ["Variable", "Missing", "Share", self._heading]
         return {"missing": Table(caption, columns, rows, notes=[note])}
+
+    def _observed(self, sample: Sample) -> Sample:
+        terms = sample.terms
+        for name in self.unobserved:
+            terms = terms.without(name)
+        return sample.view((name for name in sample.names if name in self.fills), terms)
 
     def _shown(self, name: str) -> Cell:
         if name in self.unobserved:
@@ -110,18 +154,67 @@ class Imputation(Learnt):
         return self.labels[name] if name in self.labels else Number(self.fills[name])
 
 
+@dataclass(frozen=True)
+class MultipleImputation(Imputation):
+    """It gives any row expected values, and marks them for the final regression to draw afresh.
+
+    ``fills`` are for the variables that have too few patients to be ``expected``.
+    """
+
+    _stated: ClassVar[Sentence] = _DRAWN
+    _heading: ClassVar[str] = "Imputed as"
+
+    expected: ExpectedValues
+    n_imputations: int
+    seed: int
+
+    def apply(self, sample: Sample) -> Sample:
+        sample = self._observed(sample)
+        variables, x = sample.predictors()
+        gaps = np.isnan(x)
+        if not gaps.any():
+            return sample
+        gappy, x = np.flatnonzero(gaps.any(axis=0)), self.expected.filled(variables, x)
+        sample = super().apply(sample.with_values({variables[j]: x[:, j] for j in gappy}))
+        cells = {variables[j]: gaps[:, j] for j in gappy}
+        return replace(sample, filled=Filled(cells, self.n_imputations, self.seed))
+
+    def to_draw(self) -> tuple[str, ...]:
+        return tuple(self.missing)
+
+    def _shown(self, name: str) -> Cell:
+        if name in self.unobserved:
+            return None
+        return "A category" if name in self.labels else "A number"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Impute(Step):
     """Fill gaps in the feature block and in the columns that named terms read.
 
-    A number gets the training rows' median (or, with ``method="mean"``, their mean). A category,
-    or a number with only two values, gets the commonest; a tie goes to the first. The outcome is
-    neither read nor imputed, so new patients are filled in just as training rows were.
-    Once a value has been filled in, a regression gives no intervals or p-values.
+    The outcome is never imputed, and never bears on the values of a held-out or new patient.
+
+    Parameters
+    ----------
+    method
+        With ``"median"`` or ``"mean"``, a number gets that of the training rows. A category, or a
+        number with only two values, gets the commonest; a tie goes to the first. A regression then
+        gives no intervals or p-values.
+
+        With ``"multiple"``, a regression's terms are drawn by chained equations that hold the
+        outcome, and its coefficients and tests are pooled by Rubin's rules. Other steps, and new
+        patients, get each gap's expected value given the row's other predictors.
+    n_imputations
+        For ``"multiple"``. Take at least the percentage of rows that are incomplete.
 
     See Also
     --------
     check_data
+
+    References
+    ----------
+    Rubin (1987); Barnard and Rubin (1999); White and Royston (2009); van Buuren and
+    Groothuis-Oudshoorn (2011).
 
     Examples
     --------
@@ -131,6 +224,9 @@ class Impute(Step):
     >>> fit = rs.Logistic("malignant ~ diameter", steps=[rs.Impute()]).fit(nodules)
     >>> bool(fit.rows_used.all())
     True
+    >>> model = rs.Logistic("malignant ~ diameter", steps=[rs.Impute(method="multiple")])
+    >>> model.fit(nodules).get("odds_ratio", term="diameter").lower > 1
+    True
     """
 
     title = Sentence("step_impute", "Imputation")()
@@ -139,13 +235,33 @@ class Impute(Step):
     tolerates_missing = True
 
     method: str = "median"
+    n_imputations: int = _N_IMPUTATIONS
+    # The name of the kind of outcome that Methods describe.
+    _kind: str = field(default="", init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        check_choice("method", self.method, _CENTRES)
+        check_choice("method", self.method, [*_CENTRES, "multiple"])
+        check_count("n_imputations", self.n_imputations, least=2)
+        if self.n_imputations > _MOST_IMPUTATIONS:
+            raise OptionError(f"n_imputations can be {_MOST_IMPUTATIONS:,} at most.")
+        if self.n_imputations != _N_IMPUTATIONS and not self.needs_pooling:
+            raise OptionError(
+                f"The {self.method} fills each gap once. For n_imputations, add method='multiple'."
+            )
 
     @property
     def uses_outcome(self) -> bool:
+        # The draws that read it belong to the final regression, whose pooled tests allow for them.
         return False
+
+    @property
+    def needs_pooling(self) -> bool:
+        return self.method == "multiple"
+
+    def for_outcome(self, kind: OutcomeKind[Any]) -> "Impute":
+        described = replace(self)
+        object.__setattr__(described, "_kind", kind.name)
+        return described
 
     def for_study(self, layout: Layout, data: pd.DataFrame) -> "Impute":
         empty = data[[*layout.named, *layout.block]].isna().all()
@@ -157,15 +273,14 @@ class Impute(Step):
         return self
 
     def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> Imputation:
-        names = np.array([*sample.named, *sample.names], dtype=object)
-        x = np.column_stack([*sample.named.values(), sample.block])
-        gaps = np.isnan(x)
+        variables, x = sample.predictors()
+        names, gaps = np.array(variables, dtype=object), np.isnan(x)
         counts = gaps.sum(axis=0)
         observed = counts < len(x)
         ordered, n = np.sort(x[:, observed], axis=0), len(x) - counts[observed]
         columns = np.arange(len(n))
         centres = (ordered[(n - 1) // 2, columns] + ordered[n // 2, columns]) / 2
-        if self.method == "mean":
+        if self.method != "median":
             centres = np.nanmean(ordered, axis=0)
         fills = dict(zip(names[observed], centres.tolist(), strict=True))
 
@@ -181,7 +296,19 @@ class Impute(Step):
                 labels[name] = str(levels[level_codes(levels).tolist().index(fills[name])])
         missing = {name: int(count) for name, count in zip(names, counts, strict=True) if count}
         n_incomplete = int(gaps.any(axis=1).sum())
-        return Imputation(fills, labels, missing, tuple(names[~observed]), len(x), n_incomplete)
+        once = Imputation(fills, labels, missing, tuple(names[~observed]), len(x), n_incomplete)
+        if not self.needs_pooling:
+            return once
+        expected = ExpectedValues.of(sample, labels)
+        return MultipleImputation(
+            **vars(once), expected=expected, n_imputations=self.n_imputations, seed=seed
+        )
 
-    def methods(self) -> Note:
-        return _METHODS(method=_CENTRES[self.method]())
+    def methods(self) -> Note | list[Note]:
+        if not self.needs_pooling:
+            return _METHODS(method=_CENTRES[self.method]())
+        return [
+            _CHAINED(n=self.n_imputations, rounds=N_ROUNDS, donors=N_DONORS),
+            _EQUATIONS(outcome=_OUTCOMES.get(self._kind, _OUTCOME)()),
+            _EXPECTED(),
+        ]

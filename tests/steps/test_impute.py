@@ -203,7 +203,7 @@ def test_infer_refuses_fills_and_holds_on_the_complete_rows():
     model = rs.Logistic("y ~ .", steps=[rs.Impute(), rs.KeepPredictive(top=2)])
     with pytest.raises(rs.OptionError, match=r"'x0' are filled in.*complete rows"):
         rs.infer(model, data)
-    with pytest.raises(rs.OptionError, match=r"selection.*imputation.*infer on the complete rows"):
+    with pytest.raises(rs.OptionError, match=r"selection.*imputation.*on the complete rows"):
         model.fit(data).anova()
     assert rs.infer(model, data.dropna(), n_resamples=20, n_jobs=1).significant == ["x0", "x1"]
 

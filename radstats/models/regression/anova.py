@@ -1,11 +1,16 @@
 """The result of ``fit.anova()``."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import pandas as pd
 
 from radstats.notes import Note, Sentence
 from radstats.result import Result
-from radstats.tables.cells import Count, Name, Number, PValue
+from radstats.tables.cells import Cell, Count, Name, Number, PValue
 from radstats.tables.table import Row, Table
+
+POOLED_TEST = "pooled_wald"
 
 _GIVEN_OTHERS = Sentence(
     "anova_given_others", "Each term is tested with its interactions, given the other terms."
@@ -17,24 +22,55 @@ _CLUSTERED_METHODS = Sentence(
     "and Scott 1984}).",
 )
 _METHODS = Sentence("anova_methods", "Terms were assessed by likelihood-ratio tests.")
+_POOLED_CHECKS = Sentence(
+    "anova_pooled_checks", "Those tests were pooled over the imputations (D2; {@Li et al. 1991b})."
+)
+_POOLED_METHODS = Sentence(
+    "anova_pooled_methods",
+    "Terms were assessed by Wald tests pooled over the imputations (D1; {@Li et al. 1991a}), with "
+    "small-sample degrees of freedom ({@Barnard and Rubin 1999}).",
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class TermTests(Result):
-    """Likelihood-ratio tests of terms, each given the rest of the model."""
+    """Tests of terms, each given the rest of the model: by likelihood ratio, or pooled."""
 
     clustered: bool
 
     def _tables(self) -> dict[str, Table]:
-        rows = [
-            Row([Name(row.term), Number(row.estimate, 2), Count(row.df), PValue(row.p_value)])
-            for row in self.estimates.itertuples()
-        ]
         notes = [_GIVEN_OTHERS()]
         if self.clustered:
             notes.append(_CLUSTERED())
-        columns = ["Term", "χ²", "df", "p"]
-        return {"tests": Table("Likelihood-ratio tests", columns, rows, notes=notes)}
+        caption = "Pooled Wald tests" if is_pooled(self.estimates) else "Likelihood-ratio tests"
+        terms = [Name(term) for term in self.estimates["term"]]
+        return {"tests": tests_table(caption, terms, self.estimates, notes)}
 
     def _methods(self) -> list[Note]:
+        if is_pooled(self.estimates):
+            return [_POOLED_METHODS()]
         return [_CLUSTERED_METHODS() if self.clustered else _METHODS()]
+
+
+def is_pooled(tests: pd.DataFrame) -> bool:
+    return "denominator_df" in tests and bool(tests["denominator_df"].notna().any())
+
+
+def pooled_checks_methods(tests: pd.DataFrame) -> list[Note]:
+    return [_POOLED_CHECKS()] if is_pooled(tests) else []
+
+
+def tests_table(
+    caption: str, terms: Sequence[Cell], tests: pd.DataFrame, notes: Sequence[Note]
+) -> Table:
+    """Chi-squared tests, or the F tests that pooling gives."""
+    columns: dict[str, Sequence[Cell]] = {
+        "Term": terms,
+        "F" if is_pooled(tests) else "χ²": [Number(value, 2) for value in tests["estimate"]],
+        "df": [Count(df) for df in tests["df"]],
+    }
+    if is_pooled(tests):
+        columns["Denominator df"] = [Number(df, 0) for df in tests["denominator_df"]]
+    columns["p"] = [PValue(p) for p in tests["p_value"]]
+    rows = [Row(cells) for cells in zip(*columns.values(), strict=True)]
+    return Table(caption, list(columns), rows, notes=notes)

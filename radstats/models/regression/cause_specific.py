@@ -11,12 +11,15 @@ from radstats.data.outcome import Survival
 from radstats.data.sample import Sample
 from radstats.errors import OptionError
 from radstats.models.fit import Fit
+from radstats.models.pooled import pooled_regression
 from radstats.models.regression.baseline_hazard import Baseline
 from radstats.models.regression.cox_fit import CoxFinal, CoxFit, follow_up_of
+from radstats.models.regression.fit import coefficient_rows
+from radstats.models.regression.missing_information import without_profiles
 from radstats.models.training_data.concerns import few_events_concerns
 from radstats.notes import LABELLED, Note, Sentence
 from radstats.outcomes.kind import Line
-from radstats.result import FIELDS, tidy_frame
+from radstats.result import tidy_frame
 from radstats.stats.round_off import latest_tie
 from radstats.stats.survival.absolute_risk import absolute_risk
 from radstats.tables.table import Table
@@ -147,15 +150,17 @@ class CauseSpecificFit(CoxFit):
         """Add the competing events' coefficients to a fit that has those of the event."""
         assert isinstance(fit._final, CauseSpecificFinal)
         training = fit._chain.transformed_training(fit._require_training("Inference").sample)
-        final, sample = fit._final.competing, competing_as_event(training)
+        final = fit._final.competing
         rows = pd.DataFrame(final.by_term().items(), columns=["term", "estimate"])
         if final.has_inference and rows["estimate"].notna().any():
-            regression = final.regress(sample, sample.clusters if fit._robust else None)
+            clusters = training.clusters if fit._robust else None
+            regression = pooled_regression(final, training, clusters, competing_as_event)
             rows = regression.rows(fit._level).assign(estimate=rows["estimate"])
         own = fit._extended(
             cls,
-            _competing_coefficients=rows.reindex(columns=["term", *FIELDS]),
-            _competing_events=int(sample.outcome.events.sum()),
+            _competing_coefficients=coefficient_rows(rows),
+            _competing_events=int(follow_up_of(training).competing.sum()),
+            notes=without_profiles(fit.notes, final) if fit._predictor.drawn() else fit.notes,
         )
         if rows.empty:
             return own
@@ -186,7 +191,7 @@ class CauseSpecificFit(CoxFit):
         return replace(self, _coefficients=self._competing_coefficients, title=_COMPETING)
 
     def _tables(self) -> dict[str, Table]:
-        tables = Fit._tables(self)
+        tables = Fit._tables(self) | self._pooling_tables()
         if self._competing_coefficients.empty:
             return tables
         return {"model": tables["model"], "competing": self._of_competing()._main_table()} | tables

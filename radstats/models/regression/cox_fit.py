@@ -8,6 +8,7 @@ import numpy as np
 from radstats.data.outcome import Survival
 from radstats.data.sample import Sample
 from radstats.errors import OptionError
+from radstats.models.completions import completions
 from radstats.models.regression.baseline_hazard import BaselineHazards
 from radstats.models.regression.fit import RegressionFit
 from radstats.models.regression.hazards_check import GLOBAL, HazardsCheck
@@ -20,6 +21,7 @@ from radstats.stats.regression.cox import RiskSets, fit_cox
 from radstats.stats.regression.cox_tests import (
     proportional_hazards,
 )
+from radstats.stats.regression.rubin import pooled_chi_squared
 
 _FIRTH = Sentence(
     "cox_firth",
@@ -101,13 +103,14 @@ class CoxFit(RegressionFit):
                 "The proportional-hazards check needs a fit with terms and without penalty=."
             )
         sample = self._training_rows()
-        solution = fit_cox(self._final.matrix(sample), risk_sets(sample))
+        sets = risk_sets(sample)
+        solutions = [fit_cox(self._final.matrix(each), sets) for each in completions(sample)]
         clusters = sample.clusters if self._robust else None
         owners = [*self._final.design.owners, *self._final.features]
         terms = [(term, [j for j, o in enumerate(owners) if o == term]) for term in owners]
         rows = [
             {"statistic": "proportional_hazards", "term": term}
-            | proportional_hazards(solution, columns, clusters)
+            | pooled_chi_squared([proportional_hazards(s, columns, clusters) for s in solutions])
             for term, columns in [*dict(terms).items(), (GLOBAL, list(range(len(owners))))]
         ]
         return HazardsCheck(

@@ -11,7 +11,7 @@ from radstats.data.sample import Sample
 from radstats.errors import OptionError
 from radstats.models.fit import Fit
 from radstats.models.follow_up import FollowUpModel
-from radstats.models.regression.anova import TermTests
+from radstats.models.regression.anova import TermTests, is_pooled
 from radstats.models.regression.baseline_hazard import Baseline, BaselineHazards
 from radstats.models.regression.cox_fit import TIES, CoxFinal, follow_up_of, unpenalised
 from radstats.models.regression.fit import RegressionFit
@@ -76,6 +76,8 @@ class FineGrayFit(RegressionFit):
     def anova(self, *variables: str, naive: bool = False) -> TermTests:
         """Tests of terms as for ``Cox``, always corrected with the robust variance."""
         tests = super().anova(*variables, naive=naive)
+        if is_pooled(tests.estimates):
+            return tests
         return replace(tests, notes=(*tests.notes, _TESTS()))
 
     def _tables(self) -> dict[str, Table]:

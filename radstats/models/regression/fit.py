@@ -17,8 +17,14 @@ from radstats.models.display.nomogram import nomogram_of
 from radstats.models.display.spreads import Spread, spreads_from_case_mix
 from radstats.models.display.units import Per, Units
 from radstats.models.fit import Fit
-from radstats.models.regression.anova import TermTests
+from radstats.models.pooled import pooled_regression
+from radstats.models.regression.anova import POOLED_TEST, TermTests
 from radstats.models.regression.linear import LinearFit, term_cell
+from radstats.models.regression.missing_information import (
+    FRACTION,
+    POOLED_COLUMNS,
+    missing_information_table,
+)
 from radstats.models.signature.by_outcome import score_plots
 from radstats.models.signature.chain import SignatureChain
 from radstats.models.signature.learnt import ScoredChain
@@ -29,14 +35,13 @@ from radstats.outcomes.kind import Line
 from radstats.result import FIELDS, Plot, marked_simulated, tidy_frame
 from radstats.runner.parallel import one_blas_thread
 from radstats.stats.regression.coefficients import INTERCEPT
+from radstats.stats.regression.rubin import PooledRegression
 from radstats.tables.cells import Cell, Number, Percent, PValue, Text
 from radstats.tables.statistics import cell_for, label_for
 from radstats.tables.table import Row, Table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-_INFERENCE = ["se", "lower", "upper", "p_value"]
 
 _AFTER_SELECTION = Sentence(
     "coefficients_after_selection", "selection or shrinkage on the same outcome"
@@ -65,11 +70,16 @@ _TEST_THE_SIGNATURE = Sentence(
 _SEE_INFER = Sentence("coefficients_see_infer", "See rs.infer.")
 _INFER_ON_COMPLETE = Sentence(
     "coefficients_infer_on_complete",
-    "To test terms, leave out the imputing step and use rs.infer on the complete rows.",
+    "To test terms, use rs.infer with Impute(method='multiple'), or on the complete rows.",
 )
 _FIT_COMPLETE = Sentence(
     "coefficients_fit_complete",
-    "To test terms, leave out the imputing step and fit the complete rows.",
+    "To test terms, use Impute(method='multiple'), or fit the complete rows.",
+)
+_KEEP_NAMES = Sentence(
+    "coefficients_keep_names",
+    "Features that a step made of incomplete ones cannot be imputed again. To test terms, leave "
+    "out that step, or fit the complete rows.",
 )
 _WITH_COPIES = Sentence(
     "coefficients_with_copies",
@@ -125,6 +135,10 @@ class RegressionFit(Fit):
         spreads = self._spreads or spreads_from_case_mix(self._chain, self._case_mix, self._spans)
         return Units.of(self._chain, spreads, self._per)
 
+    @property
+    def _is_pooled(self) -> bool:
+        return any(stage.learnt.to_draw() for stage in self._chain.stages)
+
     def _training_rows(self) -> Sample:
         """The rows as the final fit learnt from them."""
         if isinstance(self._chain, ScoredChain):
@@ -138,7 +152,7 @@ class RegressionFit(Fit):
         rows = self._coefficients.assign(estimate=list(self._final.by_term().values()))
         # The development sample's errors do not describe a coefficient that was changed.
         changed = (rows["term"] == INTERCEPT) | (line.slope != 1)
-        rows.loc[changed, _INFERENCE] = np.nan
+        rows.loc[changed, _inference(rows)] = np.nan
         notes = self.notes
         if changed.any():
             notes = tuple(dict.fromkeys([*notes, _RECALIBRATED()]))
@@ -234,7 +248,8 @@ class RegressionFit(Fit):
     def anova(self, *variables: str, naive: bool = False) -> TermTests:
         """Likelihood-ratio tests: of each term with its interactions, or of ``variables`` jointly.
 
-        After selection or imputation they do not hold, and need ``naive=True``.
+        After multiple imputation they are pooled Wald tests (D1). After selection or single
+        imputation they do not hold, and need ``naive=True``.
 
         Returns
         -------
@@ -254,9 +269,11 @@ class RegressionFit(Fit):
                 + (customary if self._final.penalty is None else "")
             )
         hypotheses = self._hypotheses(variables)
-        regression = self._final.regress(sample, sample.clusters if self._layout.cluster else None)
+        clusters = sample.clusters if self._layout.cluster else None
+        regression = pooled_regression(self._final, sample, clusters)
+        statistic = POOLED_TEST if isinstance(regression, PooledRegression) else "likelihood_ratio"
         rows = [
-            {"statistic": "likelihood_ratio", "term": label}
+            {"statistic": statistic, "term": label}
             | regression.likelihood_ratio(regression.positions(columns))
             for label, columns in hypotheses.items()
         ]
@@ -272,7 +289,9 @@ class RegressionFit(Fit):
         return self._sample_concerns(_COUNT(n=count), count)
 
     def _flaws(self) -> list[_Flaw]:
-        flaws = {_SELECTION: self._after_selection, _IMPUTATION: self._after_imputation}
+        # Multiple imputation fills a signature's features once, which adds no second reason.
+        filled = self._after_imputation and not (self._after_selection and self._is_pooled)
+        flaws = {_SELECTION: self._after_selection, _IMPUTATION: filled}
         return [flaw for flaw, holds in flaws.items() if holds]
 
     def _after(self) -> str:
@@ -293,10 +312,18 @@ class RegressionFit(Fit):
             return USE_SIGNATURE
         if not self._after_imputation:
             return _SEE_INFER()
+        if self._is_pooled:
+            return _KEEP_NAMES()
         return _INFER_ON_COMPLETE() if self._after_selection else _FIT_COMPLETE()
 
     def _tables(self) -> dict[str, Table]:
-        return super()._tables() | equation_tables(self)
+        return super()._tables() | self._pooling_tables() | equation_tables(self)
+
+    def _pooling_tables(self) -> dict[str, Table]:
+        shown = self._shown(naive=False)
+        if FRACTION not in shown or shown[FRACTION].isna().all():
+            return {}
+        return {FRACTION: missing_information_table(shown)}
 
     def _plots(self) -> dict[str, Plot]:
         if not isinstance(self._chain, ScoredChain):
@@ -343,7 +370,8 @@ class RegressionFit(Fit):
 
     def _shown(self, *, naive: bool) -> pd.DataFrame:
         if self._flaws() and not naive:
-            return self._coefficients.assign(**dict.fromkeys(_INFERENCE, np.nan))
+            rows = self._coefficients.drop(columns=list(POOLED_COLUMNS), errors="ignore")
+            return rows.assign(**dict.fromkeys(_inference(rows), np.nan))
         return self._coefficients
 
     def _ratios(self, rows: pd.DataFrame) -> pd.DataFrame:
@@ -408,8 +436,11 @@ class RegressionFit(Fit):
         }
         if shown["p_value"].notna().any():
             columns["Std. error"] = [Number(se) for se in shown["se"]]
-            columns["z"] = [Number(z, 2) for z in shown["estimate"] / shown["se"]]
+            wald = [Number(z, 2) for z in shown["estimate"] / shown["se"]]
+            columns["t" if FRACTION in shown else "z"] = list(wald)
             columns["p"] = [PValue(p) for p in shown["p_value"]]
+            if FRACTION in shown:
+                columns["FMI"] = [Number(fraction, 2) for fraction in shown[FRACTION]]
         columns[label_for(self._ratio)] = [
             cell_for(self._ratio, ratios[term]) if term in ratios else None
             for term in shown["term"]
@@ -427,6 +458,15 @@ class RegressionFit(Fit):
             notes=[*self._footer, *cutoffs, *copies, *withheld],
         )
         return repr(self._annotated(table, main=True))
+
+
+def coefficient_rows(rows: pd.DataFrame) -> pd.DataFrame:
+    """With every field of an estimate, and those of pooling if it has them."""
+    return rows.reindex(columns=["term", *FIELDS, *rows.columns.intersection(POOLED_COLUMNS)])
+
+
+def _inference(rows: pd.DataFrame) -> list[str]:
+    return [name for name in (*FIELDS[1:], *POOLED_COLUMNS) if name in rows]
 
 
 def collinear_columns(x: np.ndarray, final: LinearFit) -> tuple[str, ...]:

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from radstats.models.regression.anova import pooled_checks_methods, tests_table
 from radstats.notes import Note, Sentence, ask, names
 from radstats.result import Result
-from radstats.tables.cells import Count, Name, Number, PValue
-from radstats.tables.table import Row, Table
+from radstats.tables.cells import Name
+from radstats.tables.table import Table
 
 GLOBAL = "All terms"
 _SIGNIFICANT = 0.05
@@ -49,24 +50,13 @@ class HazardsCheck(Result):
         return [ask(finding, _QUESTION())]
 
     def _tables(self) -> dict[str, Table]:
-        rows = [
-            Row(
-                [
-                    row.term if row.term == GLOBAL else Name(row.term),
-                    Number(row.estimate, 2),
-                    Count(row.df),
-                    PValue(row.p_value),
-                ]
-            )
-            for row in self.estimates.itertuples()
-        ]
+        terms = [term if term == GLOBAL else Name(term) for term in self.estimates["term"]]
         notes = [_SMALL_P()]
         if self.robust:
             notes.append(_ROBUST())
-        columns = ["Term", "χ²", "df", "p"]
-        return {"tests": Table("Tests of proportional hazards", columns, rows, notes=notes)}
+        return {"tests": tests_table("Tests of proportional hazards", terms, self.estimates, notes)}
 
     def _methods(self) -> list[Note]:
         tests = _TESTS()
         checked = _ROBUST_METHODS if self.robust else _METHODS
-        return [checked(tests=tests)]
+        return [checked(tests=tests), *pooled_checks_methods(self.estimates)]

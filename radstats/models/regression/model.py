@@ -16,12 +16,17 @@ from radstats.models.cutoffs import Flexibility
 from radstats.models.display.spreads import spreads_of
 from radstats.models.fit import Fit
 from radstats.models.model import FormulaModel
-from radstats.models.regression.fit import RegressionFit, collinear_columns
+from radstats.models.pooled import pooled_regression
+from radstats.models.regression.fit import RegressionFit, coefficient_rows, collinear_columns
+from radstats.models.regression.missing_information import (
+    FRACTION,
+    POOLED_INFERENCE,
+    without_profiles,
+)
 from radstats.models.signature.chain import SignatureChain, weight_methods
 from radstats.models.signature.step import Signature
 from radstats.models.training_data.leak import LEAKED
 from radstats.notes import Note, Sentence
-from radstats.result import FIELDS
 from radstats.stats.regression.term_tests import few_clusters_notes
 from radstats.stats.signature.recipe import ELASTIC_NET_ALPHA
 from radstats.steps.drop_collinear import independent_columns
@@ -64,6 +69,7 @@ class RegressionModel(FormulaModel[Fitted]):
 
     regression: ClassVar[Note]
     takes_signatures = True
+    can_be_pooled = True
 
     penalty: str | None = None
     rule: str = "min"
@@ -77,6 +83,12 @@ class RegressionModel(FormulaModel[Fitted]):
             raise OptionError(
                 "A Signature has a penalty of its own. Move penalty= there, as in "
                 f"rs.Signature(penalty={self.penalty!r})."
+            )
+        if self.penalty and self.is_pooled:
+            raise OptionError(
+                "penalty= cannot be pooled over Impute(method='multiple'), as each imputation "
+                "would tune it on its own outcomes. Shrink the block with "
+                f"rs.Signature(penalty={self.penalty!r}) among the steps, or use rs.Impute()."
             )
         if twice := [name for name in dict.fromkeys(names) if names.count(name) > 1]:
             raise OptionError(
@@ -126,21 +138,26 @@ class RegressionModel(FormulaModel[Fitted]):
         rows = pd.DataFrame(final.by_term().items(), columns=["term", "estimate"])
         footer, inference, unreached = [], [], []
         if final.has_inference and not self.signatures and rows["estimate"].notna().any():
-            regression = final.regress(sample, clusters)
+            regression = pooled_regression(final, sample, clusters)
             found = regression.rows(level).assign(estimate=rows["estimate"])
             rows, footer = found, [regression.goodness_of_fit()]
             if found.dropna(subset="se")[["lower", "upper"]].isna().to_numpy().any():
                 unreached = [_UNREACHED()]
-        if robust and not (after_selection or fit._after_imputation):
-            inference = [robust, *few_clusters_notes(clusters)]
+        if not (after_selection or fit._after_imputation):
+            inference = [robust, *few_clusters_notes(clusters)] if robust else []
+            if FRACTION in rows:
+                inference.append(POOLED_INFERENCE)
+        notes, firth = fit.notes, tuple[str, ...](final.firth_notes())
+        if fit._predictor.drawn():
+            notes, firth = without_profiles(notes, final), without_profiles(firth, final)
         return replace(
             own,
-            _coefficients=rows.reindex(columns=["term", *FIELDS]),
+            _coefficients=coefficient_rows(rows),
             _collinear=collinear_columns(final.matrix(sample), final),
             _footer=tuple(footer),
             _spreads=spreads_of(own._chain, training),
-            notes=(*fit.notes, *inference, *unreached),
-            _model_methods=fit._methods_with([*final.firth_notes(), *inference]),
+            notes=(*notes, *inference, *unreached),
+            _model_methods=fit._methods_with([*firth, *inference]),
         )._with_estimates()
 
     def check(self, formula: ResolvedFormula) -> None:

@@ -1,0 +1,1 @@
+"""Missing predictors: draws for training rows, and expected values for any row."""
