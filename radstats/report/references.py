@@ -57,6 +57,10 @@ REFERENCES = {
         "Austin PC, Steyerberg EW. The Integrated Calibration Index (ICI) and related metrics for"
         " quantifying the calibration of logistic regression models. Stat Med 2019;38:4051–4065."
     ),
+    "Barnard and Rubin 1999": (
+        "Barnard J, Rubin DB. Small-sample degrees of freedom with multiple imputation. "
+        "Biometrika 1999;86:948–955."
+    ),
     "Benichou and Gail 1990": (
         "Benichou J, Gail MH. Estimates of absolute cause-specific risk in cohort studies. "
         "Biometrics 1990;46:813–826."
@@ -257,6 +261,15 @@ REFERENCES = {
         "Kononenko I. Estimating attributes: analysis and extensions of RELIEF. In: Machine "
         "Learning: ECML-94. Springer; 1994:171–182."
     ),
+    "Li et al. 1991a": (
+        "Li KH, Raghunathan TE, Rubin DB. Large-sample significance levels from multiply imputed "
+        "data using moment-based statistics and an F reference distribution. J Am Stat Assoc "
+        "1991;86:1065–1073."
+    ),
+    "Li et al. 1991b": (
+        "Li KH, Meng XL, Raghunathan TE, Rubin DB. Significance levels from repeated p-values "
+        "with multiply-imputed data. Stat Sin 1991;1:65–92."
+    ),
     "Liang and Zeger 1986": (
         "Liang KY, Zeger SL. Longitudinal data analysis using generalized linear models. "
         "Biometrika 1986;73:13–22."
@@ -356,6 +369,9 @@ REFERENCES = {
         "Riley RD, Debray TPA, Collins GS, et al. Minimum sample size for external validation of "
         "a clinical prediction model with a binary outcome. Stat Med 2021;40:4230–4251."
     ),
+    "Rubin 1987": (
+        "Rubin DB. Multiple Imputation for Nonresponse in Surveys. New York: Wiley; 1987."
+    ),
     "Shah and Samworth 2013": (
         "Shah RD, Samworth RJ. Variable selection with error control: another look at stability "
         "selection. J R Stat Soc Series B 2013;75:55–80."
@@ -385,6 +401,10 @@ REFERENCES = {
         "overall adequacy of risk prediction procedures with censored survival data. Stat Med "
         "2011;30:1105–1117."
     ),
+    "van Buuren and Groothuis-Oudshoorn 2011": (
+        "van Buuren S, Groothuis-Oudshoorn K. mice: multivariate imputation by chained equations "
+        "in R. J Stat Softw 2011;45(3):1–67."
+    ),
     "van Griethuysen et al. 2017": (
         "van Griethuysen JJM, Fedorov A, Parmar C, et al. Computational radiomics system to "
         "decode the radiographic phenotype. Cancer Res 2017;77:e104–e107."
@@ -396,6 +416,10 @@ REFERENCES = {
     "Vickers and Elkin 2006": (
         "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction "
         "models. Med Decis Making 2006;26:565–574."
+    ),
+    "White and Royston 2009": (
+        "White IR, Royston P. Imputing missing covariate values for the Cox model. Stat Med "
+        "2009;28:1982–1998."
     ),
     "Wilson 1927": (
         "Wilson EB. Probable inference, the law of succession, and statistical inference. J Am "

@@ -92,7 +92,7 @@ _NODES = (
     ),
     Node("step.drop_collinear", "steps.drop_collinear.DropCollinear", "threshold"),
     Node("step.drop_correlated", "steps.drop_correlated.DropCorrelated", "threshold score linkage"),
-    Node("step.impute", "steps.impute.Impute", "method"),
+    Node("step.impute", "steps.impute.Impute", "method n_imputations"),
     Node("step.keep_associated", "steps.keep_associated.KeepAssociated", "phenotypes alpha"),
     Node("step.keep_frequent", "steps.keep_frequent.KeepFrequent", "steps top n_folds"),
     Node(
@@ -276,6 +276,17 @@ _NODES = (
         "steps.impute.Imputation",
         "fills labels missing unobserved n_rows n_incomplete",
     ),
+    Node(
+        "multiple_imputation",
+        "steps.impute.MultipleImputation",
+        "fills labels missing unobserved n_rows n_incomplete expected n_imputations seed",
+    ),
+    Node(
+        "expected_values",
+        "steps.expected_values.ExpectedValues",
+        "names levels lows highs logged per_patient centres scales model",
+    ),
+    Node("factor_model", "stats.imputation.factor_model.FactorModel", "means loadings noise"),
     Node("scaling", "steps.standardize.Scaling", "names centres scales"),
     Node("oversampling", "steps.smote.Oversampling", "n_added neighbours fewer_than_asked seed"),
     Node("transformation", "steps.transformer.Transformation", "estimator inputs outputs"),

@@ -86,6 +86,10 @@ def declared(data):
         models[f"Cox, {name}"] = rs.Cox(SURVIVAL, steps=for_any_outcome[name], **PATIENT)
     for name, step in {"Impute": rs.Impute(), "scikit-learn imputer": SimpleImputer()}.items():
         models[name] = rs.Logistic("y ~ cols('x*', 'gappy')", steps=[step], **PATIENT)
+    multiple = rs.Impute(method="multiple", n_imputations=3)
+    models["Impute, multiple"] = rs.Logistic(
+        "y ~ lobe + cols('x*', 'gappy')", steps=[multiple], **PATIENT
+    )
     for name, learner in LEARNERS.items():
         grid = {option: [values[-1]] for option, values in learner.grid.items()}
         options = {"grid": grid or None} | _CHEAP.get(name, {})

@@ -51,6 +51,7 @@ MODELS = {
     "lassos": (with_steps(rs.StabilityLasso(n_resamples=20), rs.Lasso(), rs.SMOTE()), ""),
     "frequent": (with_steps(rs.KeepFrequent([rs.KeepPredictive(top=2)])), ""),
     "transformers": (with_steps(SimpleImputer(), make_pipeline(SelectKBest(k=3), PCA(2))), ""),
+    "multiple imputation": (with_steps(rs.Impute(method="multiple", n_imputations=3)), ""),
     "ufunc": (with_steps(FunctionTransformer(np.log1p)), ""),
     "neighbour imputer": (with_steps(KNNImputer()), "training rows"),
     "quantiles": (with_steps(QuantileTransformer(n_quantiles=150)), "every training value"),

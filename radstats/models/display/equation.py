@@ -32,7 +32,7 @@ from radstats.stats.power_transform import Logarithm, YeoJohnson
 from radstats.stats.round_off import latest_tie
 from radstats.steps.base import Selection
 from radstats.steps.combat import Harmonisation
-from radstats.steps.impute import Imputation
+from radstats.steps.impute import Imputation, MultipleImputation
 from radstats.steps.smote import Oversampling
 from radstats.steps.standardize import Scaling
 from radstats.tables.cells import Cell, Name, Number, Text
@@ -185,7 +185,7 @@ def _missing_value_notes(fit: Displayed, columns: Collection[str]) -> list[Cell]
     if needed.complete_predictors == needed.predictors:
         return []
     first = fit._chain.stages[0].learnt
-    if not isinstance(first, Imputation):
+    if not isinstance(first, Imputation) or isinstance(first, MultipleImputation):
         return [_COMPLETE_ROWS()]
     fills = [
         joined([Name(name), first.labels[name] if name in needed.levels else exact(fill)], " = ")

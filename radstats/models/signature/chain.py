@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from radstats.data.sample import Sample
 from radstats.errors import OptionError, listed
 from radstats.models.chain import Chain, Stage, TrainedChain
+from radstats.models.pooled import pooled_fit
 from radstats.models.procedure import Predictor
 from radstats.models.regression.linear import LinearFit
 from radstats.models.signature.learnt import Score, ScoredChain, Scores
@@ -75,7 +77,7 @@ class SignatureChain(Chain):
         stages, left = self.learn_stages(sample, seed=seed, n_jobs=n_jobs)
         raw = self._learn_scores(left, _REPEATS, seed, n_jobs)
         held_out = self.held_out(sample, seed=seed, n_jobs=n_jobs)
-        return self._weighed(stages, raw, left, held_out, seed)
+        return self._pooled(stages, raw, left, held_out, seed)
 
     def held_out(self, sample: Sample, *, seed: int, n_jobs: int | None) -> HeldOut:
         """Every step is learnt again in each fold: one before the signatures may leak too."""
@@ -109,7 +111,7 @@ class SignatureChain(Chain):
         )
         left = left.view(left.names, self.terms.without(str(without)))
         held_out = replace(held_out, scores=held_out.scores[:, kept])
-        reduced = self._weighed(trained.stages[:-1], raw, left, held_out, seed)
+        reduced = self._pooled(trained.stages[:-1], raw, left, held_out, seed)
         return replace(reduced, cutoffs=trained.cutoffs)
 
     def _learn_scores(self, left: Sample, n_repeats: int, seed: int, n_jobs: int | None) -> Scores:
@@ -130,6 +132,13 @@ class SignatureChain(Chain):
         )
         taken = {name for score in scores for name in score.chain.block}
         return Scores(scores, tuple(name for name in left.names if name not in taken))
+
+    def _pooled(
+        self, stages: Sequence[Stage], raw: Scores, left: Sample, held_out: HeldOut, seed: int
+    ) -> ScoredChain:
+        """Each imputation weighs the same scores. Held-out ones help to draw the other terms."""
+        weigh = partial(self._weighed, stages, raw, held_out=held_out, seed=seed)
+        return pooled_fit(weigh, left, raw.passed, held_out.centred())
 
     def _weighed(
         self, stages: Sequence[Stage], raw: Scores, left: Sample, held_out: HeldOut, seed: int

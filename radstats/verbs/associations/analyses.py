@@ -142,12 +142,13 @@ def _as_read(training: Training, chain: TrainedChain, features: Sequence[str]) -
 
 
 def _reduced(fit: RegressionFit, terms: Sequence[Term]) -> FormulaModel[RegressionFit]:
-    """The declared model with only these terms, in the same strata, and no steps."""
+    """The declared model with only these terms, in the same strata, and no other step."""
     model, layout = fit.model, fit._layout
     outcome = ", ".join(f"`{name}`" for name in layout.response.columns)
     left = outcome if layout.response.time is None else f"Surv({outcome})"
     strata = [f"strata(`{name}`)" for name in fit._final.design.terms.strata]
     formula = f"{left} ~ {' + '.join([*map(':'.join, terms), *strata])}"
-    plain = {"steps": (), "cutoffs": None, "penalty": None, "cluster": layout.cluster or False}
+    pooling = [step for step in model.steps if step.needs_pooling]
+    plain = {"steps": pooling, "cutoffs": None, "penalty": None, "cluster": layout.cluster or False}
     options = {each.name: plain[each.name] for each in fields(model) if each.name in plain}
     return replace(model, formula=formula, **options)
