@@ -8,12 +8,23 @@ import numpy as np
 from radstats.errors import DataError, FitError, OptionError
 from radstats.notes import Sentence
 
+# Bytes. A vector that straddles two cache lines takes twice as long to read.
+_CACHE_LINE = 64
+_ROWS_FOR_CENTRES = 9
+_BLOCK_CELLS = 32_768
+
 _PENALISED_NO_COLUMN = Sentence(
     "penalised_no_column", "A penalised fit needs at least one column to penalise."
 )
 _PENALISED_ONE_OUTCOME = Sentence(
     "penalised_one_outcome", "A penalised fit needs rows with the event and rows without it."
 )
+
+
+def aligned(size: int) -> np.ndarray:
+    """An empty array that starts on a cache line."""
+    memory = np.empty(size + _CACHE_LINE // 8)
+    return memory[-memory.__array_interface__["data"][0] % _CACHE_LINE // 8 :][:size]
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,21 +94,41 @@ class Problem:
 
     @cached_property
     def centres(self) -> np.ndarray:
-        # Medians keep a variance exact in the resamples that leave out a wild value.
-        return np.median(self.x, axis=0)
+        # The median of a few rows keeps a variance exact in resamples that leave out a wild value.
+        some = self.x[:: max(len(self.x) // _ROWS_FOR_CENTRES, 1)]
+        return np.sort(some, axis=0)[len(some) // 2].astype(float)
 
     @cached_property
     def columns(self) -> np.ndarray:
         """A row of ones, then each centred column of ``x`` as a row."""
-        columns = np.ones((self.x.shape[1] + 1, len(self.x)))
-        columns[1:] = (self.x - self.centres).T
+        columns = np.empty((self.x.shape[1] + 1, len(self.x)))
+        columns[0], centred = 1, np.subtract(self.x.T, self.centres[:, None], out=columns[1:])
         # A column that differs only by rounding is constant, not a predictor to blow up.
-        columns[1:][np.abs(columns[1:]).max(axis=1) <= 1e-13 * np.abs(self.centres)] = 0
+        rounding = 1e-13 * np.abs(self.centres)
+        flat = np.flatnonzero(np.abs(centred[:, [0, -1]]).max(axis=1) <= rounding)
+        centred[flat[np.abs(centred[flat]).max(axis=1) <= rounding[flat]]] = 0
         return columns
 
     @cached_property
-    def squares(self) -> np.ndarray:
-        return self.columns**2
+    def rough(self) -> np.ndarray:
+        """``columns`` transposed, in single precision, each row padded to whole cache lines."""
+        n_columns, n_rows = self.columns.shape
+        width = -(-4 * n_columns // _CACHE_LINE) * _CACHE_LINE // 8
+        rough = aligned(n_rows * width).view(np.float32).reshape(n_rows, -1)
+        with np.errstate(over="ignore"):
+            rough[:, :n_columns], rough[:, n_columns:] = self.columns.T, 0
+        return rough
+
+    def moments(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each row of ``weights``, the weighted sums of ``columns`` and of their squares."""
+        first, second = np.empty((2, len(weights), len(self.columns)))
+        # In blocks that stay in the processor's cache.
+        size = max(_BLOCK_CELLS // len(self.x), 64)
+        for start in range(0, len(self.columns), size):
+            part = slice(start, start + size)
+            np.matmul(weights, self.columns[part].T, out=first[:, part])
+            np.matmul(weights, np.square(self.columns[part]).T, out=second[:, part])
+        return first, second
 
     @cached_property
     def kernel_outcome(self) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
@@ -112,6 +143,19 @@ class Problem:
         if self.strata is not None:
             time += np.unique(self.strata, return_inverse=True)[1]
         return np.lexsort((events, -time)), events, time
+
+    def penalty_ratios(self) -> np.ndarray:
+        """The penalties to try, as shares of the largest: glmnet's, but going further for ridge."""
+        if self.alpha == 0:
+            return np.geomspace(1, 1e-6, 50)
+        n_rows, n_columns = self.x.shape
+        return np.geomspace(1, 0.01 if n_rows < n_columns else 1e-4, 100)
+
+    def penalised(self, factors: np.ndarray, alpha: float) -> "Problem":
+        """The same data under another penalty, sharing their ``columns``."""
+        other = replace(self, penalty_factors=factors, alpha=alpha)
+        vars(other).update(centres=self.centres, columns=self.columns)
+        return other
 
     def collapsed(self, clusters: np.ndarray) -> tuple["Problem", np.ndarray]:
         """Merge the identical rows of each patient, such as bootstrap copies, into weights.

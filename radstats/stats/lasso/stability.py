@@ -8,7 +8,6 @@ from radstats.errors import FitError
 from radstats.notes import Sentence
 from radstats.runner.parallel import run
 from radstats.stats.lasso.batch import LOOSE, Batch
-from radstats.stats.lasso.path import Walk, penalty_ratios
 from radstats.stats.lasso.problem import Problem
 from radstats.stats.lasso.tuning import TunedFit, tuned_fit
 from radstats.stats.splits import assign_folds, bootstrap_counts, child_seed, patient_codes
@@ -92,10 +91,10 @@ def first_to_enter(
 ) -> np.ndarray:
     """Per fit, the last model on its path before one holds features of over ``most`` groups."""
     batch = Batch(problem, counts)
-    largest, walk = batch.largest_penalties(), Walk(batch)
+    largest = batch.largest_penalties()
     selected, fits = batch.selected(), np.arange(len(counts))
-    for ratio in penalty_ratios(problem)[1:]:
-        walk.step(largest * ratio, fits)
+    for ratio in problem.penalty_ratios()[1:]:
+        batch.solve(largest * ratio, LOOSE, fits)
         current = batch.selected()
         fits = fits[any_in_group(current[fits], groups).sum(axis=1) <= most]
         if not len(fits):

@@ -1,14 +1,13 @@
 """Choose the penalty by repeated cross-validation, grouped by patient."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from radstats.errors import FitError, check_choice, check_count
 from radstats.runner.parallel import one_blas_thread
-from radstats.stats.lasso.batch import TIGHT, Batch
-from radstats.stats.lasso.path import Walk, penalty_ratios
+from radstats.stats.lasso.batch import TIGHT, UNCONVERGED, Batch
+from radstats.stats.lasso.deviance import held_out_deviance
 from radstats.stats.lasso.problem import Problem
 from radstats.stats.splits import assign_folds, fold_count
 
@@ -17,6 +16,7 @@ RULES = ("1se", "min")
 # The path ends this many penalties past the lowest loss, once the loss is a standard error
 # higher; and after twice as many in any case.
 _PATIENCE = 10
+_LEAST_STRETCH = 3
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -102,26 +102,31 @@ def tune_on_folds(
     # The first fit of the batch has all the rows.
     held_out = np.vstack([np.zeros(folds.shape[1], dtype=bool), held_out])
     batch = Batch(problem, ~held_out, n_jobs=n_jobs)
-    penalties = batch.largest_penalties()[0] * penalty_ratios(problem)
-    walk = Walk(batch)
-    path, loss, loss_se, by_repeat = [], [], [], []
-    best = 0
-    for position, penalty in enumerate(penalties):
-        try:
-            walk.step(penalty)
-        except FitError:
-            # Past the lowest loss, a model too overfitted to compute is no candidate.
-            if position - best > _PATIENCE // 2:
+    penalties = batch.largest_penalties(slice(1))[0] * problem.penalty_ratios()
+    deviance = held_out_deviance(problem, held_out[1:])
+    loss: list[float] = []
+    path, loss_se, by_repeat = [], [], []
+    best, is_over = 0, False
+    while not is_over and len(loss) < len(penalties):
+        # As far as the path must go in any case, and a few penalties at least.
+        ahead = penalties[len(loss) : max(best + _PATIENCE + 1, len(loss) + _LEAST_STRETCH)]
+        stretch = batch.follow(ahead)
+        if len(stretch.path):
+            deviances = deviance(stretch.scores[:, 1:]).reshape(len(stretch.path), -1, n_folds)
+            means, errors = fold_mean_and_se(deviances / fold_weights, fold_weights)
+        for step, coefficients in enumerate(stretch.path):
+            path.append(coefficients[1:])
+            by_repeat.append(deviances[step].sum(axis=1))
+            loss.append(means[step])
+            loss_se.append(errors[step])
+            best = len(loss) - 1 if loss[-1] < loss[best] else best
+            patience = _PATIENCE * (1 if loss[-1] > loss[best] + loss_se[best] else 2)
+            if is_over := len(loss) - 1 - best >= patience:
                 break
-            raise
-        path.append(batch.coefficients[0, 1:].copy())
-        deviances = batch.held_out_deviance(held_out)[1:].reshape(-1, n_folds)
-        mean, se = fold_mean_and_se(deviances / fold_weights, fold_weights)
-        by_repeat.append(deviances.sum(axis=1))
-        loss.append(mean)
-        loss_se.append(se)
-        best = position if mean < loss[best] else best
-        if position - best >= _PATIENCE * (1 if mean > loss[best] + loss_se[best] else 2):
+        if len(stretch.path) < len(ahead):
+            # Past the lowest loss, a model too overfitted to compute is no candidate.
+            if len(loss) - best <= _PATIENCE // 2:
+                raise FitError(UNCONVERGED())
             break
 
     def first_within(margin: float) -> int:
@@ -162,12 +167,12 @@ def first_tied(losses: np.ndarray, best: int) -> int:
     return int(np.argmax(excess.mean(axis=1) <= excess.std(axis=1, ddof=1) / n_repeats**0.5))
 
 
-def fold_mean_and_se(losses: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
-    """The weighted mean of losses (repeats by folds), and the standard error of one repeat.
+def fold_mean_and_se(losses: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The weighted mean of losses (… by repeats by folds), and the standard error of one repeat.
 
     Repeats reuse the same patients, so they steady the standard error without shrinking it.
     """
     shares = weights / weights.sum(axis=1, keepdims=True)
-    means = (shares * losses).sum(axis=1, keepdims=True)
-    variance = (shares * (losses - means) ** 2).sum() / len(losses)
-    return float(means.sum() / len(means)), math.sqrt(variance / (losses.shape[1] - 1))
+    means = (shares * losses).sum(axis=-1, keepdims=True)
+    variance = (shares * (losses - means) ** 2).sum(axis=-1).mean(axis=-1)
+    return means.mean(axis=(-2, -1)), np.sqrt(variance / (weights.shape[1] - 1))

@@ -66,7 +66,7 @@ class NullModel:
     def problem(self, x: np.ndarray, factors: np.ndarray, alpha: float = 1.0) -> Problem:
         """The unpenalised named terms, then the columns of ``x`` with their penalty ``factors``."""
         return Problem(
-            np.column_stack([self.named, x]),
+            np.vstack([self.named.T, x.T]).T,
             self.events,
             self.time,
             penalty_factors=np.append(np.zeros(self.named.shape[1]), factors),
@@ -122,9 +122,12 @@ class NullModel:
     def unexplained(self, x: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """√weights times the residuals of ``x`` on strata and terms; 0 if they explain a column."""
         basis, root = np.hstack(self.basis(weights)), np.sqrt(weights)[:, None]
-        left = root * (x - x.mean(axis=0))
-        left -= basis @ (basis.T @ left)
-        left[:, np.linalg.norm(left, axis=0) <= _ALIASED * np.linalg.norm(root * x, axis=0)] = 0
+        # Column by column in memory, and in place: x can be large.
+        left = np.subtract(x, x.mean(axis=0), order="F")
+        left *= root
+        left -= (left.T @ basis @ basis.T).T
+        whole = np.einsum("ij,ij->j", x, x) * weights.mean()
+        left[:, np.einsum("ij,ij->j", left, left) <= _ALIASED**2 * whole] = 0
         return left
 
     def effective_scores(self, x: np.ndarray) -> np.ndarray:

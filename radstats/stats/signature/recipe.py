@@ -61,7 +61,13 @@ def clip_limits(features: np.ndarray) -> np.ndarray:
     position = last * CLIP_PERCENTILE / 100
     if position.is_integer():
         position -= 0.5
-    return np.quantile(features, [position / last, 1 - position / last], axis=0)
+    # One sort takes a fraction of the time of np.quantile's partitions.
+    ordered, below = np.sort(np.asfortranarray(features), axis=0), int(position)
+    outer, inner = (
+        ordered[[below, -1 - below]],
+        ordered[np.clip([below + 1, last - 1 - below], 0, len(features) - 1)],
+    )
+    return outer + (position - below) * (inner - outer)
 
 
 def fit_signature(
@@ -83,22 +89,28 @@ def fit_signature(
     """
     check_choice("penalty", penalty, PENALTIES)
     null.check_rows("features", features)
-    lower, upper = clip_limits(features)
-    clipped = np.clip(features, lower, upper)
-    centres = clipped.mean(axis=0)
+    # Each feature's values lie together from here on, as the solver takes them.
+    z = np.array(features, dtype=float, order="F")
+    lower, upper = clip_limits(z)
+    centres = np.clip(z, lower, upper, out=z).mean(axis=0)
     varying = upper - lower > 1e-12 * np.abs(centres)
-    scales = np.where(varying, clipped.std(axis=0), 1)
-    z = ((clipped - centres) / scales)[:, varying]
+    z -= centres
+    scales = np.where(varying, np.sqrt(np.einsum("ij,ij->j", z, z) / len(z)), 1)
+    z *= 1 / scales
+    if not varying.all():
+        z = z.T[varying].T
 
     parts, lasso, prior_variance = [], None, None
     with one_blas_thread():
-        if varying.any() and penalty in ("blend", "ridge"):
-            evidence = Evidence(z, null)
-            prior_variance = evidence.prior_variance()
-            parts.append(fit_ridge(z, null, prior_variance * evidence.shares())[1])
-        if varying.any() and penalty != "ridge":
+        if varying.any():
             alpha = ELASTIC_NET_ALPHA if penalty == "elastic_net" else 1
             problem = null.problem(z, np.ones(z.shape[1]), alpha)
+        if varying.any() and penalty in ("blend", "ridge"):
+            evidence = Evidence(z, null)
+            prior_variance, shares = evidence.prior_variance(), evidence.shares()
+            del evidence, z
+            parts.append(fit_ridge(problem, null, prior_variance * shares)[1])
+        if varying.any() and penalty != "ridge":
             lasso = tuned_fit(
                 problem, null.clusters, rule="min", n_folds=N_FOLDS, n_repeats=n_repeats, seed=seed
             )

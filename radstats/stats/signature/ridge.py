@@ -1,9 +1,11 @@
-"""Ridge regression of many features, with the penalty read from their singular values."""
+"""Ridge regression of many features, with the penalty chosen by the marginal likelihood."""
 
 import numpy as np
+from scipy.linalg.lapack import dpttrf, dsytrd
 from scipy.special import softmax
 
 from radstats.stats.lasso.batch import TIGHT, Batch
+from radstats.stats.lasso.problem import Problem
 from radstats.stats.signature.null_model import NullModel
 
 # Candidates for the sum of the coefficients' variances, in log odds or log hazards per SD.
@@ -25,15 +27,24 @@ class Evidence:
 
     def log_marginal_likelihood(self, variances: np.ndarray) -> np.ndarray:
         """That of each prior variance of a coefficient, less that of a variance of 0."""
-        z = self._z
+        z, multiples = self._z, variances[:, None] * self._variance
         if len(z) < z.shape[1]:
-            squares, vectors = np.linalg.eigh(z @ z.T)
-            scores = (self._residuals @ vectors) ** 2 * squares
+            gram, start = z @ z.T, self._residuals
         else:
-            squares, vectors = np.linalg.eigh(z.T @ z)
-            scores = (self._residuals @ z @ vectors) ** 2
-        gain = np.outer(variances, squares * self._variance)
-        return (np.outer(variances, scores) / (1 + gain) - np.log1p(gain)).sum(axis=1) / 2
+            gram, start = z.T @ z, self._residuals @ z
+        # With T tridiagonal, I + multiple × T is factored in one pass. From the last row up, the
+        # final pivot is then 1 over the first element of its inverse.
+        diagonal, beside = _tridiagonal(gram, start)
+        stacked = np.append(beside[::-1], 0) * multiples
+        # The matrices of all the variances follow one another, and a last 1 closes them.
+        pivots = dpttrf(np.append(1 + diagonal[::-1] * multiples, 1), stacked.ravel())[0]
+        pivots = pivots[:-1].reshape(stacked.shape)
+        explained = start @ start / pivots[:, -1]
+        if len(z) < z.shape[1]:
+            explained = (start @ start - explained) / self._variance
+        else:
+            explained *= variances
+        return (explained - np.log(pivots).sum(axis=1)) / 2
 
     def prior_variance(self) -> float:
         """The posterior geometric mean of a coefficient's variance, under a flat prior on its SD.
@@ -46,21 +57,30 @@ class Evidence:
 
     def shares(self) -> np.ndarray:
         """Each feature's multiple of that variance: 1 plus its χ² alone, scaled to average 1."""
-        information = (self._z**2).sum(axis=0) * self._variance
+        information = np.einsum("ij,ij->j", self._z, self._z) * self._variance
         shares = 1 + (self._residuals @ self._z) ** 2 / np.where(information > 0, information, 1)
         return shares / shares.mean()
 
 
-def fit_ridge(z: np.ndarray, null: NullModel, variances: np.ndarray) -> tuple[float, np.ndarray]:
-    """The intercept, and the coefficients of the named terms and then of standardised ``z``.
+def _tridiagonal(matrix: np.ndarray, first: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The two diagonals of a symmetric matrix, in an orthonormal basis that starts with ``first``.
 
-    Those of ``z`` have normal priors of these ``variances``. Rows weigh alike, and together as much
-    as there are patients.
+    This is the part of an eigendecomposition that takes a fifth of its time.
     """
-    problem = null.problem(z, 1 / variances, alpha=0)
-    batch = Batch(problem, np.ones((1, len(z))))
-    # This finds every column's slope, so that the first round solves for them all.
-    batch.largest_penalties()
+    bordered = np.zeros((len(first) + 1,) * 2, order="F")
+    bordered[1:, 0], bordered[1:, 1:] = first, matrix.T
+    _, diagonal, beside, *_ = dsytrd(bordered, lower=1, lwork=16 * len(bordered), overwrite_a=1)
+    return diagonal[1:], beside[1:]
+
+
+def fit_ridge(data: Problem, null: NullModel, variances: np.ndarray) -> tuple[float, np.ndarray]:
+    """The intercept, and the coefficients of the named terms and then of standardised features.
+
+    ``data`` is the ``null`` model's problem of those features, whose normal priors have these
+    ``variances``. Rows weigh alike, and together as much as there are patients.
+    """
+    problem = data.penalised(np.append(np.zeros(null.named.shape[1]), 1 / variances), alpha=0)
+    batch = Batch(problem, np.ones((1, len(problem.x))))
     # The problem has scaled its factors to average 1.
     batch.solve((1 / variances).sum() / problem.x.shape[1] / null.n_patients, TIGHT)
     return batch.raw_coefficients(0)

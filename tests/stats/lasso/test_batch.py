@@ -71,7 +71,7 @@ def test_weighted_stratified_cox_with_ties_matches_coxph(r):
     _, slopes = solved(problem, 1e-12)
     np.testing.assert_allclose(slopes, r["coxph"]["coefficients"], rtol=0, atol=1e-7)
     scores = np.array([0 * r["time"], r["x"] @ slopes])
-    null, fitted = cox_deviance(problem, scores, np.array([r["weights"]] * 2))
+    null, fitted = cox_deviance(problem, np.array([r["weights"]] * 2))(scores[None])[0]
     assert null - fitted == pytest.approx(2 * np.diff(r["coxph"]["loglik"])[0], abs=1e-7)
 
 
@@ -112,7 +112,8 @@ def test_awkward_columns_are_solved_from_a_cold_start(is_cox, alpha, penalty):
 
 def test_units_and_offsets_change_nothing():
     x, y, _ = simulated(80, 4)
-    units = np.array([1e-12, 1e12, 1, 1])
+    # The first two are beyond the range of single precision.
+    units = np.array([1e-60, 1e60, 1, 1])
     moved = solved(Problem(x * units + [0, 0, 1e6, 0], y), 0.01)[1]
     np.testing.assert_allclose(moved * units, solved(Problem(x, y), 0.01)[1], atol=1e-8)
 
@@ -196,3 +197,21 @@ def test_a_fit_that_cannot_meet_its_tolerance_is_an_error():
 def test_bad_problems_are_refused(change, error, message):
     with pytest.raises(error, match=message):
         Problem(**{"x": np.array([[0.0], [2], [1]]), "events": np.array([0.0, 1, 1])} | change)
+
+
+@pytest.mark.parametrize("alpha", [0.02, 0])
+def test_models_outgrow_the_first_work_arrays_and_directions(alpha):
+    x, y, _ = simulated(120, 300)
+    x = x[:, :100] @ (np.geomspace(1, 1e-3, 100)[:, None] * x[:100])
+    problem = Problem(x, y, alpha=alpha)
+    intercept, slopes = solved(problem, 1e-4)
+    assert np.count_nonzero(slopes) > 200
+    assert kkt_violation(problem, 1e-4, intercept, slopes) < 1e-9
+
+
+def test_of_copies_the_first_is_selected():
+    x, y, _ = simulated(80, 30)
+    x = np.column_stack([x, 3 * x + 1, -x / 7])
+    slopes = solved(Problem(x, y), 0.02)[1]
+    assert np.count_nonzero(slopes[:30]) > 10
+    assert not slopes[30:].any()

@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 from radstats.errors import FitError
-from radstats.stats.lasso.path import Walk
+from radstats.stats.lasso.batch import Batch
 from radstats.stats.lasso.problem import Problem
+from radstats.stats.lasso.solver import Stretch
 from radstats.stats.lasso.tuning import first_tied, fold_mean_and_se, tune_on_folds, tuned_fit
 
 
@@ -97,16 +98,15 @@ def test_one_censored_patient_does_not_limit_the_folds(r):
 
 
 def test_a_failure_ends_the_path_only_past_the_lowest_loss(r, monkeypatch):
-    problem, patients, step = Problem(r["x"], r["y"]), np.arange(90), Walk.step
+    problem, patients, follow = Problem(r["x"], r["y"]), np.arange(90), Batch.follow
     whole = tuned_fit(problem, patients, seed=1)
 
     def failing_at(position):
-        def limited(walk, penalty):
-            if penalty <= whole.penalties[position]:
-                raise FitError("did not converge")
-            step(walk, penalty)
+        def limited(batch, penalties):
+            stretch, reached = follow(batch, penalties), penalties > whole.penalties[position]
+            return Stretch(stretch.path[reached], stretch.scores[reached])
 
-        monkeypatch.setattr(Walk, "step", limited)
+        monkeypatch.setattr(Batch, "follow", limited)
         return tuned_fit(problem, patients, seed=1)
 
     lowest = np.argmin(whole.loss)

@@ -13,7 +13,7 @@ from radstats.stats.signature.ridge import Evidence, fit_ridge
 def test_ridge_solves_the_penalised_score_equations_of_statsmodels(simulate, p):
     x, null = simulate(1, n=50, p=p, signal=1)
     z, variances = zscore(x), np.linspace(0.01, 0.1, p)
-    intercept, found = fit_ridge(z, null, variances)
+    intercept, found = fit_ridge(null.problem(z, np.ones(p)), null, variances)
     design = np.column_stack([null.named, z])
     if null.time is None:
         model, found = sm.Logit(null.events, sm.add_constant(design)), np.append(intercept, found)
