@@ -1,4 +1,4 @@
-"""How much a forest loses without each variable."""
+"""How much each variable matters, as bars."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,9 @@ from radstats.figures.style import COLOURS, DOUBLE_COLUMN, GREY, SINGLE_COLUMN, 
 
 
 @styled
-def importance_plot(names: Sequence[str], importance: np.ndarray) -> Figure:
+def importance_plot(
+    names: Sequence[str], importance: np.ndarray, *, label: str = "Fall in out-of-bag C index"
+) -> Figure:
     """One bar per name, from the top down."""
     labels = [shortened(name) for name in names]
     width = DOUBLE_COLUMN if max(map(len, labels)) > 22 else SINGLE_COLUMN
@@ -20,5 +22,5 @@ def importance_plot(names: Sequence[str], importance: np.ndarray) -> Figure:
     axes.axvline(0, color=GREY, linewidth=0.6)
     axes.set_yticks(range(len(labels)), labels, fontsize=7)
     axes.tick_params(axis="y", length=0)
-    axes.set(ylim=(len(labels) - 0.4, -0.6), xlabel="Fall in out-of-bag C index")
+    axes.set(ylim=(len(labels) - 0.4, -0.6), xlabel=label)
     return figure

@@ -1,0 +1,1 @@
+"""What each variable contributes to each prediction."""
