@@ -33,6 +33,7 @@ nav:
   - Study designs:
       - study.md
       - signature.md
+      - explaining.md
       - stability-selection.md
       - external-validation.md
       - follow-up-schedule.md

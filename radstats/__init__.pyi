@@ -96,6 +96,7 @@ from .verbs.describe.table_one import table_one as table_one
 from .verbs.describe.time_sensitivity import time_sensitivity as time_sensitivity
 from .verbs.evaluate.candidates import evaluate_candidates as evaluate_candidates
 from .verbs.evaluate.run import evaluate as evaluate
+from .verbs.explain.run import explain as explain
 from .verbs.follow_up.benchmark import benchmark as benchmark
 from .verbs.follow_up.risk_groups import risk_groups as risk_groups
 from .verbs.infer.run import infer as infer

@@ -291,6 +291,10 @@ REFERENCES = {
         "Mancl LA, DeRouen TA. A covariance estimator for GEE with improved small-sample "
         "properties. Biometrics 2001;57:126–134."
     ),
+    "Lundberg and Lee 2017": (
+        "Lundberg SM, Lee SI. A unified approach to interpreting model predictions. Adv Neural Inf "
+        "Process Syst 2017;30."
+    ),
     "Mantel 1966": (
         "Mantel N. Evaluation of survival data and two new rank order statistics arising in its "
         "consideration. Cancer Chemother Rep 1966;50:163–170."
