@@ -3,6 +3,8 @@
 import re
 import string
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Self
@@ -11,6 +13,27 @@ import numpy as np
 
 _TEMPLATES: dict[str, str] = {}
 _NUMERAL = re.compile(r"\d[\d.]*")
+_WORD = re.compile(r"#(rows|row|event)\b")
+# The code of the note that says which level is the event, such as "status = dead".
+_EVENT_CODING = "event_coding"
+PATIENTS = ("patient", "patients")
+
+
+@dataclass(frozen=True)
+class Words:
+    """What a study calls its rows (one, and several), its event and its unit of time.
+
+    The defaults are those of a terminal, where the reader has the data frame in mind.
+    """
+
+    row: tuple[str, str] = ("row", "rows")
+    event: str = ""
+    time: str = ""
+
+    def filled(self, text: str) -> str:
+        """Our own text, with a word in place of each ``#row``, ``#rows`` and ``#event``."""
+        words = {"row": self.row[0], "rows": self.row[1], "event": self.event or "the event"}
+        return _WORD.sub(lambda match: words[match[1]], text)
 
 
 @dataclass(frozen=True)
@@ -24,9 +47,15 @@ class Sentence:
     ``{n:row|rows}``            The word that suits a count, or the length of a list
     ``{x}``, ``{x!r}``          Users' text, which is never restyled; or another note
     ``{x:name}``, ``{x:term}``  A column, in quotes or bare, or else its label
-    ``{x:formula}``             A formula as typed
-    ``{x:capital}``             A phrase of ours that opens a sentence
+    ``{x:prose}``               As ``{x:term}``, but without the label's unit
+    ``{x:formula}``             A formula: as typed, or in a report "based on age and stage"
+    ``{x:capital}``             A phrase of ours that opens a sentence; ``{x:lower}`` is the reverse
     ``{x:*, }``                 A list, with this between its items
+    ``{x:and}``                 A list as "a, b and c"; ``{x:or}`` likewise
+    ``{#row}``, ``{#rows}``     "row" or, in a report, "patient" or "lesion"; ``{n:#row|#rows}`` too
+    ``{n:from}``                " from 80 patients", or nothing where a row is called a patient
+    ``{#event}``                "the event", or the user's word for it, such as "death"
+    ``{t:time}``                "time 24" or, where the unit is known, "24 months"; also of a list
     ``{@Firth 1993}``           A citation; ``{@Firth 1993:t}`` gives Firth (1993)
     ``{0.5}``, ``{p}``          A fixed number, and the letter of "p-value", in the document's style
     ==========================  ===================================================================
@@ -67,7 +96,13 @@ class Writer:
     def p_symbol(self) -> str:
         return "p"
 
+    @property
+    def words(self) -> Words:
+        return Words()
+
     def note(self, note: "Note") -> str:
+        if note.code == _EVENT_CODING and self.words.event:
+            return self.words.event
         pieces = []
         for literal, field, spec, conversion in _parsed(note.code):
             pieces.append(literal)
@@ -84,6 +119,9 @@ class Writer:
     def name(self, name: str, *, quoted: bool) -> str:
         return repr(name) if quoted else name
 
+    def in_prose(self, name: str) -> str:
+        return name
+
     def formula(self, formula: str) -> str:
         return formula
 
@@ -96,6 +134,8 @@ class Writer:
             return f"{authors} ({year})" if spec == "t" else field[1:]
         if _NUMERAL.fullmatch(field):
             return self.count(int(field)) if field.isdigit() else self.numeral(field)
+        if field.startswith("#"):
+            return self._value(self.words.filled(field), spec)
         if field == "p":
             return self.p_symbol
         value = note.values[field]
@@ -103,17 +143,26 @@ class Writer:
 
     def _value(self, value: Any, spec: str) -> str:
         if "|" in spec and not spec.startswith("*"):
-            one, several = spec.split("|")
+            one, several = self.words.filled(spec).split("|")
             return one if (len(value) if isinstance(value, tuple) else value) == 1 else several
         if spec.startswith("*"):
             return spec[1:].join(self._value(item, "") for item in value)
-        if spec == "capital":
+        if spec in ("and", "or"):
+            return _series([self._value(item, "") for item in value], spec)
+        if spec == "time":
+            return self._times(value if isinstance(value, tuple) else (value,))
+        if spec == "from":
+            is_said = self.words.row == PATIENTS
+            return "" if is_said else f" from {self.count(value)} {PATIENTS[value != 1]}"
+        if spec in ("capital", "lower"):
             phrase = self._value(value, "")
-            return phrase[:1].upper() + phrase[1:]
+            return (phrase[:1].upper() if spec == "capital" else phrase[:1].lower()) + phrase[1:]
         if isinstance(value, Note):
             return self.note(value)
         if spec in ("name", "term"):
             return self.name(str(value), quoted=spec == "name")
+        if spec == "prose":
+            return self.in_prose(str(value))
         if spec == "formula":
             return self.formula(value)
         if isinstance(value, bool) or not isinstance(value, Real):
@@ -121,6 +170,16 @@ class Writer:
         if isinstance(value, Integral) and not spec:
             return self.count(int(value))
         return self.numeral(format(value, spec or "g"))
+
+    def _times(self, times: tuple[Any, ...]) -> str:
+        numbers = _series([self._value(time, "g") for time in times], "and")
+        if unit := self.words.time:
+            return f"{numbers} {unit.removesuffix('s') if times == (1,) else unit}"
+        return f"{'time' if len(times) == 1 else 'times'} {numbers}"
+
+
+def _series(items: list[str], conjunction: str) -> str:
+    return f" {conjunction} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 class Note(str):
@@ -154,6 +213,31 @@ class Note(str):
         own = [field[1:] for field in fields if field.startswith("@")]
         inner = _notes_in(tuple(self.values.values()))
         return list(dict.fromkeys([*own, *(key for note in inner for key in note.citations)]))
+
+    @property
+    def formulas(self) -> list[str]:
+        """The formulas that it holds, with those of the notes within it."""
+        fields = [field for _, field, spec, _ in _parsed(self.code) if field and spec == "formula"]
+        inner = (text for note in _notes_in(tuple(self.values.values())) for text in note.formulas)
+        return list(dict.fromkeys([*(self.values[field] for field in fields), *inner]))
+
+
+_figure_writer: ContextVar[Writer | None] = ContextVar("figure_writer", default=None)
+
+
+@contextmanager
+def figures_written_by(writer: Writer) -> Iterator[None]:
+    """While a document draws its figures, ``in_figure`` has its words."""
+    token = _figure_writer.set(writer)
+    try:
+        yield
+    finally:
+        _figure_writer.reset(token)
+
+
+def in_figure(note: Note) -> str:
+    """A note as the text of a figure that is being drawn."""
+    return (_figure_writer.get() or Writer()).note(note)
 
 
 def templates() -> Mapping[str, str]:
@@ -194,6 +278,17 @@ _CUT_LIST = Sentence("cut_list", "{items:*, } and {more} more")
 _PARAGRAPH = Sentence("paragraph", "{sentences:* }")
 LABELLED = Sentence("labelled", "{label}: {text}")
 QUESTION = Sentence("question", "{finding} {question}")
+_MODEL = Sentence("model_named", "the {name} model")
+_MODELS = Sentence("models_named", "the {names:and} models")
+_AS_NAMED = Sentence("models_as_named", "{names:and}")
+
+
+def the_models(*called: str) -> Note:
+    """Models by their names, as in "the Clinical model" or "Model 1 and Model 2"."""
+    bare = [name for name in called if "model" not in name.lower().split()]
+    if len(bare) < len(called):
+        return _AS_NAMED(names=[_MODEL(name=name) if name in bare else name for name in called])
+    return _MODEL(name=called[0]) if len(called) == 1 else _MODELS(names=called)
 
 
 def first_of(items: Iterable[object], *, most: int = 5) -> Note:
@@ -217,6 +312,23 @@ def levels(values: Iterable[object], *, most: int = 5) -> Note:
         _QUOTED(text=str(each)) if isinstance(each, str) else str(each) for each in every[:most]
     ]
     return first_of([*shown, *every[most:]], most=most)
+
+
+def over_times(sentences: Iterable[str]) -> list[str]:
+    """Sentences that differ in their ``{time:time}`` alone become one, in the first one's place."""
+    kept: list[str] = []
+    places: dict[str, int] = {}
+    for each in sentences:
+        if not (isinstance(each, Note) and "{time:time}" in each.sentence.template):
+            kept.append(each)
+            continue
+        timeless = each.sentence(**{**each.values, "time": ()})
+        if (place := places.setdefault(timeless, len(kept))) == len(kept):
+            kept.append(each)
+        elif isinstance(earlier := kept[place], Note):
+            times = np.unique(np.append(earlier.values["time"], each.values["time"]))
+            kept[place] = each.sentence(**{**each.values, "time": times})
+    return kept
 
 
 def paragraph(sentences: Iterable[str]) -> Note:

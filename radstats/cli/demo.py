@@ -21,7 +21,6 @@ def demo(
 ) -> None:
     """Develop and test a radiomic signature on real lung nodules, and write its report."""
     import radstats as rs
-    from radstats.models.regression.fit import RegressionFit
 
     check_count("n_resamples", n_resamples, least=2)
     out.mkdir(parents=True, exist_ok=True)
@@ -38,16 +37,14 @@ def demo(
     }
     external = {"Other vendors": nodules[~here]}
     study = rs.study(models, nodules[here], external=external, n_resamples=n_resamples)
-    combined = study.fits["Combined"]
-    assert isinstance(combined, RegressionFit)
     report = rs.Report(
         nodules.attrs["credit"],
         _SHORTENED.format(n_resamples=n_resamples),
         rs.table_one("scanner ~ diameter + nodule_type + malignant", nodules, cluster="patient"),
         study,
-        combined.nomogram(),
         title="Does a radiomic signature add to nodule size and type?",
         labels=nodules.attrs["labels"],
+        words={"event": "rated malignancy", "row": "nodule"},
     )
     typer.echo(study)
     report.save(*(out / f"results.{suffix}" for suffix in ("docx", "html", "md")))

@@ -3,16 +3,19 @@
 import io
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from functools import cache, partial, wraps
 from pathlib import Path
-from typing import Any, ParamSpec
+from typing import Any, ParamSpec, Protocol
 
 import matplotlib
 from cycler import cycler
 from matplotlib import font_manager, ticker
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from radstats.errors import OptionError
 from radstats.figures.labels import height_needed, in_two_lines, rewritten_ticks, width_needed
@@ -64,6 +67,13 @@ Arguments = ParamSpec("Arguments")
 
 # matplotlib has one set of settings for all threads.
 _drawing = threading.RLock()
+_models: ContextVar[tuple[str, ...]] = ContextVar("models", default=())
+
+
+class Painter(Protocol):
+    """Draws a figure's curves on any axes, and gives the lines for a legend."""
+
+    def __call__(self, axes: Axes, *, with_bands: bool = True) -> list[Line2D]: ...
 
 
 class _PlainLogFormatter(ticker.LogFormatter):
@@ -79,12 +89,14 @@ class JournalFigure(Figure):
     Long names would squeeze the plot. So at its ``planned_width``, it is saved wide enough to
     keep ``plot_width`` inches beside them, and those longer than ``longest_name`` take two lines.
     It is saved tall enough to keep ``plot_height`` inches above the names along its foot.
+    One with a ``painter`` can also be a panel of a larger figure.
     """
 
     planned_width = 0.0
     plot_width = 0.0
     plot_height = 0.0
     longest_name: int | None = None
+    painter: Painter | None = None
 
     def draw(self, renderer: Any) -> None:
         self._plain_log_ticks()
@@ -164,6 +176,38 @@ def new_figure(width: float = SINGLE_COLUMN, height: float = 3.2) -> JournalFigu
     figure = JournalFigure(figsize=(width, height), dpi=DPI, layout="constrained")
     figure.planned_width, figure.plot_width = width, min(width, DOUBLE_COLUMN) / 2
     return figure
+
+
+@contextmanager
+def model_colours(names: Iterable[str]) -> Iterator[None]:
+    """Give each model one colour and dash in every figure drawn here. An outer call comes first."""
+    token = _models.set(tuple(dict.fromkeys([*_models.get(), *names])))
+    try:
+        yield
+    finally:
+        _models.reset(token)
+
+
+def model_of(label: str) -> str | None:
+    """The model whose curve has this label, such as "Size (AUC 0.7)"."""
+    matching = [n for n in _models.get() if label == n or label.startswith((f"{n} (", f"{n}, "))]
+    return max(matching, key=len, default=None)
+
+
+def in_model_order(labels: Iterable[str]) -> list[str]:
+    """The labels of models first, as these were declared."""
+    places = {name: place for place, name in enumerate(_models.get())}
+    return sorted(labels, key=lambda label: places.get(model_of(label) or "", len(places)))
+
+
+def looks(labels: Iterable[str]) -> list[tuple[str, str]]:
+    """The colour and dashes of each curve."""
+    models, owners = _models.get(), [model_of(str(label)) for label in labels]
+    places = [models.index(name) % len(COLOURS) for name in owners if name is not None]
+    # Within one figure, curves must differ before all else.
+    if len(set(places)) < len(owners):
+        places = [place % len(COLOURS) for place in range(len(owners))]
+    return [(COLOURS[place], LINES[place]) for place in places]
 
 
 def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from radstats.figures.labels import wrapped
-from radstats.figures.style import COLOURS, GREY, LINES, new_figure, styled
+from radstats.figures.style import GREY, looks, new_figure, styled
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +28,9 @@ def time_auc_plot(curves: Mapping[str, AucCurve], *, time_label: str = "Time") -
     figure = new_figure()
     axes = figure.subplots()
     axes.axhline(0.5, color=GREY, linewidth=0.6)
-    lines = []
+    lines, styles = [], looks(curves)
     for i, curve in enumerate(curves.values()):
-        colour, order = COLOURS[i % len(COLOURS)], np.argsort(curve.times)
+        (colour, style), order = styles[i], np.argsort(curve.times)
         times = curve.times[order]
         if curve.band_lower is not None and curve.band_upper is not None:
             band = curve.band_lower[order], curve.band_upper[order]
@@ -38,7 +38,6 @@ def time_auc_plot(curves: Mapping[str, AucCurve], *, time_label: str = "Time") -
         # Side by side, so that one marker's bars do not hide another's.
         times = times + (i - (len(curves) - 1) / 2) * 0.012 * np.ptp(times)
         axes.vlines(times, curve.lower[order], curve.upper[order], color=colour, linewidth=0.7)
-        style = LINES[i % len(LINES)]
         lines += axes.plot(times, curve.auc[order], color=colour, ls=style, marker="o", ms=3)
     labels = [wrapped(str(label), 50) for label in curves]
     figure.legend(lines, labels, loc="outside lower left")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from radstats.errors import check_choice
 from radstats.notes import Note, Sentence
+from radstats.report.metrics_score import MetricsScore
 from radstats.tables.table import Row, Table
 
 _PARAPHRASED = Sentence(
@@ -193,13 +194,14 @@ _CLEAR = {
 
 _TRIPOD_PAPER = Sentence("checklist_tripod_ai", "{@Collins et al. 2024}")()
 _CLEAR_PAPER = Sentence("checklist_clear", "{@Kocak et al. 2023}")()
-_CHECKLISTS = {
+_CHECKLISTS: dict[str, Checklist | MetricsScore] = {
     "TRIPOD+AI": Checklist("TRIPOD+AI", _TRIPOD_PAPER, _TRIPOD_AI),
     "CLEAR": Checklist("CLEAR", _CLEAR_PAPER, _CLEAR),
+    "METRICS": MetricsScore(),
 }
 
 
-def checklists_named(names: str | Sequence[str]) -> list[Checklist]:
+def checklists_named(names: str | Sequence[str]) -> list[Checklist | MetricsScore]:
     """The checklists of these names, in any case."""
     given = names if isinstance(names, list | tuple) else [names]
     wanted = dict.fromkeys(str(name).upper() for name in given)

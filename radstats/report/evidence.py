@@ -11,10 +11,13 @@ from radstats.inference.agreement.results import AgreementResult
 from radstats.inference.sample_size import SampleSize
 from radstats.inference.survival.power import AUCPower
 from radstats.models.fit import Fit
+from radstats.models.training_data.leak import GIVEN, LEAKED
+from radstats.notes import Note
 from radstats.outcomes.metric import METRICS
-from radstats.report.placed import Placed, numbered
+from radstats.report.placed import Placed, cited, numbered
 from radstats.report.size import Size
-from radstats.result import Result
+from radstats.result import Result, methods_of
+from radstats.tables.document import Numbered
 from radstats.verbs.added_value.result import AddedValue
 from radstats.verbs.compare.result import Comparison
 from radstats.verbs.describe.batch_effects_result import BatchEffects
@@ -24,6 +27,7 @@ from radstats.verbs.describe.table_one_result import Characteristics
 from radstats.verbs.describe.time_sensitivity import TimeSensitivity
 from radstats.verbs.evaluate.candidates_result import CandidateTable
 from radstats.verbs.new_patients.random_split import is_internal
+from radstats.verbs.study.curves import CURVES
 from radstats.verbs.study.result import Study
 from radstats.verbs.validate.leave_out import LeaveOut
 from radstats.verbs.validate.result import Validation
@@ -34,7 +38,15 @@ _Claim: TypeAlias = tuple[str, Sequence[str]]
 _METHODS = "Statistical Methods"
 _IN_METHODS = (_METHODS,)
 _NOT_PERFORMANCE = ("case_mix", "missing", "selection", "drop_each", "refits", "instability")
-_OF_A_STUDY = ("performance", "differences", "measures", "roc", "calibration", "decision_curve")
+_OF_A_STUDY = (
+    "performance",
+    "differences",
+    "measures",
+    CURVES,
+    "roc",
+    "calibration",
+    "decision_curve",
+)
 _OF_FEATURES = ("signature", "steps", "selection", "frequent", "ranking", "lasso")
 _WHOLE_RESULT = {
     Flow: "flow",
@@ -53,21 +65,21 @@ _STEP_TOPICS = {
     "step_standardize": "scaling",
     "step_combat": "preparation",
     "step_keep_reliable": "reliability",
+    "step_drop_correlated": "redundancy",
+    "step_drop_collinear": "redundancy",
+    "step_mrmr": "redundancy",
+    "step_cfs": "redundancy",
 }
 
 
 @dataclass
 class Location:
     methods: bool = False
-    tables: set[int] = field(default_factory=set)
-    figures: set[int] = field(default_factory=set)
+    tables: set[Numbered] = field(default_factory=set)
+    figures: set[Numbered] = field(default_factory=set)
 
     def __str__(self) -> str:
-        parts = [
-            _METHODS if self.methods else "",
-            numbered(self.tables),
-            numbered(self.figures, "Figure"),
-        ]
+        parts = [_METHODS if self.methods else "", cited(self.tables, self.figures)]
         return "; ".join(filter(None, parts))
 
 
@@ -100,6 +112,8 @@ def _claims(entry: Placed, size: Size) -> Iterator[_Claim]:
     yield "missing", ["missing"]
     for fit in entry.fits:
         yield from _of_fit(fit)
+    if isinstance(result, Study):
+        yield "flow", ["flow"]
     if isinstance(result, Fit | Study):
         yield "counts", main
         yield "equation", ["equation"]
@@ -128,6 +142,10 @@ def _of_fit(fit: Fit) -> Iterator[_Claim]:
     for stage in getattr(fit._predictor, "stages", ()):
         if stage.code in _STEP_TOPICS:
             yield _STEP_TOPICS[stage.code], _IN_METHODS
+        if stage.code == "step_keep_reliable":
+            yield "robust features", _IN_METHODS
+        if stage.code == "step_combat":
+            yield "confounding", _IN_METHODS
 
 
 def _of_performance(entry: Placed, main: list[str], size: Size) -> Iterator[_Claim]:
@@ -143,7 +161,13 @@ def _of_performance(entry: Placed, main: list[str], size: Size) -> Iterator[_Cla
     if resampled or is_on_new_patients(entry):
         yield from ((topic, _IN_METHODS) for topic in ("model", "testing"))
     if is_on_new_patients(entry):
-        yield "predictions", _IN_METHODS
+        yield from ((topic, _IN_METHODS) for topic in ("predictions", "external"))
+    if isinstance(result, LeaveOut):
+        yield "external", _IN_METHODS
+    if _is_cross_validated(result):
+        yield "internal", _IN_METHODS
+    if _is_cross_validated(result) or isinstance(result, LeaveOut) or is_on_new_patients(entry):
+        yield from _of_held_out(result, main)
     if isinstance(result, LeaveOut) or getattr(result, "groups", None) is not None:
         yield "heterogeneity methods", _IN_METHODS
     if isinstance(result, Study) and len(result.external) > 1:
@@ -154,6 +178,32 @@ def _of_performance(entry: Placed, main: list[str], size: Size) -> Iterator[_Cla
     if size.contrasts(result) or _has_clinical_comparator(result):
         yield "comparator methods", _IN_METHODS
         yield "comparator", [*main, "differences", "added_value", "gains"]
+
+
+def _is_cross_validated(result: Result) -> bool:
+    if isinstance(result, Validation):
+        return "cv" in result.method_names
+    if isinstance(result, Comparison):
+        return not result.fits
+    return isinstance(result, Study | AddedValue)
+
+
+def _of_held_out(result: Result, main: list[str]) -> Iterator[_Claim]:
+    """A score of unknown origin may have seen the held-out patients, so it vouches for nothing."""
+    if made_elsewhere(result):
+        return
+    yield "partitioning", _IN_METHODS
+    yield "held-out performance", [*main, "gains"]
+    statistics = result.estimates["statistic"]
+    if statistics.str.endswith("calibration_slope").any() and not isinstance(result, AddedValue):
+        yield "calibration", ["performance", "calibration", CURVES]
+
+
+def made_elsewhere(result: Result) -> list[Note]:
+    """The notes that say that a score was pasted into the data."""
+    models, own = methods_of(result)
+    sentences = [*(step for model in models for step in model.steps), *own]
+    return LEAKED.among(result.notes) or GIVEN.among(sentences)
 
 
 def _has_clinical_comparator(result: Result) -> bool:

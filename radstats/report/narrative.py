@@ -1,103 +1,197 @@
-"""The paragraphs of the Methods: each model described whole and once, then how it was assessed."""
+"""The Methods section: under subheadings, with nothing said twice."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import groupby
 from typing import TypeAlias
 
-from radstats.notes import LABELLED, ModelMethods, Sentence
+from radstats.data.cohorts.flow import Flow
+from radstats.imaging.summary import Extraction
+from radstats.inference.agreement.results import AgreementResult
+from radstats.inference.sample_size import SampleSize
+from radstats.inference.survival.power import AUCPower
+from radstats.notes import LABELLED, ModelMethods, Note, Sentence, over_times, the_models
+from radstats.outcomes.metric import METRICS
+from radstats.report.evidence import is_on_new_patients
+from radstats.report.formulas import Predictors
+from radstats.report.model_names import ModelNames
 from radstats.report.placed import Placed
+from radstats.report.references import REFERENCES
 from radstats.result import SIMULATED_NOTE, Result, methods_of
+from radstats.verbs.added_value.result import AddedValue
+from radstats.verbs.compare.result import Comparison
+from radstats.verbs.describe.batch_effects_result import BatchEffects
+from radstats.verbs.describe.check_data import DataCheck
+from radstats.verbs.describe.screen_result import Screening
+from radstats.verbs.describe.table_one_result import Characteristics
+from radstats.verbs.describe.time_sensitivity import TimeSensitivity
 from radstats.verbs.infer.result import Inference
+from radstats.verbs.study.result import ADDED, EXTERNAL, INTERNAL, Study
 from radstats.verbs.validate.leave_out import LeaveOut
+from radstats.verbs.validate.result import Validation
 
 Sentences: TypeAlias = tuple[str, ...]
 
-_AS_DESCRIBED = Sentence("report_as_described", "{model} is as described for {other}.")
-_SAME_STEPS = Sentence("report_same_steps", "Its steps were those described above for {other}.")
-_SAID_ONCE = Sentence(
-    "report_said_once", "Methods that several assessments share are described once."
-)()
+_PATIENTS, _FEATURES, _MODELS = "Patients", "Features", "Model development"
+_OTHER = "Statistical analysis"
+_ORDER = (_PATIENTS, _FEATURES, _MODELS, INTERNAL, ADDED, EXTERNAL, _OTHER)
+_HEADINGS: dict[str, tuple[type, ...]] = {
+    _PATIENTS: (Flow, Characteristics, DataCheck, SampleSize, AUCPower),
+    _FEATURES: (Extraction, AgreementResult, BatchEffects, Screening, TimeSensitivity),
+    INTERNAL: (Validation, LeaveOut, Comparison),
+    ADDED: (AddedValue,),
+}
+_SURNAMES = {key.split()[0] for key in REFERENCES} | {"Pearson", "Spearman", "Wald", "Gaussian"}
+_COMMON_WORD = re.compile(r"[A-Z][a-z-]*(?=[ ,])")
+_PLAIN_OPENINGS = ("model_developed", "model_developed_from", "comparison_unfitted")
+
+_BASED_ON = Sentence("report_based_on", "{model:capital} was based on {terms}.")
+_DEVELOPED = Sentence("report_developed", "{models:capital} {n:was|were} developed on {counts}.")
+_THE_MODEL = Sentence("report_the_model", "the model")()
+_IT = Sentence("report_it", "it")()
+_BOTH = Sentence("report_both", "both models")()
+_ALL = Sentence("report_all", "all the models")()
+_FOR = Sentence("report_for", "For {models}, {sentence:lower}")
+_FOR_AS_WRITTEN = Sentence("report_for_as_written", "For {models}, {sentence}")
 
 
-def methods_paragraphs(placed: Sequence[Placed]) -> list[Sentences]:
-    """A sentence is said once, unless it tells one model or one assessment from another."""
-    parts = [(entry.result, *methods_of(entry.result)) for entry in placed]
-    labels = _labels([model for _, models, _ in parts for model in models])
-    described: dict[Sentences, str] = {}
+@dataclass(frozen=True)
+class _Account:
+    """The sentences of one model, or of one result about a model of that name."""
+
+    name: str
+    sentences: Sentences
+
+
+def methods_sections(results: Sequence[Result]) -> dict[str, list[Sentences]]:
+    """Paragraphs by subheading. What several models share is said once, for all of them."""
+    names = ModelNames.among(results)
+    sections = {_MODELS: _development(names.by_model)}
+    verbs: dict[tuple[str, object], list[_Account]] = {}
+    for result in results:
+        for heading, own in _by_heading(result).items():
+            kept = tuple(each for each in over_times(own) if each and each != SIMULATED_NOTE)
+            name = names.of_result(result)
+            # Results that name no model have nothing to tell them apart but their sentences.
+            verb: object = type(result) if name else result
+            if kept:
+                verbs.setdefault((heading, verb), []).append(_Account(name, kept))
     said: set[str] = set()
-    paragraphs: list[Sentences] = []
-    shortened = False
-    for result, models, own in parts:
-        for model in models:
-            paragraphs.append(_description(model, labels[model], described))
-            described.setdefault(_text(model), labels[model])
-        sentences = [sentence for sentence in own if sentence and sentence != SIMULATED_NOTE]
-        kept = sentences
+    restated = _restated([s for own in verbs.values() for each in own for s in each.sentences])
+    for (heading, verb), accounts in sorted(verbs.items(), key=lambda v: _ORDER.index(v[0][0])):
         # These two tell a model's steps in the midst of their own.
-        if not isinstance(result, Inference | LeaveOut):
-            known = said.intersection(*_of_peers(result, parts)) if models else said
-            # The first sentence says what was done to the model, so the others hang from it.
-            lead = sentences[:1] if models else []
-            kept = list(dict.fromkeys([*lead, *(each for each in sentences if each not in known)]))
-        paragraph = _after_label(labels[models[0]] if len(models) == 1 else "", kept)
-        if paragraph not in paragraphs:
-            paragraphs.append(paragraph)
-            shortened |= bool(models) and len(kept) < len(set(sentences))
-        said.update(sentences)
-    if shortened:
-        paragraphs.append((_SAID_ONCE,))
-    return list(dict.fromkeys(filter(None, paragraphs)))
+        known = set() if isinstance(verb, Inference | LeaveOut) else said | restated
+        fresh = [_Account(a.name, _unsaid(a, known, lead=bool(a.name))) for a in accounts]
+        sections.setdefault(heading, []).append(_merged(fresh, everyone=()))
+        said.update(set.intersection(*(set(each.sentences) for each in accounts)))
+    paragraphs = {h: list(dict.fromkeys(filter(None, sections.get(h, ())))) for h in _ORDER}
+    return {heading: own for heading, own in paragraphs.items() if own}
 
 
-def _of_peers(
-    result: Result, parts: Sequence[tuple[Result, list[ModelMethods], list[str]]]
-) -> list[list[str]]:
-    """The sentences of each result of the same verb. Only what all of them say is shared."""
-    return [own for other, _, own in parts if type(other) is type(result)]
+def _unsaid(account: _Account, known: set[str], *, lead: bool) -> Sentences:
+    """With ``lead``, the first sentence stays: it says what was done to the model."""
+    first = account.sentences[:1] if lead else ()
+    rest = (each for each in account.sentences[len(first) :] if each not in known)
+    return *first, *(dict.fromkeys(rest) if known else rest)
 
 
-def _text(model: ModelMethods) -> Sentences:
-    return model.opening, *model.steps
+def _by_heading(result: Result) -> Mapping[str, Sequence[str]]:
+    if isinstance(result, Study):
+        return result._sections()
+    heading = next((h for h, kinds in _HEADINGS.items() if isinstance(result, kinds)), _OTHER)
+    return {EXTERNAL if is_on_new_patients(Placed(result)) else heading: methods_of(result)[1]}
 
 
-def _after_label(label: str, sentences: Sequence[str]) -> Sentences:
-    if not (label and sentences):
+def _restated(sentences: Sequence[str]) -> set[str]:
+    """A metric's own brief sentence, where a fuller one cites the same papers."""
+    brief = {metric.methods for metric in METRICS.values()}
+    notes = [each for each in sentences if isinstance(each, Note)]
+    cited = {key for note in notes if note not in brief for key in note.citations}
+    return {
+        note for note in notes if note in brief and note.citations and {*note.citations} <= cited
+    }
+
+
+def _development(names: Mapping[ModelMethods, str]) -> list[Sentences]:
+    models: dict[str, ModelMethods] = {}
+    for model, name in sorted(names.items(), key=lambda pair: not pair[0].is_fitted):
+        # One name may stand for a fit, and for the same model in cross-validation or another.
+        if name not in models:
+            models[name] = model
+        elif not _is_recipe_of(model, models[name]):
+            models[f"{name} ({len(models) + 1})"] = model
+    everyone = list(models)
+    openings = [_opening(name, model) for name, model in models.items()]
+    steps = _merged([_Account(name, model.steps) for name, model in models.items()], everyone)
+    sentences = (*openings, *_samples(models))
+    return [sentences, steps] if len(models) > 1 else [(*sentences, *steps)]
+
+
+def _is_recipe_of(model: ModelMethods, other: ModelMethods) -> bool:
+    own, others = (getattr(each.opening, "formulas", ()) for each in (model, other))
+    return own == others and set(model.steps) <= set(other.steps)
+
+
+def _declared(model: ModelMethods) -> Note | None:
+    """The opening, if it says no more than which formula was fitted, and to whom."""
+    opening = model.opening
+    if not isinstance(opening, Note) or opening.code not in _PLAIN_OPENINGS:
+        return None
+    described = opening.values["model"]
+    return opening if getattr(described, "code", "") == "model_formula" else None
+
+
+def _opening(name: str, model: ModelMethods) -> str:
+    if (opening := _declared(model)) is None:
+        return (
+            LABELLED(label=name, text=model.opening) if name and model.is_fitted else model.opening
+        )
+    terms = Predictors.of(opening.formulas[0]).in_words(opening.values.get("n"))
+    return _BASED_ON(model=the_models(name) if name else _THE_MODEL, terms=terms)
+
+
+def _samples(models: Mapping[str, ModelMethods]) -> Iterator[Note]:
+    by_counts: dict[str, list[str]] = {}
+    for name, model in models.items():
+        if (opening := _declared(model)) and "counts" in opening.values:
+            by_counts.setdefault(opening.values["counts"], []).append(name)
+    for counts, names in by_counts.items():
+        who = _IT if len(models) == 1 else _subject(names, list(models))
+        yield _DEVELOPED(models=who, n=len(names), counts=counts)
+
+
+def _subject(names: Sequence[str], everyone: Sequence[str]) -> Note:
+    if len(names) > 1 and set(names) == set(everyone):
+        return _BOTH if len(names) == 2 else _ALL
+    return the_models(*names)
+
+
+def _merged(accounts: Sequence[_Account], everyone: Sequence[str]) -> Sentences:
+    """Every account in its own order. Each run of sentences opens with whom it holds for."""
+    sentences: list[str] = []
+    owners: list[dict[str, None]] = []
+    for account in accounts:
+        matcher = SequenceMatcher(None, sentences.copy(), account.sentences, autojunk=False)
+        for tag, start, end, first, last in reversed(matcher.get_opcodes()):
+            if tag == "equal":
+                for own in owners[start:end]:
+                    own[account.name] = None
+            else:
+                sentences[end:end] = account.sentences[first:last]
+                owners[end:end] = [{account.name: None} for _ in range(first, last)]
+    if len(everyone) == 1:
         return tuple(sentences)
-    return LABELLED(label=label, text=sentences[0]), *sentences[1:]
+    merged: list[str] = []
+    for names, run in groupby(zip(owners, sentences, strict=True), key=lambda pair: list(pair[0])):
+        opening, *rest = (sentence for _, sentence in run)
+        merged += [_led_by(_subject(names, everyone), opening) if all(names) else opening, *rest]
+    return tuple(merged)
 
 
-def _description(model: ModelMethods, label: str, described: dict[Sentences, str]) -> Sentences:
-    """The model's paragraph; nothing if it has had one under this label."""
-    if (earlier := described.get(_text(model))) is not None:
-        return () if earlier == label else (_AS_DESCRIBED(model=label, other=earlier),)
-    steps = _with_steps_cited(model.steps, described)
-    return tuple(replace(model, name=label, steps=steps).sentences())
-
-
-def _labels(models: Sequence[ModelMethods]) -> dict[ModelMethods, str]:
-    """A model goes by its name in a comparison, or else by a number if there are several.
-
-    Different models of one name are numbered too.
-    """
-    labels: dict[ModelMethods, str] = {}
-    for model in dict.fromkeys(model for model in models if model.name):
-        namesakes = sum(other.name == model.name and other.is_fitted for other in labels)
-        is_repeat = model.is_fitted and namesakes > 0
-        labels[model] = f"{model.name} ({namesakes + 1})" if is_repeat else model.name
-    by_text = {_text(model): label for model, label in reversed(labels.items())}
-    numbers = (f"Model {k}" for k in range(1, len(models) + 1))
-    free = (label for label in numbers if label not in labels.values())
-    several = len(set(map(_text, models))) > 1
-    for model in dict.fromkeys(model for model in models if not model.name):
-        labels[model] = by_text.get(_text(model)) or (next(free) if several else "")
-    return labels
-
-
-def _with_steps_cited(own: Sentences, described: dict[Sentences, str]) -> Sentences:
-    """Point to an earlier model whose every step this one shares, if that saves words."""
-    labels = list(described.values())
-    for earlier, label in described.items():
-        steps = earlier[1:]
-        if len(steps) > 1 and own[: len(steps)] == steps and labels.count(label) == 1:
-            return _SAME_STEPS(other=label), *own[len(steps) :]
-    return own
+def _led_by(models: Note, sentence: str) -> Note:
+    """Our own first word loses its capital, unless it is a name."""
+    word = _COMMON_WORD.match(sentence)
+    is_common = isinstance(sentence, Note) and word is not None and word[0] not in _SURNAMES
+    return (_FOR if is_common else _FOR_AS_WRITTEN)(models=models, sentence=sentence)

@@ -12,14 +12,14 @@ from PIL import Image
 from radstats.figures.labels import rewritten_ticks, wrapped
 from radstats.figures.style import DPI
 from radstats.result import SIMULATED_MARK
-from radstats.tables.document import Picture
+from radstats.tables.document import Numbered, Picture
 from radstats.tables.styles import plain
 from radstats.tables.wording import Wording
 
 _LONGEST_LINE = 50
 
 
-def picture_of(figure: Figure, caption: str, wording: Wording, number: int) -> Picture:
+def picture_of(figure: Figure, caption: str, wording: Wording, number: Numbered) -> Picture:
     """The figure as a PNG that is the same on every run. The figure is left as it was."""
     png = io.BytesIO()
     with _relabelled(figure, wording):

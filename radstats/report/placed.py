@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from radstats.models.fit import Fit
 from radstats.result import Result
-from radstats.tables.document import Block, Exhibit, Picture
+from radstats.tables.document import Numbered
 from radstats.verbs.compare.result import Comparison
 from radstats.verbs.study.result import Study
 
@@ -18,20 +18,22 @@ class Placed:
     """
 
     result: Result
-    tables: dict[str, int] = field(default_factory=dict)
-    figures: dict[str, int] = field(default_factory=dict)
-    stand_ins: list[int] = field(default_factory=list)
+    tables: dict[str, Numbered] = field(default_factory=dict)
+    figures: dict[str, Numbered] = field(default_factory=dict)
+    stand_ins: list[Numbered] = field(default_factory=list)
 
-    def record(self, name: str | None, block: Block) -> None:
-        """Note a table or figure. One with no ``name`` is not the result's own."""
-        if isinstance(block, Picture):
-            self.figures[name or block.label] = block.number
-        elif isinstance(block, Exhibit) and block.number:
-            self.tables[name or block.label] = block.number
-            if name is None:
-                self.stand_ins.append(block.number)
+    def record(self, name: str | None, kind: str, number: Numbered) -> None:
+        """Note a "Table" or a "Figure". One with no ``name`` is not the result's own."""
+        shown = self.tables if kind == "Table" else self.figures
+        shown[name or f"{kind} {number}"] = number
+        if name is None and kind == "Table":
+            self.stand_ins.append(number)
 
-    def numbers(self, names: Iterable[str]) -> tuple[set[int], set[int]]:
+    def cited(self, names: Iterable[str]) -> str:
+        """Such as ``Table 2; Figure 1``, or nothing if none of them is shown."""
+        return cited(*self.numbers(names))
+
+    def numbers(self, names: Iterable[str]) -> tuple[set[Numbered], set[Numbered]]:
         """Of the tables and the figures with these names. A study's end in whose they are."""
         wanted = set(names)
         tables, figures = (
@@ -41,10 +43,12 @@ class Placed:
         return tables, figures
 
     @property
-    def main_table(self) -> list[int]:
+    def main_table(self) -> list[Numbered]:
+        if isinstance(self.result, Study) and "performance" in self.tables:
+            return [self.tables["performance"]]
         return self.stand_ins or list(self.tables.values())[:1]
 
-    def concerns(self) -> dict[str, list[int]]:
+    def concerns(self) -> dict[str, list[Numbered]]:
         """The result's own, each with the tables that show it."""
         if not isinstance(self.result, Study):
             return dict.fromkeys(self.result.concerns(), self.main_table)
@@ -53,7 +57,7 @@ class Placed:
             for concern, name in self.result._tables_of_concerns().items()
         }
 
-    def table_of(self, fit: Fit) -> list[int]:
+    def table_of(self, fit: Fit) -> list[Numbered]:
         if isinstance(self.result, Study):
             names = [f"model: {name}" for name, own in self.result.fits.items() if own is fit]
             return sorted(self.numbers(names)[0]) or self.main_table
@@ -70,23 +74,27 @@ class Placed:
         return [fit for fit in (result, getattr(result, "fit", None)) if isinstance(fit, Fit)]
 
 
-def fits_in(placed: Sequence[Placed]) -> dict[Fit, list[int]]:
+def fits_in(placed: Sequence[Placed]) -> dict[Fit, list[Numbered]]:
     """Each fit once, with the first table about it."""
-    fits: dict[Fit, list[int]] = {}
+    fits: dict[Fit, list[Numbered]] = {}
     for entry in placed:
         for fit in entry.fits:
             fits[fit] = fits.get(fit) or entry.table_of(fit)
     return fits
 
 
-def numbered(numbers: Iterable[int], kind: str = "Table") -> str:
-    """Name tables or figures as ``Table 1`` or ``Tables 1–3, 5``."""
+def numbered(numbers: Iterable[Numbered], kind: str = "Table") -> str:
+    """Name tables or figures as ``Table 1`` or ``Tables 1–3, S2``."""
     ordered = sorted(set(numbers))
-    runs: list[list[int]] = []
+    runs: list[list[Numbered]] = []
     for number in ordered:
-        if runs and runs[-1][-1] == number - 1:
+        if runs and runs[-1][-1] == (number.series, number.position - 1):
             runs[-1].append(number)
         else:
             runs.append([number])
     spans = (f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
     return f"{kind}{'s' if len(ordered) > 1 else ''} {', '.join(spans)}" if ordered else ""
+
+
+def cited(tables: Iterable[Numbered], figures: Iterable[Numbered]) -> str:
+    return "; ".join(filter(None, [numbered(tables), numbered(figures, "Figure")]))

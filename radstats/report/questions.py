@@ -1,39 +1,36 @@
 """What a reviewer will ask: each result's concerns, and those that need the whole report."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from radstats.models.fit import Fit
-from radstats.models.training_data.leak import GIVEN, LEAKED
-from radstats.notes import LABELLED, QUESTION, Note, Sentence, ask
-from radstats.report.evidence import is_external, measures_performance
-from radstats.report.narrative import Sentences
-from radstats.report.placed import Placed, fits_in, numbered
+from radstats.notes import LABELLED, QUESTION, Sentence, ask
+from radstats.report.evidence import is_external, made_elsewhere, measures_performance
+from radstats.report.model_names import ModelNames
+from radstats.report.placed import Placed, fits_in
 from radstats.report.size import Size
-from radstats.result import Result, methods_of
+from radstats.tables.document import Numbered
 from radstats.verbs.added_value.result import AddedValue
 from radstats.verbs.compare.result import TIED, Comparison, calibration_concerns
+from radstats.verbs.study.cohort import named_concern
 from radstats.verbs.study.result import Study
 from radstats.verbs.validate.leave_out import LeaveOut
 
 # A concern, and the tables that show it.
-_Raised: TypeAlias = tuple[str, list[int]]
+_Raised: TypeAlias = tuple[str, list[Numbered]]
 
-_MOST_FINDINGS = 2
-
-_MORE = Sentence("report_more_findings", "There are {n} more such findings.")
 _TWO_FITS = Sentence(
     "report_two_fits",
     "{title} names two different fits: one is shown ({shown}) and another is assessed "
     "({assessed}).",
 )
 _WHICH_MODEL = Sentence("report_which_model", "Which model does the study put forward?")()
-_EXTENT = Sentence("report_fit_extent", "{n} {n:predictor|predictors}, fitted to {rows} rows")
+_EXTENT = Sentence("report_fit_extent", "{n} {n:predictor|predictors}, fitted to {rows} {#rows}")
 _NOT_EXTERNAL = Sentence("report_not_external", "No model is tested on an external cohort.")()
 _NOT_CHECKED = Sentence(
     "report_not_checked",
     "No model is tested on an external cohort, unless by scores whose patients were not checked "
-    "against its training rows.",
+    "against those that it learnt from.",
 )()
 _WHERE_FROM = Sentence(
     "report_where_from",
@@ -42,31 +39,43 @@ _WHERE_FROM = Sentence(
 _WILL_IT_HOLD = Sentence("report_will_it_hold", "Will it hold at another centre?")()
 
 
-def questions(placed: Sequence[Placed], size: Size) -> list[Sentences]:
-    """One entry per question, however many results raise it."""
+class Question(NamedTuple):
+    """``findings`` raise it, each with the tables that show it. Remarks have no ``text``."""
+
+    text: str
+    findings: dict[str, list[Numbered]]
+
+
+def questions(placed: Sequence[Placed], size: Size) -> list[Question]:
+    """One entry per question, with every finding that raises it. Mere remarks come last."""
     size.check(placed)
-    grouped: dict[str, dict[str, list[int]]] = {}
+    grouped: dict[str, dict[str, list[Numbered]]] = {}
     for concern, tables in _raised(placed, size):
         finding, question = _parts(concern)
         grouped.setdefault(question, {}).setdefault(finding, []).extend(tables)
-    return [_entry(question, findings) for question, findings in grouped.items()]
+    asked = [Question(text, _distinct(findings)) for text, findings in grouped.items()]
+    return sorted(asked, key=lambda question: not question.text)
 
 
 def _parts(concern: str) -> tuple[str, str]:
-    """Its finding and its question. A mere remark stands for its own question."""
+    """Its finding and its question, which a mere remark lacks."""
     for asked in QUESTION.among([concern]):
         return asked.values["finding"], asked.values["question"]
-    return "", concern
+    return concern, ""
 
 
-def _entry(question: str, findings: dict[str, list[int]]) -> Sentences:
+def _distinct(findings: dict[str, list[Numbered]]) -> dict[str, list[Numbered]]:
     # A comparison repeats what one of its models raised alone, after that model's name.
     repeated = {note.values["text"] for note in LABELLED.among(findings)}
-    distinct = [finding for finding in findings if finding not in repeated]
-    if len(distinct) > _MOST_FINDINGS:
-        distinct = [distinct[0], _MORE(n=len(distinct) - 1)]
-    where = numbered(number for numbers in findings.values() for number in numbers)
-    return tuple(filter(None, [*distinct, question, where and f"({where})"]))
+    return {
+        finding: [*tables, *findings.get(_unlabelled(finding), ())]
+        for finding, tables in findings.items()
+        if finding not in repeated
+    }
+
+
+def _unlabelled(finding: str) -> str:
+    return next((note.values["text"] for note in LABELLED.among([finding])), "")
 
 
 def _is_tie(concern: str, pairs: set[tuple[str, str]]) -> bool:
@@ -75,31 +84,35 @@ def _is_tie(concern: str, pairs: set[tuple[str, str]]) -> bool:
 
 
 def _raised(placed: Sequence[Placed], size: Size) -> Iterator[_Raised]:
+    names = ModelNames.among(entry.result for entry in placed)
     for entry in placed:
-        against_size = list(size.no_gain(entry.result))
-        # A tie with size is asked about once, as a question about size.
-        ties = {
-            (contrast.row.first, contrast.row.second)
-            for contrast in size.contrasts(entry.result)
-            if against_size and not contrast.gains
-        }
-        yield from ((concern, entry.main_table) for concern in against_size)
-        yield from (each for each in entry.concerns().items() if not _is_tie(each[0], ties))
-        yield from _miscalibrated(entry)
-        yield from ((concern, entry.main_table) for concern in _made_elsewhere(entry.result))
+        name = names.of_result(entry.result)
+        yield from ((_about(name, concern), tables) for concern, tables in _of_result(entry, size))
     for fit, tables in fits_in(placed).items():
-        yield from ((concern, tables) for concern in fit.concerns())
+        yield from ((_about(names.of_fit(fit), concern), tables) for concern in fit.concerns())
     yield from _other_fit_assessed(placed)
-    yield from size.tracking(placed)
+    yield from size.tracking(placed, names)
     yield from ((concern, []) for concern in size.not_compared(placed))
     yield from ((concern, []) for concern in _not_external(placed))
 
 
-def _made_elsewhere(result: Result) -> list[Note]:
-    models, own = methods_of(result)
-    sentences = [*(step for model in models for step in model.steps), *own]
-    findings = LEAKED.among(result.notes) or GIVEN.among(sentences)
-    return [ask(finding, _WHERE_FROM) for finding in findings]
+def _about(name: str, concern: str) -> str:
+    return named_concern(name, concern) if name else concern
+
+
+def _of_result(entry: Placed, size: Size) -> Iterator[_Raised]:
+    against_size = list(size.no_gain(entry.result))
+    # A tie with size is asked about once, as a question about size.
+    ties = {
+        (contrast.row.first, contrast.row.second)
+        for contrast in size.contrasts(entry.result)
+        if against_size and not contrast.gains
+    }
+    yield from ((concern, entry.main_table) for concern in against_size)
+    yield from (each for each in entry.concerns().items() if not _is_tie(each[0], ties))
+    yield from _miscalibrated(entry)
+    for finding in made_elsewhere(entry.result):
+        yield ask(finding, _WHERE_FROM), entry.main_table
 
 
 def _miscalibrated(entry: Placed) -> Iterator[_Raised]:

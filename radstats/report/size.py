@@ -10,10 +10,12 @@ import pandas as pd
 from radstats.data.feature_names import is_radiomic_feature
 from radstats.errors import OptionError, did_you_mean
 from radstats.models.fit import Fit
-from radstats.notes import Sentence, ask, names
+from radstats.notes import LABELLED, Sentence, ask, names
 from radstats.outcomes.metric import METRICS, Key
+from radstats.report.model_names import ModelNames
 from radstats.report.placed import Placed, fits_in
 from radstats.result import Result
+from radstats.tables.document import Numbered
 from radstats.tables.styles import Written
 from radstats.verbs.added_value.result import AddedValue
 from radstats.verbs.compare.result import Comparison
@@ -70,20 +72,18 @@ class Size:
     def is_size(self, name: str) -> bool:
         return name == self.column or any(pattern.fullmatch(name) for pattern in _SIZE_NAMES)
 
-    def tracking(self, placed: Sequence[Placed]) -> Iterator[tuple[str, list[int]]]:
+    def tracking(
+        self, placed: Sequence[Placed], models: ModelNames
+    ) -> Iterator[tuple[str, list[Numbered]]]:
         """Ask about predictors that rank rows as size does, with the tables of their fits."""
-        tracking: dict[str, list[str]] = {}
-        tables: list[int] = []
-        for fit, own in fits_in(placed).items():
+        for fit, tables in fits_in(placed).items():
             data = _measurements(fit)
             if (size := self._column_of(data)) and (found := self._tracking(fit, data, size)):
-                tracking.setdefault(size, []).extend(found)
-                tables += own
-        for size, found in tracking.items():
-            distinct = dict.fromkeys(found)
-            features = names(distinct, most=3)
-            finding = _TRACKS(features=features, n=len(distinct), size=size, least=_TRACKING)
-            yield ask(finding, _MORE_THAN_SIZE), tables
+                features = names(found, most=3)
+                finding = _TRACKS(features=features, n=len(found), size=size, least=_TRACKING)
+                if name := models.of_fit(fit):
+                    finding = LABELLED(label=name, text=finding)
+                yield ask(finding, _MORE_THAN_SIZE), tables
 
     def contrasts(self, result: Result) -> list["Contrast"]:
         """The differences in discrimination between something else and size alone."""

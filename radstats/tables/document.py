@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from radstats.tables.abbreviations import abbreviations_line
 from radstats.tables.grid import Grid
@@ -10,10 +10,21 @@ from radstats.tables.layout import TableLayout
 from radstats.tables.styles import Style
 
 
+class Numbered(NamedTuple):
+    """The number of a table or figure. Its ``series`` is "S" in a supplement."""
+
+    series: str
+    position: int
+
+    def __str__(self) -> str:
+        return f"{self.series}{self.position}"
+
+
 @dataclass(frozen=True)
 class Heading:
     text: str
     level: int = 1
+    new_page: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,10 +44,10 @@ class Exhibit:
     table: TableLayout
     style: Style
     grid: Grid
-    number: int | None
+    number: Numbered | None
 
     @classmethod
-    def of(cls, table: TableLayout, style: Style, number: int | None = None) -> "Exhibit":
+    def of(cls, table: TableLayout, style: Style, number: Numbered | None = None) -> "Exhibit":
         grid = Grid.of(table, style)
         line = abbreviations_line(grid, table.abbreviations)
         return cls(table, style, replace(grid, notes=[*grid.notes, *filter(None, [line])]), number)
@@ -59,7 +70,7 @@ class Picture:
     height: float
     caption: str
     description: str
-    number: int
+    number: Numbered
     simulated: bool = False
 
     @property

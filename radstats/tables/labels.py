@@ -47,11 +47,12 @@ class Labels:
     def __init__(self, labels: LabelMap | None = None) -> None:
         if not isinstance(labels, Mapping | None):
             raise OptionError("labels must be a dict, such as {'age': ('Age', 'years')}.")
+        self._as_given = {str(name): text for name, text in (labels or {}).items()}
         self._given = {str(name): _with_unit(name, text) for name, text in (labels or {}).items()}
 
     def over(self, defaults: LabelMap) -> "Labels":
         """These labels, with ``defaults`` for the names that have none."""
-        return Labels({**defaults, **self._given})
+        return Labels({**defaults, **self._as_given})
 
     def cell(self, cell: Cell) -> Cell:
         """The cell with its names labelled. The others stay names, for a later labelling."""
@@ -64,6 +65,11 @@ class Labels:
     def term(self, name: str) -> str:
         """The label of a column, or of a level, band, spline, function or product of columns."""
         return self._label(name) or name
+
+    def without_unit(self, name: str) -> str:
+        """A column's label, for running text."""
+        label = self._as_given.get(name)
+        return self.term(name) if label is None or isinstance(label, str) else label[0]
 
     def phrase(self, text: str) -> str:
         """Label a figure's text that is a term, or opens with one as ``age (AUC 0.71)`` does."""

@@ -1,10 +1,10 @@
 """A document's labels and number style, applied to notes and cells. Plain text stays as it is."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from radstats.errors import listed
-from radstats.notes import Note, Writer
+from radstats.notes import Note, Words, Writer
 from radstats.tables.cells import Cell, Count, Text
 from radstats.tables.labels import Labels
 from radstats.tables.layout import AnyTable
@@ -28,6 +28,7 @@ class Wording(Writer):
 
     style: Style
     labels: Labels
+    vocabulary: Words = field(default_factory=Words)
 
     def cell(self, cell: Cell) -> str:
         return self.style.text(self._labelled_cell(cell))
@@ -35,6 +36,10 @@ class Wording(Writer):
     @property
     def p_symbol(self) -> str:
         return self.style.p_symbol
+
+    @property
+    def words(self) -> Words:
+        return self.vocabulary
 
     def count(self, value: int) -> str:
         return self.style.text(Count(value))
@@ -45,6 +50,9 @@ class Wording(Writer):
     def name(self, name: str, *, quoted: bool) -> str:
         label = self.labels.term(name)
         return super().name(name, quoted=quoted) if label == name else label
+
+    def in_prose(self, name: str) -> str:
+        return self.labels.without_unit(name)
 
     def formula(self, formula: str) -> str:
         """As it was typed. Only a ``cols()`` that lists over a dozen names is cut short."""

@@ -47,7 +47,7 @@ def test_items_point_to_the_tables_that_answer_them(fit):
     assert caption(tripod["20b"]) == "characteristics"
     assert "case mix" in caption(tripod["20c"])
     assert "equation" in caption(tripod["22"])
-    assert caption(tripod["23b"]) == "performance by centre"
+    assert caption(tripod["23b"]) == "model. performance by centre"
     assert "comparison" in caption(clear["48"])
     assert tripod["12g"] == clear["32"] == clear["33"] == clear["41"] == "Statistical Methods"
     assert {tripod[n] for n in ("10", "11", "12f", "13", "20a", "24")} == {ABSENT}
@@ -76,3 +76,30 @@ def test_bad_options_are_refused(fit):
         rs.Report().add(fit, only="equaton")
     with pytest.raises(rs.OptionError, match="list of results"):
         rs.Report().add("Text", summarises=[fit.table()])
+
+
+def metrics(report):
+    grid = [b for b in report._document("supplement").blocks if isinstance(b, Exhibit)][-1].grid
+    return {int(line.texts[0]): line.texts[3] for line in grid.lines}, grid.notes[0]
+
+
+def test_metrics_is_filled_only_where_the_report_can_know(fit):
+    met, verdict = metrics(rs.Report(checklists="METRICS"))
+    assert met == dict.fromkeys(range(1, 31), "Author")
+    tables = ["performance", "equation"]
+    report = rs.Report(checklists="METRICS").add(fit, only=tables[1])
+    met, verdict = metrics(report.add(rs.evaluate(fit, NEW), only=tables[0]))
+    # New patients need not be those of another institution, so item 27 is the author's.
+    assert [item for item in met if met[item] != "Author"] == [15, 18, 20, 21, 22, 30]
+    assert verdict.startswith("There is no score")
+
+
+def test_metrics_is_scored_once_every_item_is_answered():
+    report = rs.Report().answer(dict.fromkeys(range(1, 30), "yes"))
+    assert metrics(report)[1].startswith("There is no score")
+    assert "100.0%" in metrics(report.answer({30: "yes"}))[1]
+    # By hand: the weights add up to 0.9999; (0.9999 - 0.0425 - 0.1668) / (0.9999 - 0.0425).
+    assert "82.6%" in metrics(report.answer({3: "no", 27: "no", 9: "n/a", 17: "n/a"}))[1]
+    for bad in ({31: "yes"}, {1: "maybe"}, {1: "n/a"}):
+        with pytest.raises(rs.OptionError):
+            report.answer(bad)

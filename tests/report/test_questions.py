@@ -1,9 +1,12 @@
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import radstats as rs
 from radstats.report.size import Size
+from radstats.tables.document import Bullets
 
 TRACKS, NO_GAIN = "Is the model measuring more than size?", "What do the features add to size?"
 NOT_COMPARED, NOT_EXTERNAL = "No model is compared with size", "No model is tested on an external"
@@ -36,11 +39,11 @@ def model(*names):
 
 def asked(*results, **options):
     report = rs.Report(**options).add(*results, only=[])
-    blocks = report._document().blocks
-    headings = [getattr(block, "text", "") for block in blocks]
-    if "What a reviewer will ask" not in headings:
-        return ""
-    return "\n".join(blocks[headings.index("What a reviewer will ask") + 1].items)
+    lines = []
+    for heading, block in pairwise(report._document("notes").blocks):
+        if isinstance(block, Bullets) and heading.level == 3:
+            lines.append(" ".join([*block.items, heading.text]))
+    return "\n".join(lines)
 
 
 def test_a_feature_that_tracks_size_is_named_with_the_size_column():
@@ -51,11 +54,12 @@ def test_a_feature_that_tracks_size_is_named_with_the_size_column():
     assert TRACKS not in asked(model("f_signal", "f_noise", "diameter").fit(DEV))
 
 
-def test_features_of_several_fits_that_track_size_are_listed_together():
+def test_features_of_several_fits_that_track_size_are_listed_with_their_models():
     data = DEV.assign(f_mass=DEV.diameter**3)
     text = asked(model("f_bulk").fit(data), model("f_bulk", "f_mass").fit(data))
-    assert "'f_bulk', 'f_mass' track size" in text
-    assert text.count("rank correlation") == 1
+    assert "Model 1: 'f_bulk' tracks size" in text
+    assert "Model 2: 'f_bulk', 'f_mass' track size" in text
+    assert text.count(TRACKS) == 1
 
 
 def test_size_under_another_name_needs_the_option():
@@ -115,7 +119,7 @@ def test_an_external_cohort():
     assert NOT_EXTERNAL in asked(fit, rs.screen("y ~ cols('f_*')", DEV))
     assert NOT_EXTERNAL in asked(rs.evaluate(fit, DEV, apparent=True))
     assert NOT_EXTERNAL not in asked(fit, rs.evaluate(fit, NEW))
-    assert "not checked against its training" in asked(fit, rs.auc(DEV.y, fit.predict(DEV)))
+    assert "patients were not checked" in asked(fit, rs.auc(DEV.y, fit.predict(DEV)))
     assert "not checked" not in asked(fit)
     assert NOT_EXTERNAL not in asked(fit, rs.validate(model("f_signal"), DEV, leave_out="centre"))
     assert asked(rs.table_one("y ~ diameter", DEV)) == ""
@@ -142,7 +146,7 @@ def test_a_question_raised_many_times_is_asked_once():
     fits = [model("f_signal", "f_noise").fit(DEV.head(n)) for n in (24, 30, 36)]
     text = asked(*fits)
     assert text.count(FEW) == 1
-    assert "There are 2 more such findings." in text
+    assert all(f"Model {k}: The model" in text for k in (1, 2, 3))
 
 
 def test_a_saved_fit_keeps_its_labels_and_raises_what_it_can(tmp_path):
@@ -160,7 +164,7 @@ def test_a_fit_shown_beside_the_evaluation_of_another_is_asked_about():
     held = rs.evaluate(half, NEW)
     text = asked(whole, held)
     assert "Which model does the study put forward?" in text
-    assert "shown (2 predictors, fitted to 300 rows)" in text
+    assert "shown (2 predictors, fitted to 300 patients)" in text
     assert "fitted to 150 rows" in text
     for clear in [(declared.fit(DEV[:150]), held), (whole, half, held), (held,)]:
         assert "two different fits" not in asked(*clear)

@@ -58,12 +58,12 @@ def test_tables_and_figures_are_numbered_in_order(tmp_path):
     result = example()
     report = Report(result, result.table("B"), result.plots()["more"], labels={"diameter": "Size"})
     text = markdown(report, tmp_path)
-    assert re.findall(r"\*\*(\w+ \d)\.\*\* (.*)", text) == [
+    assert re.findall(r"\*\*(\w+ S?\d)\.\*\* (.*)", text) == [
         ("Table 1", "A"),
-        ("Table 2", "B"),
         ("Figure 1", "Size."),
-        ("Table 3", "B"),
+        ("Table 2", "B"),
         ("Figure 2", "More."),
+        ("Table S1", "B"),
     ]
     assert "![Size. Term against Size.](r-figure-1.png)" in text
     assert "diameter" not in text
@@ -98,7 +98,7 @@ def test_methods_repeat_no_sentence_and_list_only_what_they_cite(tmp_path):
     text = markdown(Report(first, second), tmp_path)
     assert text.count("AUCs were compared") == text.count("1988).") == 1
     assert "\n\nBatches were aligned (Johnson et al. 2007).\n\n" in text
-    references = text.partition("# References")[2].strip().split("\n\n")
+    references = text.partition("# References")[2].partition("#")[0].strip().split("\n\n")
     assert [reference.split()[0] for reference in references] == ["DeLong", "Efron", "Johnson"]
 
 
@@ -126,8 +126,8 @@ def test_questions_and_fingerprints_point_to_their_tables(tmp_path):
         example(questions=("Why so few?",), source=Source(fingerprint="abc")),
     ]
     text = markdown(Report(*results), tmp_path)
-    assert "# What a reviewer will ask\n\n- Why so few? (Tables 1, 5)\n" in text
-    assert "- Data for Tables 1–2, 5–6: abc.\n- Data for Tables 3–4: def." in text
+    assert "- Why so few? (Tables 1, 3)\n" in text
+    assert "- Data for Tables 1, 3, S1, S3: abc.\n- Data for Tables 2, S2: def." in text
     assert re.search(r"radstats \d.* numpy \d", text)
     assert "simulated" not in text
 
@@ -142,7 +142,8 @@ def test_the_closing_sections_do_not_repeat_themselves():
         example(source=second, questions=(ask(LABELLED(label="Split", text=low), why),)),
     ]
     text = " ".join(repr(Report().add(results[0].table(), summarises=results)).split())
-    assert "y ~ cols('f0', 'f1', 'f2' and 37 more) ran." in text
+    assert "y ~ cols('f0', 'f1', 'f2' and 37 more)" in text.partition("Supplement")[2]
+    assert "The model based on the candidate features ran." in text
     assert "Data for Table 1: 9 rows × 2 columns, SHA-256 ab, cd." in text
     assert text.count("Low.") == 1
 
@@ -151,7 +152,7 @@ def test_simulated_data_are_declared_first(tmp_path):
     simulated = example(source=Source(simulated=True))
     assert markdown(Report(simulated), tmp_path).startswith("The data are simulated.")
     mixed = markdown(Report(example(), simulated), tmp_path)
-    assert mixed.startswith("The data behind Tables 3–4 and Figure 2 are simulated.")
+    assert mixed.startswith("The data behind Tables 2, S2 and Figure 2 are simulated.")
     assert "The data are simulated." not in mixed.partition("Statistical Methods")[2]
 
 

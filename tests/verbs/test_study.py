@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 import statsmodels.formula.api as smf
@@ -73,10 +75,12 @@ def test_a_signature_is_tested_in_the_external_cohort_alone():
 
 
 def test_the_main_table_has_a_row_per_model_and_cohort(result):
-    table = result.table().to_frame().set_index(["Model", "Cohort"])
-    assert table.index.tolist() == [(m, c) for m in models() for c in ("Development", "B", "C")]
-    for (model, name), text in table["AUC"].items():
-        assert text.startswith(f"{result.get('auc', model=model, cohort=name).estimate:.3f}")
+    table = result.table().to_frame()
+    for first, name in zip((0, 4, 8), ("Development", "B", "C"), strict=True):
+        assert table["Model"][first].startswith(name)
+        for (_, row), model in zip(table[first + 1 : first + 4].iterrows(), models(), strict=True):
+            found = result.get("auc", model=model, cohort=name).estimate
+            assert (row["Model"], row["AUC"][:5]) == (model, f"{found:.3f}")
 
 
 def test_each_model_is_fitted_once_and_once_a_fold(monkeypatch):
@@ -99,9 +103,9 @@ def test_the_report_understands_it(result, monkeypatch):
     report = rs.Report(checklists=["TRIPOD+AI", "CLEAR"])
     report.add(result, only=list(result.tables()))
     text = " ".join(repr(report).split())
-    assert text.count("Combined: The model") == 1
+    assert text.count("The Combined model was based on") == 1
     assert "Hemerik J" in text
-    assert "Is either shown to be better? (Table 2)" in text
+    assert re.search(r"cannot be told apart [^:]*: [^:]*\(Table 2\)", text)
     assert "No model is tested on an external" not in text
     for subject in ("for others to apply", "Performance, with intervals", "those comparators"):
         assert text.split(subject)[1].split()[0] in ("Table", "Tables")
@@ -109,7 +113,7 @@ def test_the_report_understands_it(result, monkeypatch):
 
 def test_a_censored_time():
     found = rs.study(models(rs.Cox, "Surv(t, y)"), DEV, external=cohort(1), times=[0.5, 1], **QUICK)
-    assert found.table().to_frame().columns[3:5].tolist() == ["C index", "AUC at time 1"]
+    assert found.table().to_frame().columns[1:3].tolist() == ["C index", "AUC at time 1"]
     assert found.get("c_index_difference", model="Combined", cohort="External").estimate > 0
     assert found.get("auc", model="Radiomic", cohort="Development", time=0.5).estimate > 0.6
 
@@ -126,7 +130,7 @@ def test_a_new_centre_is_harmonised_without_its_outcomes():
 
 def test_one_model_is_a_study_too():
     found = rs.study({"Clinical": rs.Logistic("y ~ age")}, DEV, external=cohort(1), **QUICK)
-    assert len(found.table().rows) == 2
+    assert [row.heading for row in found.table().rows] == [True, False] * 2
     assert "differences" not in found.tables()
 
 

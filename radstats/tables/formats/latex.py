@@ -3,7 +3,16 @@
 from collections.abc import Sequence
 
 from radstats.tables import paper
-from radstats.tables.document import Block, Bullets, Document, Exhibit, Heading, Paragraph, Picture
+from radstats.tables.document import (
+    Block,
+    Bullets,
+    Document,
+    Exhibit,
+    Heading,
+    Numbered,
+    Paragraph,
+    Picture,
+)
 from radstats.tables.formats.latex_text import CJK, OTHER_SCRIPT, escaped
 from radstats.tables.grid import Line
 
@@ -40,6 +49,8 @@ def render(document: Document) -> bytes:
     parts, headings = [], title
     for block in document.blocks:
         if isinstance(block, Heading):
+            if block.new_page:
+                headings.append(r"\clearpage")
             headings.append(rf"\{_SECTIONS[block.level - 1]}*{{{escaped(block.text)}}}")
         else:
             parts.append(_block(block, headings, document))
@@ -74,9 +85,11 @@ def _block(block: Block, headings: Sequence[str], document: Document) -> str:
             width = block.width_within(_ACROSS / 72, _DOWN / 72 - 1)
             image = rf"\includegraphics[width={width:.2f}in]{{{document.file_of(block)}}}"
             caption = rf"\caption{{{escaped(block.caption)}}}\label{{fig:{block.number}}}"
+            lines += _restarted("figure", block.number)
             lines += _within("figure", [image, caption], "[H]")
         case Exhibit():
             parts = paper.fit(block.grid, portrait=_ACROSS, landscape=_DOWN)
+            lines += _restarted("table", block.number)
             for part in parts:
                 lines += _table(block, part, is_continued=part is not parts[0])
             if parts[0].landscape:
@@ -84,6 +97,15 @@ def _block(block: Block, headings: Sequence[str], document: Document) -> str:
             elif headings:
                 lines.insert(0, _new_page_if_short_of_room(parts[0]))
     return "\n".join(lines)
+
+
+def _restarted(counter: str, number: Numbered | None) -> list[str]:
+    """The first of a supplement's tables, or figures, starts its series."""
+    if not (number and number.series and number.position == 1):
+        return []
+    written = rf"{number.series}\arabic{{{counter}}}"
+    # Globally, since a turned page is a group of its own.
+    return [rf"\setcounter{{{counter}}}{{0}}\gdef\the{counter}{{{written}}}"]
 
 
 def _new_page_if_short_of_room(fitted: paper.Fitted) -> str:

@@ -9,7 +9,15 @@ from docx.enum.section import WD_ORIENT
 from docx.shared import Inches, Pt
 
 from radstats.tables import paper
-from radstats.tables.document import Bullets, Document, Exhibit, Heading, Paragraph, Picture
+from radstats.tables.document import (
+    Bullets,
+    Document,
+    Exhibit,
+    Heading,
+    Numbered,
+    Paragraph,
+    Picture,
+)
 from radstats.tables.formats.word_setup import BULLET, NOTE, add_field, blank_file, element
 from radstats.tables.formats.word_table import add_table
 
@@ -21,15 +29,14 @@ def render(document: Document, template: Path | None = None) -> bytes:
     file.core_properties.title = document.title[:255]
     pages = _Pages(file)
     # Headings wait for what follows them, so as to share its page if that is turned.
-    headings = [(document.title, "Title")] if document.title else []
+    headings = [Heading(document.title, 0)] if document.title else []
     for block in document.blocks:
         if isinstance(block, Heading):
-            headings.append((block.text, f"Heading {block.level}"))
+            headings.append(block)
             continue
         parts = pages.fit(block) if isinstance(block, Exhibit) else []
         pages.turn(landscape=any(part.landscape for part in parts))
-        for text, style in headings:
-            file.add_paragraph(text, style)
+        _add_headings(file, headings)
         headings = []
         match block:
             case Paragraph(text):
@@ -40,8 +47,7 @@ def render(document: Document, template: Path | None = None) -> bytes:
                 _add_exhibit(file, block, parts)
             case Picture():
                 _add_picture(file, block)
-    for text, style in headings:
-        file.add_paragraph(text, style)
+    _add_headings(file, headings)
     content = io.BytesIO()
     file.save(content)
     return content.getvalue()
@@ -73,6 +79,14 @@ class _Pages:
         section.orientation = WD_ORIENT.LANDSCAPE if landscape else WD_ORIENT.PORTRAIT
         sides = (self._long, self._short) if landscape else (self._short, self._long)
         section.page_width, section.page_height = sides
+
+
+def _add_headings(file: Any, headings: Sequence[Heading]) -> None:
+    for heading in headings:
+        style = f"Heading {heading.level}" if heading.level else "Title"
+        paragraph = file.add_paragraph(heading.text, style)
+        if heading.new_page:
+            paragraph.paragraph_format.page_break_before = True
 
 
 def _add_bullets(file: Any, items: Sequence[str]) -> None:
@@ -114,12 +128,12 @@ def _add_picture(file: Any, picture: Picture) -> None:
     _add_caption(file, "Figure", picture.number, picture.caption)
 
 
-def _add_caption(file: Any, kind: str, number: int | None, text: str) -> Any:
+def _add_caption(file: Any, kind: str, number: Numbered | None, text: str) -> Any:
     """The number is a field, so Word can renumber it and refer to it."""
     paragraph = file.add_paragraph(style="Caption")
     if number:
-        paragraph.add_run(f"{kind} ")
-        add_field(paragraph, rf"SEQ {kind} \* ARABIC", str(number))
+        paragraph.add_run(f"{kind} {number.series}")
+        add_field(paragraph, rf"SEQ {kind}{number.series} \* ARABIC", str(number.position))
         paragraph.add_run(". ")
         for run in paragraph.runs:
             run.bold = True

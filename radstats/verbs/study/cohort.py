@@ -5,13 +5,28 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from radstats.notes import LABELLED, QUESTION
+from radstats.notes import LABELLED, QUESTION, Note, Sentence
 from radstats.verbs.compare.result import TIED, Comparison, about, calibration_concerns
 from radstats.verbs.evaluate.result import Evaluation
 from radstats.verbs.performance.breakdown import Breakdown
 from radstats.verbs.performance.rows import performance_concerns
 
 DEVELOPMENT = "Development"
+LONE_EXTERNAL = "External"
+
+_NAMED = Sentence("cohort_named", "the {name} cohort")
+_AS_NAMED = Sentence("cohort_as_named", "{name}")
+_SIZE = Sentence(
+    "cohort_size", "{rows} {rows:#row|#rows}{patients}, with {events} {events:event|events}"
+)
+_FROM = Sentence("cohort_from", "{n:from}")
+
+
+def the_cohort(name: str) -> Note:
+    """A cohort in running text."""
+    if "cohort" in name.lower().split():
+        return _AS_NAMED(name=name)
+    return _NAMED(name=name.lower() if name in (DEVELOPMENT, LONE_EXTERNAL) else name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,9 +38,14 @@ class Cohort:
     adapting: tuple[str, ...] = ()
     scrutiny: Mapping[str, Breakdown] = field(default_factory=dict)
 
+    def size(self) -> Note:
+        counts = self.comparison.counts
+        patients = "" if counts.patients is None else _FROM(n=counts.patients)
+        return _SIZE(rows=counts.rows, patients=patients, events=counts.events)
+
     def notes(self) -> list[str]:
-        found = [LABELLED(label=n, text=t) for n, own in self.scrutiny.items() for t in own.notes]
-        return list(dict.fromkeys([*self.comparison.notes, *self.adapting, *found]))
+        """But for the comparison's first, the counts, which the study's table has in a column."""
+        return list(dict.fromkeys([*self.comparison.notes[1:], *self.adapting]))
 
     def rows(self) -> pd.DataFrame:
         """A difference goes by its model's name, since the other is always the reference."""
@@ -52,6 +72,22 @@ class Cohort:
                 yield about(str(name), concern), "performance"
         for name, own in self.scrutiny.items():
             yield from ((about(name, each), "performance") for each in QUESTION.among(own.concerns))
-        for evaluation in self.evaluations.values():
-            yield from ((concern, "performance") for concern in evaluation.overall.concerns)
-            yield from ((concern, "case_mix") for concern in evaluation.case_mix.concerns())
+        by_model = {
+            name: dict.fromkeys(own.overall.concerns, "performance")
+            | dict.fromkeys(own.case_mix.concerns(), "case_mix")
+            for name, own in self.evaluations.items()
+        }
+        for name, own in by_model.items():
+            for concern, table in own.items():
+                # What holds for every model is about the cohort.
+                if all(concern in others for others in by_model.values()):
+                    yield concern, table
+                else:
+                    yield named_concern(name, concern), table
+
+
+def named_concern(name: str, concern: str) -> Note:
+    """A question whose finding, or a remark that, opens with whom it is about."""
+    for asked in QUESTION.among([concern]):
+        return about(name, asked)
+    return LABELLED(label=name, text=concern)

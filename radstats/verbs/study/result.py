@@ -1,30 +1,54 @@
 """The result of ``study``."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from radstats.errors import OptionError
+from radstats.models.display.nomogram import nomogram_of
 from radstats.models.fit import Fit
-from radstats.notes import LABELLED, QUESTION, ModelMethods, Sentence
+from radstats.models.regression.fit import RegressionFit
+from radstats.notes import LABELLED, ModelMethods, Note, Sentence, over_times, the_models
 from radstats.outcomes.findings import Findings
 from radstats.result import Plot, Result, Source, methods_of, tidy_frame
 from radstats.stats.wald import with_adjusted
-from radstats.tables.cells import Cell, Name, Text
+from radstats.tables.cells import Cell, Text
 from radstats.tables.table import Table
 from radstats.verbs.compare.entries import FROZEN
-from radstats.verbs.compare.result import about
 from radstats.verbs.new_patients.random_split import is_internal
 from radstats.verbs.performance.rows import without_empty_columns
-from radstats.verbs.study.cohort import DEVELOPMENT, Cohort
+from radstats.verbs.study.cohort import DEVELOPMENT, Cohort, named_concern, the_cohort
+from radstats.verbs.study.curves import CURVES, CurveRow, compared_curves, targets_in
+from radstats.verbs.study.flow import flow_of
 from radstats.verbs.study.tables import Summary
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+INTERNAL, ADDED, EXTERNAL = "Internal validation", "Added value", "External validation"
 
 # The study's own tables hold these for every model and cohort.
 _SUMMARISED = ("performance", "classification", "net_benefit")
 _SUMMARY = ("performance", "differences", "added_value")
 
-_TESTED = Sentence("study_tested", "The frozen models were then tested in {cohorts:*; and in }.")
-_COHORT = Sentence("study_cohort", "{name}, on {counts}")
+_TESTED = Sentence("study_tested", "The models were then frozen, and tested in {cohorts:and}.")
+_COHORT = Sentence("study_cohort", "{cohort} ({size})")
+_ASSESSED = Sentence(
+    "study_assessed",
+    "Discrimination, calibration and net benefit in the development cohort were estimated from "
+    "the predictions for held-out patients.",
+)()
+_HELD_OUT = Sentence("study_curves_held_out", "{cohort}, {setting}")
+_OWNER = Sentence("study_owner", "{owner:capital}")
+_MODEL_IN = Sentence("study_model_in", "{model} in {cohort}")
+_NOMOGRAM = Sentence("study_nomogram", "Nomogram of {model}, for the risk of {#event}")
+_HOW_TO_READ = Sentence(
+    "study_nomogram_reading",
+    "Read each variable's points from the top scale, add them, and read the risk below the total",
+)()
 _SEE_ALSO = Sentence("study_see_also", "{n} more tables are in .tables(), and the fits in .fits.")
 
 
@@ -78,22 +102,32 @@ class Study(Result):
         tested = list(self._cohorts.items())[1:]
         return [name for name, cohort in tested if not is_internal(cohort.comparison.notes)]
 
+    @property
+    def _principal(self) -> str:
+        """The model that a paper writes out: the fullest, whatever its performance."""
+        return max(reversed(list(self.fits)), key=lambda name: len(self.inputs[name]))
+
+    def _main_exhibits(self) -> list[str]:
+        """The names of what a main text shows, in its order."""
+        model = self._principal
+        return ["flow", f"model: {model}", f"nomogram: {model}", "performance", CURVES]
+
     def concerns(self) -> list[str]:
         return list(self._tables_of_concerns())
 
     def _tables_of_concerns(self) -> dict[str, str]:
-        tables = {
-            _about(name, concern): "added_value"
+        tables: dict[str, str] = {
+            named_concern(name, concern): "added_value"
             for name, test in self._tests.items()
             for concern in test.concerns
         }
         for name, cohort in self._cohorts.items():
-            tables |= {_about(name, concern): table for concern, table in cohort.concerns()}
+            tables |= {named_concern(name, concern): table for concern, table in cohort.concerns()}
         return tables
 
     def _summary(self) -> Summary:
-        comparisons = {name: cohort.comparison for name, cohort in self._cohorts.items()}
-        return Summary(self.estimates, comparisons, self.reference)
+        event = self.fits[self._principal]._layout.response.coding.phrase()
+        return Summary(self.estimates, self._cohorts, self.reference, event)
 
     def _tables(self) -> dict[str, Table]:
         summary = self._summary()
@@ -106,63 +140,92 @@ class Study(Result):
         }
         tables = {name: table for name, table in tables.items() if table.rows}
         for name, fit in self.fits.items():
-            tables |= _owned(name, fit.tables(), self._left_out(name))
+            tables |= _owned(name, the_models(name), fit.tables(), self._left_out(name))
         for name, cohort in self._cohorts.items():
             compared = cohort.comparison.tables()
-            tables |= _owned(name, compared, compared.keys() - {"reclassification"})
-            for model, own in cohort.scrutiny.items():
-                tables |= _owned(f"{model}, {name}", own.tables, ())
+            others = compared.keys() - {"reclassification"}
+            tables |= _owned(name, the_cohort(name), compared, others)
             for model, evaluation in cohort.evaluations.items():
                 left_out = (*_SUMMARISED, *self._left_out(model))
-                tables |= _owned(f"{model}, {name}", evaluation.tables(), left_out)
+                owner = _MODEL_IN(model=the_models(model), cohort=the_cohort(name))
+                tables |= _owned(f"{model}, {name}", owner, evaluation.tables(), left_out)
         return tables
 
     def _left_out(self, model: str) -> tuple[str, ...]:
-        """The tables of the data are shown once, for the fit that reads the most columns."""
-        widest = max(self.fits, key=lambda name: len(self.fits[name].needed.predictors))
-        return () if model == widest else ("missing", "case_mix")
+        """The tables of the data are shown once, for the fullest model."""
+        return () if model == self._principal else ("missing", "case_mix")
 
     def _plots(self) -> dict[str, Plot]:
-        owners = [(name, cohort.comparison._plots()) for name, cohort in self._cohorts.items()]
-        owners += [(name, fit._plots()) for name, fit in self.fits.items()]
-        owners += [
-            (
-                f"{model}, {name}",
-                {k: replace(p, in_report=False) for k, p in own.ratios.plots.items()},
-            )
-            for name, cohort in self._cohorts.items()
-            for model, own in cohort.evaluations.items()
-        ]
+        names = self._cohorts[DEVELOPMENT].comparison.names
+        plots = self._curves(the_models(*names)) | {"flow": flow_of(self._cohorts)}
+        for name, cohort in self._cohorts.items():
+            plots |= _owned_plots(name, the_cohort(name), _hidden(cohort.comparison._plots()))
+            for model, own in cohort.evaluations.items():
+                owner = _MODEL_IN(model=the_models(model), cohort=the_cohort(name))
+                plots |= _owned_plots(f"{model}, {name}", owner, _hidden(own.ratios.plots))
+        for name, fit in self.fits.items():
+            own_plots = fit._plots() if name == self._principal else _hidden(fit._plots())
+            plots |= _owned_plots(name, the_models(name), own_plots)
         return {
-            f"{key}: {name}": replace(plot, caption=_captioned(name, plot.caption))
-            for name, plots in owners
-            for key, plot in plots.items()
+            name: replace(plot, draw=partial(_in_colours, plot, names))
+            for name, plot in (plots | self._nomogram()).items()
         }
+
+    def _curves(self, models: Note) -> dict[str, Plot]:
+        rows = []
+        for name, cohort in self._cohorts.items():
+            setting = the_cohort(name)
+            if name == DEVELOPMENT:
+                setting = _HELD_OUT(cohort=setting, setting=cohort.comparison.setting)
+            rows.append(CurveRow(name, setting, cohort.comparison._plots()))
+        return compared_curves(rows, targets_in(self.estimates), models)
+
+    def _nomogram(self) -> dict[str, Plot]:
+        """That of the fullest model, if it can have one."""
+        name, fit = self._principal, self.fits[self._principal]
+        times = [each.time for each in targets_in(self.estimates) if each.time is not None] or None
+        if not isinstance(fit, RegressionFit):
+            return {}
+        try:
+            nomogram_of(fit, times)
+        except OptionError:
+            return {}
+        # Unmarked, since the study marks all of its figures if the data are simulated.
+        plot = replace(fit, source=Source()).nomogram(times=times)
+        caption = Text("{}. {}", _NOMOGRAM(model=the_models(name)), _HOW_TO_READ)
+        return {f"nomogram: {name}": Plot(caption, plot.draw)}
 
     def _models(self) -> list[ModelMethods]:
         return [replace(fit._model_methods, name=name) for name, fit in self.fits.items()]
 
     def _methods(self) -> list[str]:
-        development, *others = (cohort.comparison for cohort in self._cohorts.values())
-        stated = {step for model in self._models() for step in model.steps}
-        sentences = [each for each in development.sentences if each not in stated]
-        sentences += [each for test in self._tests.values() for each in test.methods]
-        if others:
-            pairs = zip(list(self._cohorts)[1:], others, strict=True)
-            cohorts = [_COHORT(name=name, counts=own.counts.phrase()) for name, own in pairs]
-            sentences.append(_TESTED(cohorts=cohorts))
-        for name, cohort in self._cohorts.items():
+        return list(dict.fromkeys(each for own in self._sections().values() for each in own))
+
+    def _sections(self) -> dict[str, list[str]]:
+        """The Methods, by subheading."""
+        development = self._cohorts[DEVELOPMENT].comparison
+        sections = {
+            INTERNAL: [development.sentences[0], _ASSESSED, *development.sentences[1:]],
+            ADDED: [each for test in self._tests.values() for each in test.methods],
+            EXTERNAL: self._external_methods(),
+        }
+        stated = {FROZEN, *(step for model in self._models() for step in model.steps)}
+        return {
+            heading: [each for each in over_times(dict.fromkeys(own)) if each not in stated]
+            for heading, own in sections.items()
+        }
+
+    def _external_methods(self) -> list[str]:
+        cohorts = {name: self._cohorts[name] for name in self.external}
+        sizes = [_COHORT(cohort=the_cohort(name), size=own.size()) for name, own in cohorts.items()]
+        sentences: list[str] = [_TESTED(cohorts=sizes)] if sizes else []
+        for name, cohort in cohorts.items():
             sentences += [LABELLED(label=name, text=each) for each in cohort.adapting]
-            sentences += [
-                LABELLED(label=name, text=each) if is_internal([each]) else each
-                for each in cohort.comparison.sentences
-                if each not in stated
-            ]
-            sentences += [each for own in cohort.scrutiny.values() for each in own.methods]
+            sentences += cohort.comparison.sentences
             for evaluation in cohort.evaluations.values():
                 general = evaluation.overall.methods
                 sentences += [each for each in methods_of(evaluation)[1] if each not in general]
-        return [each for each in dict.fromkeys(sentences) if each != FROZEN]
+        return sentences
 
     def _shown(self) -> tuple[list[Table], str]:
         tables = self.tables()
@@ -178,19 +241,33 @@ class Study(Result):
         return "\n".join([*(table._repr_html_() for table in tables), f"<p>{rest}</p>"])
 
 
-def _about(name: str, concern: str) -> str:
-    for asked in QUESTION.among([concern]):
-        return about(name, asked)
-    return LABELLED(label=name, text=concern)
+def _captioned(owner: Note, caption: Cell) -> Cell:
+    return Text("{}. {}", _OWNER(owner=owner), caption)
 
 
-def _captioned(owner: str, caption: Cell) -> Cell:
-    return Text("{}. {}", Name(owner), caption)
-
-
-def _owned(owner: str, tables: Mapping[str, Table], left_out: Container[str]) -> dict[str, Table]:
+def _owned(
+    suffix: str, owner: Note, tables: Mapping[str, Table], left_out: Container[str]
+) -> dict[str, Table]:
     return {
-        f"{key}: {owner}": table.with_caption(_captioned(owner, table.caption))
+        f"{key}: {suffix}": table.with_caption(_captioned(owner, table.caption))
         for key, table in tables.items()
         if key not in left_out
     }
+
+
+def _owned_plots(suffix: str, owner: Note, plots: Mapping[str, Plot]) -> dict[str, Plot]:
+    return {
+        f"{key}: {suffix}": replace(plot, caption=_captioned(owner, plot.caption))
+        for key, plot in plots.items()
+    }
+
+
+def _hidden(plots: Mapping[str, Plot]) -> dict[str, Plot]:
+    return {name: replace(plot, in_report=False) for name, plot in plots.items()}
+
+
+def _in_colours(plot: Plot, names: Iterable[str]) -> "Figure":
+    from radstats.figures.style import model_colours
+
+    with model_colours(names):
+        return plot.draw()

@@ -22,7 +22,7 @@ from radstats.verbs.added_value.block_test import block_test
 from radstats.verbs.compare.entries import Entries
 from radstats.verbs.evaluate.run import evaluate
 from radstats.verbs.performance.shared_folds import Folding
-from radstats.verbs.study.cohort import DEVELOPMENT, Cohort
+from radstats.verbs.study.cohort import DEVELOPMENT, LONE_EXTERNAL, Cohort
 from radstats.verbs.study.result import Study
 from radstats.verbs.study.scrutiny import beyond_development, development
 
@@ -196,7 +196,7 @@ def _cohorts(external: object) -> dict[str, pd.DataFrame]:
         return {}
     if isinstance(external, list | tuple | str):
         raise OptionError("external= takes cohorts by name, as in external={'Centre B': frame}.")
-    named = external if isinstance(external, Mapping) else {"External": external}
+    named = external if isinstance(external, Mapping) else {LONE_EXTERNAL: external}
     frames = {}
     for name, frame in named.items():
         with _about(str(name)):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from radstats.inference.binary.results import adjustment_sentence, with_interval
 from radstats.models.fit import Fit
-from radstats.notes import LABELLED, Sentence
+from radstats.notes import LABELLED, Note, Sentence, the_models
 from radstats.outcomes.findings import Findings
 from radstats.outcomes.metric import METRICS, Key
 from radstats.tables.cells import Cell, Count, Name, PValue, Text
@@ -18,10 +18,23 @@ from radstats.verbs.added_value.result import SIGN_FLIPS, null_hypothesis
 from radstats.verbs.compare.reclassification import GAINS
 from radstats.verbs.compare.result import Comparison
 from radstats.verbs.performance.rows import by_key, cell_of, label_of
-from radstats.verbs.study.cohort import DEVELOPMENT
+from radstats.verbs.study.cohort import DEVELOPMENT, Cohort
 
 _HELD_OUT = Sentence(
-    "study_held_out", "Development figures are of held-out patients, {setting} of every step."
+    "study_held_out",
+    "In the development cohort, patients were held out {setting} of every step of modelling.",
+)
+_OUTCOME = Sentence("study_outcome", "The event is {event}.")
+_DEVELOPMENT_HEADING = Sentence("study_development_heading", "{name}, cross-validated ({size})")
+_COHORT_HEADING = Sentence("study_cohort_heading", "{name} ({size})")
+_PER_ROWS = Sentence("study_events_per_rows", "Events/{#rows}")()
+_PERFORMANCE = Sentence("study_performance", "Performance of {models}, by cohort ({percent:g}% CI)")
+_FURTHER = Sentence(
+    "study_further", "Further measures of the performance of {models} ({percent:g}% CI)"
+)
+_DIFFERENCES = Sentence("study_differences", "Performance of {models} less that of {reference}")
+_ADDED = Sentence(
+    "study_added", "Added value of the features in {models}, in the development cohort"
 )
 _CONSERVATIVE = Sentence(
     "study_conservative",
@@ -31,31 +44,31 @@ _CONSERVATIVE = Sentence(
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """A study's tidy rows, and the comparison in each cohort."""
+    """A study's tidy rows, and its cohorts."""
 
     estimates: pd.DataFrame
-    comparisons: Mapping[str, Comparison]
+    cohorts: Mapping[str, Cohort]
     reference: str
+    event: Note
 
     @property
     def _development(self) -> Comparison:
-        return self.comparisons[DEVELOPMENT]
+        return self.cohorts[DEVELOPMENT].comparison
 
     def performance(self) -> Table:
-        """A row for each model and cohort."""
+        """Under each cohort, a row for each model."""
         measures, lines = self._measures(), []
         keys = self._headlines(measures)
-        for model in self._development.names:
-            for cohort, comparison in self.comparisons.items():
-                counts = comparison.counts
-                size = Text("{}/{}", Count(counts.events), Count(counts.rows))
-                cells = [measures[key].get((model, cohort)) for key in keys]
-                lines.append(Row([Name(model), cohort, size, *cells]))
+        for name, cohort in self.cohorts.items():
+            heading = _DEVELOPMENT_HEADING if name == DEVELOPMENT else _COHORT_HEADING
+            lines.append(Row([heading(name=name, size=cohort.size())], heading=True))
+            lines += [
+                Row([Name(model), *(measures[key].get((model, name)) for key in keys)], indent=1)
+                for model in self._development.names
+            ]
+        notes = [_OUTCOME(event=self.event), self._held_out()]
         return Table(
-            with_interval("Performance of each model in each cohort", self._development.level),
-            ["Model", "Cohort", "Events/rows", *map(label_of, keys)],
-            lines,
-            notes=[self._held_out()],
+            self._caption(_PERFORMANCE), ["Model", *map(label_of, keys)], lines, notes=notes
         )
 
     def differences(self) -> Table:
@@ -78,7 +91,8 @@ class Summary:
         notes = [_CONSERVATIVE]
         if len(self._development.names) > 2:
             notes.append(adjustment_sentence("holm"))
-        caption = Text("Each model less the reference, {}", Name(self.reference))
+        others = [name for name in self._development.names if name != self.reference]
+        caption = _DIFFERENCES(models=the_models(*others), reference=the_models(self.reference))
         return Table(caption, ["Measure", "Model", difference, "p"], lines, notes=notes)
 
     def added_value(self, tests: Mapping[str, tuple[Fit, Findings]]) -> Table:
@@ -90,21 +104,25 @@ class Summary:
             notes += [LABELLED(label=row.model, text=note) for note in findings.notes]
         if len(lines) > 1:
             notes.append(adjustment_sentence("holm"))
-        columns = ["Model", "Null hypothesis", "Events/rows", "Features", "p"]
-        return Table("Added value of the features, in development", columns, lines, notes=notes)
+        columns = ["Model", "Null hypothesis", _PER_ROWS, "Features", "p"]
+        return Table(_ADDED(models=the_models(*tests)), columns, lines, notes=notes)
 
     def measures(self) -> Table:
         """What the main table leaves out, with a column for each model."""
         measures, names = self._measures(), self._development.names
         further = [key for key in measures if key not in self._headlines(measures)]
         lines = []
-        for cohort in self.comparisons:
+        for cohort in self.cohorts:
             own = [(key, [measures[key].get((name, cohort)) for name in names]) for key in further]
             rows = [Row([label_of(key), *cells], indent=1) for key, cells in own if any(cells)]
             if rows:
                 lines += [Row([cohort], heading=True), *rows]
-        caption = with_interval("Further measures of performance", self._development.level)
+        caption = self._caption(_FURTHER)
         return Table(caption, ["Measure", *map(Name, names)], lines, notes=[self._held_out()])
+
+    def _caption(self, sentence: Sentence) -> Note:
+        development = self._development
+        return sentence(models=the_models(*development.names), percent=100 * development.level)
 
     def _held_out(self) -> str:
         return _HELD_OUT(setting=self._development.setting)

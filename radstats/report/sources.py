@@ -1,17 +1,17 @@
-"""The sections that a report writes itself: methods, reviewers' questions and references."""
+"""What a report says of its sources: simulated data, software, formulas and references."""
 
 import platform
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib import metadata
 
 from radstats.errors import RadstatsWarning, listed
-from radstats.report.narrative import Sentences, methods_paragraphs
+from radstats.notes import Note
+from radstats.report.model_names import ModelNames
 from radstats.report.placed import Placed, numbered
-from radstats.report.references import REFERENCES, cited_by
-from radstats.result import FINGERPRINT, SIMULATED_NOTE, fingerprints_in
-from radstats.tables.cells import Cell
-from radstats.tables.document import Block, Bullets, Exhibit, Heading, Paragraph, Picture
+from radstats.report.references import REFERENCES
+from radstats.result import FINGERPRINT, SIMULATED_NOTE, fingerprints_in, methods_of
+from radstats.tables.document import Block, Bullets, Exhibit, Heading, Numbered, Paragraph, Picture
 from radstats.tables.wording import Wording
 
 _LIBRARIES = (
@@ -48,62 +48,59 @@ def simulated_statement(placed: Sequence[Placed], blocks: Sequence[Block]) -> li
             tables.add(block.number)
     if not (simulated or tables or figures):
         return []
-    if len(simulated) == len(placed) and len(tables) + len(figures) == len(shown):
+    marked = (
+        block.number in (figures if isinstance(block, Picture) else tables) for block in shown
+    )
+    if len(simulated) == len(placed) and all(marked):
         return [Paragraph(SIMULATED_NOTE)]
     where = " and ".join(filter(None, [numbered(tables), numbered(figures, "Figure")]))
     return [Paragraph(f"The data behind {where or 'some results'} are simulated.")]
 
 
-def closing_sections(
-    placed: Sequence[Placed],
-    questions: Sequence[Sentences],
-    elsewhere: Iterable[Cell],
-    wording: Wording,
-    simulated: Sequence[Block],
-) -> list[Block]:
-    """Methods, questions and references. Citations are also sought ``elsewhere``."""
-
-    def written(sentences: Sentences) -> str:
-        return " ".join(map(wording.cell, sentences)).strip()
-
-    methods = methods_paragraphs(placed)
-    blocks: list[Block] = []
-    if placed:
-        blocks += [Heading("Statistical Methods"), *(Paragraph(written(each)) for each in methods)]
-        blocks += simulated
-        blocks += [Heading("Software and data", 2), Paragraph(_software()), *_data(placed)]
-    if questions:
-        blocks += [
-            Heading("What a reviewer will ask"),
-            Bullets([*map(written, questions)]),
-        ]
-    if references := _references(cited_by(methods), cited_by([*questions, *elsewhere])):
-        blocks += [Heading("References"), *map(Paragraph, references)]
-    return blocks
-
-
-def _software() -> str:
-    versions = []
-    for name in _LIBRARIES:
-        found = next(iter(metadata.distributions(name=name)), None)
-        if found is not None:
-            versions.append(f"{name} {found.version}")
+def software() -> str:
     return (
         f"Analyses used radstats {metadata.version('radiomics-stats')} on Python "
-        f"{platform.python_version()}, installed with {', '.join(versions)}."
+        f"{platform.python_version()}."
     )
 
 
-def _data(placed: Sequence[Placed]) -> list[Block]:
-    tables: dict[str, list[int]] = {}
+def provenance(placed: Sequence[Placed], wording: Wording) -> list[Block]:
+    """What it takes to run the analysis again."""
+    found = {name: next(iter(metadata.distributions(name=name)), None) for name in _LIBRARIES}
+    versions = [f"{name} {each.version}" for name, each in found.items() if each is not None]
+    installed = f"{software().removesuffix('.')}, installed with {', '.join(versions)}."
+    lines = [*_formulas(placed, wording), *_data(placed)]
+    return [
+        Heading("Software and data", 2),
+        Paragraph(installed),
+        *([Bullets(lines)] if lines else []),
+    ]
+
+
+def _formulas(placed: Sequence[Placed], wording: Wording) -> list[str]:
+    """The Methods put them into words, so here they are as typed."""
+    results = [entry.result for entry in placed]
+    stated = [(name, model.opening) for model, name in ModelNames.among(results).by_model.items()]
+    stated += [("", sentence) for result in results for sentence in methods_of(result)[1]]
+    lines = (
+        f"Formula{f' of {name}' if name else ''}: {Wording.formula(wording, formula)}"
+        for name, sentence in stated
+        if isinstance(sentence, Note)
+        for formula in sentence.formulas
+        if "~" in formula
+    )
+    return list(dict.fromkeys(lines))
+
+
+def _data(placed: Sequence[Placed]) -> list[str]:
+    tables: dict[str, list[Numbered]] = {}
     for entry in placed:
         if entry.result.source.fingerprint and entry.tables:
             tables.setdefault(entry.result.source.fingerprint, []).extend(entry.tables.values())
     sources: dict[str, list[str]] = {}
     for source, numbers in tables.items():
         sources.setdefault(numbered(numbers), []).append(source)
-    lines = [f"Data for {where}: {_by_size(each)}." for where, each in sources.items()]
-    return [Bullets(lines)] if lines else []
+    return [f"Data for {where}: {_by_size(each)}." for where, each in sources.items()]
 
 
 def _by_size(fingerprints: Sequence[str]) -> str:
@@ -121,7 +118,7 @@ def _by_size(fingerprints: Sequence[str]) -> str:
     return "; ".join([*dict.fromkeys(each for each in every if each not in known), *merged])
 
 
-def _references(cited: Sequence[str], elsewhere: Sequence[str]) -> list[str]:
+def references(cited: Sequence[str], elsewhere: Sequence[str]) -> list[str]:
     if unknown := [citation for citation in cited if citation not in REFERENCES]:
         warnings.warn(
             f"The Statistical Methods cite {listed(unknown)}, which radstats has no full "

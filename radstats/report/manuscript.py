@@ -1,0 +1,224 @@
+"""The three parts of a report, as the blocks of a document."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from radstats.figures.style import model_colours
+from radstats.notes import figures_written_by
+from radstats.report.checklists import Checklist
+from radstats.report.contents import MAIN, SERIES, SUPPLEMENT, Entry, Shown, numbers_of
+from radstats.report.evidence import locations
+from radstats.report.metrics_score import MetricsScore
+from radstats.report.model_names import ModelNames
+from radstats.report.narrative import methods_sections
+from radstats.report.pictures import picture_of
+from radstats.report.placed import Placed, numbered
+from radstats.report.prose import prose
+from radstats.report.questions import questions
+from radstats.report.references import cited_by
+from radstats.report.results_text import statements
+from radstats.report.size import Size
+from radstats.report.sources import provenance, references, simulated_statement, software
+from radstats.report.words import Voice
+from radstats.result import Plot, Result
+from radstats.tables.cells import Cell, Name, Text
+from radstats.tables.document import Block, Bullets, Exhibit, Heading, Numbered, Paragraph
+from radstats.tables.styles import STYLES
+from radstats.tables.table import Table
+from radstats.tables.wording import Wording
+
+NOTES = "notes"
+PARTS = (MAIN, SUPPLEMENT, NOTES)
+_RESULTS = "Results"
+_ENDS_WITH_A_FIGURE = re.compile(r"[.·]\d+\)$")
+
+
+@dataclass
+class _Part:
+    """``methods`` must have a reference for all that they cite. Other ``text`` may cite too."""
+
+    blocks: list[Block] = field(default_factory=list)
+    methods: list[Cell] = field(default_factory=list)
+    text: list[Cell] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Manuscript:
+    """Every number is settled before anything is drawn, so that one part can cite another."""
+
+    entries: Sequence[Entry]
+    voice: Voice
+    checklists: Sequence[Checklist | MetricsScore]
+    size: Size
+
+    @cached_property
+    def _numbers(self) -> dict[Shown, Numbered]:
+        return numbers_of(self.entries)
+
+    @cached_property
+    def _placed(self) -> dict[Result, Placed]:
+        placed: dict[Result, Placed] = {}
+        for entry in self.entries:
+            for result in entry.results:
+                own = placed.setdefault(result, Placed(result))
+                for shown in (shown for shown in entry.shown if shown in self._numbers):
+                    own.record(shown.name, shown.kind, self._numbers[shown])
+        return placed
+
+    @cached_property
+    def _names(self) -> ModelNames:
+        return ModelNames.among(self._placed)
+
+    @cached_property
+    def _wording(self) -> Wording:
+        return self.voice.wording(list(self._placed))
+
+    def blocks(self, wanted: Sequence[str]) -> list[Block]:
+        """Each part ends with those of its references that no earlier one has listed."""
+        writers = {MAIN: self._main, SUPPLEMENT: self._supplement, NOTES: self._notes}
+        models = [name for result in self._placed for name in getattr(result, "inputs", ())]
+        with model_colours(models):
+            parts = {name: writers[name]() for name in wanted}
+        every = [block for part in parts.values() for block in part.blocks]
+        blocks = simulated_statement(list(self._placed.values()), every)
+        listed: list[str] = []
+        for name, part in parts.items():
+            if name != wanted[0] and part.blocks and isinstance(part.blocks[0], Heading):
+                part.blocks[0] = replace(part.blocks[0], new_page=True)
+            blocks += part.blocks
+            cited = references(cited_by(part.methods), cited_by(part.text))
+            if new := [each for each in cited if each not in listed]:
+                blocks += [Heading("References", 1 if name == MAIN else 2), *map(Paragraph, new)]
+                listed += new
+        return blocks
+
+    def _main(self) -> _Part:
+        """The Methods stand before the Results; among a user's own headings, they come last."""
+        part, first = _Part(), None
+        for entry in self.entries:
+            if first is None and (entry.results or any(shown.kind for shown in entry.shown)):
+                first = len(part.blocks)
+            part.blocks += self._results_text(entry)
+            self._show(entry, MAIN, part)
+        if not self._placed:
+            return part
+        headings = {b.text: k for k, b in enumerate(part.blocks) if isinstance(b, Heading)}
+        place = headings.get(_RESULTS, len(part.blocks))
+        if not headings and first is not None and first < place:
+            place = first
+            part.blocks.insert(place, Heading(_RESULTS))
+        part.blocks[place:place] = self._methods(part)
+        return part
+
+    def _methods(self, part: _Part) -> list[Block]:
+        blocks: list[Block] = [Heading("Statistical Methods")]
+        sections = methods_sections(list(self._placed))
+        for heading, paragraphs in sections.items():
+            if len(sections) > 1:
+                blocks.append(Heading(heading, 2))
+            blocks += [Paragraph(self._written(sentences)) for sentences in paragraphs]
+            part.methods += [sentence for sentences in paragraphs for sentence in sentences]
+        if len(sections) > 1:
+            blocks.append(Heading("Software", 2))
+        return [*blocks, Paragraph(software())]
+
+    def _results_text(self, entry: Entry) -> Iterator[Paragraph]:
+        """A statement is made only where the table or figure that bears it out is shown."""
+        if not any(shown.name and shown.part == MAIN for shown in entry.shown):
+            return
+        (result,) = entry.results
+        own = Placed(result)
+        for shown in (shown for shown in entry.shown if shown in self._numbers):
+            own.record(shown.name, shown.kind, self._numbers[shown])
+        for paragraph in statements(result, self._names.of_result(result)):
+            made = [
+                _citing(self._wording.cell(each.clause), where if each.cites else "")
+                for each in paragraph
+                if (where := own.cited(each.shown_in))
+            ]
+            if made:
+                yield Paragraph(" ".join(made))
+
+    def _supplement(self) -> _Part:
+        part = _Part()
+        if self._placed:
+            part.blocks += provenance(list(self._placed.values()), self._wording)
+        for entry in self.entries:
+            self._show(entry, SUPPLEMENT, part)
+        found = locations(list(self._placed.values()), self.size) if self.checklists else {}
+        for checklist in self.checklists:
+            table = checklist.table(found)
+            position = 1 + sum(isinstance(block, Exhibit) for block in part.blocks)
+            part.blocks.append(Heading(f"Appendix: {checklist.name}", 2))
+            part.blocks.append(
+                _exhibit(table, self._wording, Numbered(SERIES[SUPPLEMENT], position))
+            )
+            part.text += table.notes
+        if part.blocks:
+            part.blocks.insert(0, Heading("Supplement"))
+        return part
+
+    def _notes(self) -> _Part:
+        part = _Part()
+        if asked := questions(list(self._placed.values()), self.size):
+            part.blocks.append(Heading("What a reviewer will ask", 2))
+        for question in asked:
+            items = [
+                self._written([finding, f"({numbered(tables)})" if tables else ""])
+                for finding, tables in question.findings.items()
+            ]
+            part.blocks += [
+                Heading(self._wording.cell(question.text or "Remarks"), 3),
+                Bullets(items),
+            ]
+            part.text += [question.text, *question.findings]
+        if reminders := list(self.voice.reminders(list(self._placed))):
+            part.blocks += [Heading("Wording", 2), Bullets([*map(self._wording.cell, reminders)])]
+        if part.blocks:
+            part.blocks.insert(0, Heading("Notes for the authors"))
+        return part
+
+    def _written(self, sentences: Sequence[str]) -> str:
+        return " ".join(map(self._wording.cell, sentences)).strip()
+
+    def _show(self, entry: Entry, name: str, part: _Part) -> None:
+        # The labels of an entry's own data come before those of any other's.
+        labels = self.voice.wording([*self._placed, *entry.results]).labels
+        wording = replace(self._wording, labels=labels)
+        for shown in (shown for shown in entry.shown if shown.part == name):
+            piece = shown.piece
+            if isinstance(piece, str):
+                part.blocks += prose(piece)
+                # In a paragraph, a citation may run over two lines.
+                part.text.append(" ".join(piece.split()))
+                continue
+            model = self._names.of_result(entry.results[0]) if shown.name else ""
+            if isinstance(piece, Table):
+                table = piece.with_caption(_named(model, piece.caption))
+                part.blocks.append(_exhibit(table, wording, self._numbers[shown]))
+                part.text += piece.notes
+                continue
+            # Numbers in figures stay plain, as on their axes.
+            with figures_written_by(replace(wording, style=STYLES["plain"])):
+                figure = piece.draw() if isinstance(piece, Plot) else piece
+            caption = wording.cell(_named(model, piece.caption)) if isinstance(piece, Plot) else ""
+            part.blocks.append(picture_of(figure, caption, wording, self._numbers[shown]))
+
+
+def _citing(clause: str, where: str) -> str:
+    """A clause that ends with our own brackets takes the reference into them."""
+    if not where:
+        return f"{clause}."
+    if _ENDS_WITH_A_FIGURE.search(clause):
+        return f"{clause.removesuffix(')')}; {where})."
+    return f"{clause} ({where})."
+
+
+def _named(model: str, caption: Cell) -> Cell:
+    return Text("{}. {}", Name(model), caption) if model else caption
+
+
+def _exhibit(table: Table, wording: Wording, number: Numbered) -> Exhibit:
+    return Exhibit.of(wording.table(table), wording.style, number)

@@ -1,0 +1,181 @@
+"""The Results text of each kind of result: a few paragraphs, from the numbers of its tables."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+import pandas as pd
+
+from radstats.models.fit import Fit
+from radstats.notes import Note, Sentence, the_models
+from radstats.report.formulas import IN_PROSE
+from radstats.report.statements import (
+    Statement,
+    calibration,
+    differences,
+    discrimination,
+    global_test,
+    measured,
+    overall,
+)
+from radstats.result import Result
+from radstats.verbs.added_value.block_test import ADDED_VALUE
+from radstats.verbs.added_value.result import WITH, WITHOUT, AddedValue
+from radstats.verbs.compare.result import Comparison
+from radstats.verbs.describe.table_one_result import Characteristics
+from radstats.verbs.evaluate.result import Evaluation
+from radstats.verbs.study.cohort import DEVELOPMENT, the_cohort
+from radstats.verbs.study.curves import CURVES
+from radstats.verbs.study.result import Study
+from radstats.verbs.validate.leave_out import LeaveOut
+from radstats.verbs.validate.result import Validation
+
+_Paragraph: TypeAlias = list[Statement]
+
+_MOST_NAMED = 12
+
+_VARIABLES = Sentence("results_variables", "{n} variables")
+_THE_MODEL = Sentence("results_the_model", "the model")()
+_DESCRIBED = Sentence(
+    "results_described", "The characteristics of the {n} {#rows} are summarised{by}"
+)
+_BY = Sentence("results_by", " by {column:prose}")
+_HAD = Sentence("results_had", "{cohort} had {size}")
+_SIZES = Sentence("results_sizes", "{cohorts:*; }")
+_SENTENCE = Sentence("results_sentence", "{clause:capital}")
+_CLAUSES = Sentence("results_clauses", "{setting:capital}, {clauses:*, and }")
+_USED = Sentence("results_used", "{model:capital} used {parts:and}")
+_USED_NOTHING = Sentence("results_used_nothing", "{model:capital} kept no predictor")
+_KEPT = Sentence("results_kept", "{kept} of the {n} candidate features")
+_KEPT_ALL = Sentence("results_kept_all", "{n} {n:feature|features}")
+_CROSS_VALIDATED = Sentence("results_cross_validated", "on cross-validation in {cohort}")
+_IN_COHORT = Sentence("results_in_cohort", "in {cohort}")
+_THERE = Sentence("results_there", "For {model}, {clauses:* and }")
+_SETTING_OF = Sentence("results_setting_of", "for {model}, {setting}")
+_AND = Sentence("results_and", "{clauses:* and }")
+_POOLED = Sentence("results_pooled", "pooled over each {column:prose} left out in turn")
+_ON_FOLDS = Sentence("results_on_folds", "on cross-validation")()
+_ON_BOOTSTRAPS = Sentence("results_on_bootstraps", "on bootstrap validation")()
+_ON_NEW = Sentence("results_on_new", "on validation in new patients")()
+_APPARENT = Sentence("results_apparent", "in an apparent, and so optimistic, assessment")()
+
+
+def statements(result: Result, name: str) -> list[_Paragraph]:
+    """``name`` is that of its model, if the report has several. Other results have no text."""
+    model = the_models(name) if name else _THE_MODEL
+    match result:
+        case Study():
+            return list(_of_study(result))
+        case Characteristics():
+            return [[_of_characteristics(result)]]
+        case Fit():
+            return [[Statement(_contents(result, model), ["model"])]]
+        case Validation():
+            first = result.method_names[0]
+            rows = result.estimates[result.estimates["method"] == first]
+            setting = _ON_FOLDS if first == "cv" else _ON_BOOTSTRAPS
+            return [_of_one(rows, setting, model, result.level)]
+        case Evaluation():
+            setting = _APPARENT if result.apparent else _ON_NEW
+            return [_of_one(result._overall_rows(), setting, model, result.level)]
+        case LeaveOut():
+            rows = result.estimates[result.estimates["method"] == "pooled"]
+            return [_of_one(rows, _POOLED(column=result.groups.column), model, result.groups.level)]
+        case Comparison():
+            setting = _ON_NEW if result.fits else _ON_FOLDS
+            shown = ["comparison"]
+            return [
+                _of_several(result.estimates, setting, result.names, result.level, shown, shown)
+            ]
+        case AddedValue():
+            return [_of_added_value(result, model)]
+    return []
+
+
+def _of_characteristics(result: Characteristics) -> Statement:
+    n = result.estimates.loc[result.estimates["statistic"] == "n", "estimate"].max()
+    by = _BY(column=result.grouping) if result.grouping else ""
+    return Statement(_DESCRIBED(n=int(n), by=by), ["characteristics"])
+
+
+def _contents(fit: Fit, model: Note) -> Note:
+    parts = [IN_PROSE(name=name) for name in fit.needed.named]
+    if len(parts) > _MOST_NAMED:
+        parts = [_VARIABLES(n=len(parts))]
+    kept, n = len(fit.selected), len(fit._layout.block)
+    if n and (kept or parts):
+        parts.append(_KEPT_ALL(n=n) if kept == n else _KEPT(kept=kept or "none", n=n))
+    return _USED(model=model, parts=parts) if parts else _USED_NOTHING(model=model)
+
+
+def _of_one(estimates: pd.DataFrame, setting: Note, model: Note, level: float) -> _Paragraph:
+    rows = overall(estimates)
+    ranking = [measured(rows, key, level) for key in discrimination(rows)]
+    if not ranking:
+        return []
+    if model != _THE_MODEL:
+        setting = _SETTING_OF(model=model, setting=setting)
+    paragraph = [Statement(_CLAUSES(setting=setting, clauses=ranking), ["performance", CURVES])]
+    if clauses := [measured(rows, key, level) for key in calibration(rows)]:
+        paragraph.append(
+            Statement(_SENTENCE(clause=_AND(clauses=clauses)), ["performance"], cites=False)
+        )
+    return paragraph
+
+
+def _of_several(
+    estimates: pd.DataFrame,
+    setting: Note,
+    models: Sequence[str],
+    level: float,
+    values_in: Sequence[str],
+    differences_in: Sequence[str],
+) -> _Paragraph:
+    """The first measure of discrimination, and the differences in it."""
+    rows = overall(estimates)
+    for key in discrimination(rows)[:1]:
+        clause = _CLAUSES(setting=setting, clauses=[measured(rows, key, level, models)])
+        gaps = list(differences(rows, key, level))
+        cites = differences_in != values_in
+        return [
+            Statement(clause, values_in),
+            *(Statement(gap, differences_in, cites and gap is gaps[-1]) for gap in gaps),
+        ]
+    return []
+
+
+def _of_added_value(result: AddedValue, model: Note) -> _Paragraph:
+    test = global_test(result[ADDED_VALUE], model, result.level, has_terms=bool(result.named))
+    shown = ["gains"]
+    called = {WITHOUT: "the model without the features", WITH: "the model with the features"}
+    rows = result.estimates.replace(dict.fromkeys(("model", "first", "second"), called))
+    gains = _of_several(rows, _ON_FOLDS, list(called.values()), result.level, shown, shown)
+    return [Statement(test, [ADDED_VALUE]), *gains]
+
+
+def _of_study(study: Study) -> Iterator[_Paragraph]:
+    name, development = study._principal, study._cohorts[DEVELOPMENT].comparison
+    level, model = development.level, the_models(name)
+    sizes = [_HAD(cohort=the_cohort(n), size=own.size()) for n, own in study._cohorts.items()]
+    yield [Statement(_SENTENCE(clause=_SIZES(cohorts=sizes)), ["flow"])]
+    exhibits = [f"{kind}: {name}" for kind in ("model", "nomogram", "equation")]
+    tests = study.estimates[study.estimates["statistic"] == ADDED_VALUE]
+    yield [
+        Statement(_contents(study.fits[name], model), exhibits),
+        *(
+            Statement(
+                global_test(row, the_models(str(row.model)), level, has_terms=True), [ADDED_VALUE]
+            )
+            for row in tests.itertuples()
+        ),
+    ]
+    for cohort in study._cohorts:
+        rows = overall(study.estimates[study.estimates["cohort"] == cohort])
+        setting = (_CROSS_VALIDATED if cohort == DEVELOPMENT else _IN_COHORT)(
+            cohort=the_cohort(cohort)
+        )
+        shown = ["performance", CURVES]
+        paragraph = _of_several(rows, setting, development.names, level, shown, ["differences"])
+        own = rows[rows["model"] == name]
+        if clauses := [measured(own, key, level) for key in calibration(own)]:
+            paragraph.append(Statement(_THERE(model=model, clauses=clauses), ["measures"]))
+        yield paragraph

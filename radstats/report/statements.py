@@ -1,0 +1,145 @@
+"""Clauses of a Results section, from tidy rows. None claims more than its interval shows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from radstats.notes import Note, Sentence, the_models
+from radstats.outcomes.metric import METRICS, Key
+from radstats.tables.cells import Cell, Interval, Number, PValue, Range, Text
+from radstats.tables.statistics import cell_for
+from radstats.tables.styles import Written
+from radstats.verbs.performance.rows import by_key, label_of
+
+_VALUE = Sentence("results_value", "{estimate} ({percent:g}% CI {limits})")
+_FOR_MODEL = Sentence("results_for_model", "{value} for {model}")
+_WAS = Sentence("results_was", "the {label} was {values:and}")
+_WAS_LOWER = Sentence("results_was_lower", "the {label:lower} was {values:and}")
+_GAP = Sentence("results_gap", "difference {estimate}, {percent:g}% CI {limits}; {test}")
+_UNTESTED_GAP = Sentence("results_untested_gap", "difference {estimate}")
+_WITH_GAP = Sentence("results_with_gap", "{model} ({gap})")
+DIFFERENT = Sentence(
+    "results_different", "The {label} was {direction} for {first} than for {second} ({gap})"
+)
+_NOT_SHOWN = Sentence(
+    "results_not_shown", "No difference in {label} from {second} was shown for {firsts:or}"
+)
+_INFORMATIVE = Sentence(
+    "results_informative",
+    "A global test found that the features of {model} held information on the outcome{beyond} "
+    "({test}), which does not by itself show better prediction",
+)
+_UNINFORMATIVE = Sentence(
+    "results_uninformative",
+    "A global test did not show that the features of {model} held information on the "
+    "outcome{beyond} ({test})",
+)
+_BEYOND = Sentence("results_beyond", " beyond its other terms")()
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A sentence that lacks its full stop, and the names of the exhibits that bear it out."""
+
+    clause: Note
+    shown_in: Sequence[str]
+    cites: bool = True
+
+
+def overall(estimates: pd.DataFrame) -> pd.DataFrame:
+    """The rows that are of all patients, and of no one term or threshold."""
+    keys = [key for key in ("group", "term", "threshold") if key in estimates]
+    return estimates[estimates[keys].isna().all(axis=1) & estimates["estimate"].notna()]
+
+
+def discrimination(rows: pd.DataFrame) -> list[Key]:
+    """The measures of ranking that a text quotes: of the whole outcome, and at the last horizon."""
+    names = [name for name, metric in METRICS.items() if metric.chance and metric.headline]
+    keys = [key for key in by_key(rows[rows["statistic"].isin(names)]) if key.level is None]
+    return list({key.statistic: key for key in sorted(keys, key=lambda k: k.time or 0)}.values())
+
+
+def calibration(rows: pd.DataFrame) -> list[Key]:
+    """A slope, and the intercept at the last horizon."""
+    names = [name for name, metric in METRICS.items() if metric.faults and metric.headline]
+    keys = [key for key in by_key(rows[rows["statistic"].isin(names)]) if key.level is None]
+    ordered = sorted(keys, key=lambda key: key.time or 0)
+    return list({METRICS[key.statistic].ideal: key for key in ordered}.values())[::-1]
+
+
+def measured(rows: pd.DataFrame, key: Key, level: float, names: Sequence[str] = ()) -> Note:
+    """Such as "the AUC was 0.71 (95% CI 0.63–0.79)", for each of the models with these names."""
+    own = by_key(rows[rows["statistic"] == key.statistic])[key]
+    values = [_value(own[0], level)]
+    if names:
+        found = sorted(
+            (row for row in own if row.model in names), key=lambda r: names.index(r.model)
+        )
+        values = [
+            _FOR_MODEL(value=_value(row, level), model=the_models(row.model)) for row in found
+        ]
+    label = label_of(key)
+    is_word = label.split()[0].istitle() and label.split()[0] not in ("C", "Cox", "Brier")
+    return (_WAS_LOWER if is_word else _WAS)(label=label, values=values)
+
+
+def differences(rows: pd.DataFrame, key: Key, level: float) -> Iterator[Note]:
+    """A model is higher or lower only if both its interval and its adjusted test say so."""
+    pairs = by_key(rows[rows["statistic"] == f"{key.statistic}_difference"]).get(key, [])
+    undecided: dict[str, list[Note]] = {}
+    for row in pairs:
+        first, gap = the_models(row.first), _gap(row, level)
+        if (row.lower > 0 or row.upper < 0) and _p_value(row) < 1 - level:
+            direction = "higher" if row.lower > 0 else "lower"
+            second = the_models(row.second)
+            yield DIFFERENT(
+                label=label_of(key), direction=direction, first=first, second=second, gap=gap
+            )
+        else:
+            undecided.setdefault(row.second, []).append(_WITH_GAP(model=first, gap=gap))
+    for name, firsts in undecided.items():
+        yield _NOT_SHOWN(label=label_of(key), second=the_models(name), firsts=firsts)
+
+
+def global_test(row: Any, model: Note, level: float, *, has_terms: bool) -> Note:
+    sentence = _INFORMATIVE if _p_value(row) < 1 - level else _UNINFORMATIVE
+    return sentence(model=model, beyond=_BEYOND if has_terms else "", test=_test(row))
+
+
+def _p_value(row: Any) -> float:
+    adjusted = getattr(row, "p_adjusted", None)
+    return float(row.p_value if adjusted is None or pd.isna(adjusted) else adjusted)
+
+
+def _test(row: Any) -> Written:
+    template = "adjusted p = {}" if _p_value(row) > row.p_value else "p = {}"
+    return Written.of(Text(template, PValue(_p_value(row))))
+
+
+def _parts(row: Any) -> tuple[Cell, Cell]:
+    """The estimate and its limits, if it has any, as the tables round them."""
+    cell = cell_for(row.statistic, row.estimate, row.lower, row.upper)
+    if not isinstance(cell, Interval):
+        return cell, None
+    return Number(cell.value, cell.digits), Range(cell.lower, cell.upper, cell.digits)
+
+
+def _value(row: Any, level: float) -> str:
+    estimate, limits = _parts(row)
+    if limits is None:
+        return Written.of(estimate)
+    return _VALUE(estimate=Written.of(estimate), percent=100 * level, limits=Written.of(limits))
+
+
+def _gap(row: Any, level: float) -> Note:
+    estimate, limits = _parts(row)
+    if limits is None:
+        return _UNTESTED_GAP(estimate=Written.of(estimate))
+    return _GAP(
+        estimate=Written.of(estimate),
+        percent=100 * level,
+        limits=Written.of(limits),
+        test=_test(row),
+    )

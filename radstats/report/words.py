@@ -1,0 +1,155 @@
+"""A report's words for its rows, its event and its unit of time, as stated or as the data show."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from radstats.data.cohorts.flow import Flow
+from radstats.data.layout import _ROWS_AND_PATIENTS, Counts, Response
+from radstats.errors import OptionError, check_choice, listed
+from radstats.inference.binary.rows import EVENT_COUNT, EVENT_COUNT_IN_CLUSTERS
+from radstats.notes import PATIENTS, Note, Sentence, Words
+from radstats.report.formulas import Predictors
+from radstats.report.placed import Placed
+from radstats.result import Result, Source
+from radstats.tables.labels import Labels
+from radstats.tables.styles import Style, plain
+from radstats.tables.wording import Wording
+from radstats.verbs.describe.table_one_result import Characteristics
+from radstats.verbs.study.result import Study
+
+_LESIONS, _OBSERVATIONS = ("lesion", "lesions"), ("observation", "observations")
+_UNIT = re.compile(r"(?<![a-z])(?:hours|days|weeks|months|years)(?![a-z])", re.IGNORECASE)
+_EXAMPLE = "{'event': 'death', 'time': 'months', 'row': 'nodule'}"
+
+_BASED_ON = Sentence("words_based_on", "based on {terms}")
+_NO_EVENT = Sentence(
+    "words_no_event",
+    "The text has no word for the event, {event}. Give one, as in words={{'event': 'death'}}.",
+)
+_NO_UNIT = Sentence(
+    "words_no_unit",
+    "Times have no unit, since the name {column!r} gives none. State it, as in "
+    "words={{'time': 'months'}}.",
+)
+_ROW_GUESSED = Sentence(
+    "words_row_guessed",
+    "Some patients have several rows, which the text calls {#rows}. For another word, give "
+    "words={{'row': 'scan'}}.",
+)()
+
+
+@dataclass(frozen=True)
+class ManuscriptWording(Wording):
+    """In a manuscript, a formula is put into words."""
+
+    def formula(self, formula: str) -> str:
+        if "~" not in formula:
+            return super().formula(formula)
+        return self.note(_BASED_ON(terms=Predictors.of(formula).in_words()))
+
+
+@dataclass(frozen=True)
+class Voice:
+    """What the user said of how a report is written."""
+
+    style: Style
+    labels: Labels
+    stated: Mapping[str, Any]
+
+    def wording(self, results: Sequence[Result]) -> Wording:
+        """The user's labels come first, then those of the results' data, from the last back."""
+        labels = self.labels.over(Source.joined(result.source for result in results).labels)
+        responses = _responses(results)
+        events = dict.fromkeys(str(response.coding) for response in responses)
+        if "event" in self.stated and len(events) > 1:
+            raise OptionError(
+                f"words= names one event, and this report's models have several: {listed(events)}. "
+                "Leave 'event' out, or make a report for each."
+            )
+        words = Words(
+            self.stated.get("row") or _row(results),
+            self.stated.get("event", ""),
+            self.stated.get("time") or _time_unit(responses, labels),
+        )
+        return ManuscriptWording(self.style, labels, words)
+
+    def reminders(self, results: Sequence[Result]) -> Iterator[Note]:
+        """The words that the authors have yet to supply or confirm."""
+        words, responses = self.wording(results).words, _responses(results)
+        if not words.event and len({str(response.coding) for response in responses}) == 1:
+            yield _NO_EVENT(event=responses[0].coding.phrase())
+        if not words.time:
+            yield from (_NO_UNIT(column=column) for column in _time_columns(responses)[:1])
+        if "row" not in self.stated and words.row != PATIENTS:
+            yield _ROW_GUESSED
+
+
+def checked_words(words: object) -> dict[str, Any]:
+    if not isinstance(words, Mapping | None):
+        raise OptionError(f"words must be a dict, such as {_EXAMPLE}.")
+    checked: dict[str, Any] = {}
+    for key, word in (words or {}).items():
+        check_choice("words", key, ("event", "time", "row"))
+        match key, word:
+            case "row", (str(one), str(several)):
+                checked[key] = plain(one), plain(several)
+            case "row", str() if word.strip():
+                if word.endswith("s"):
+                    raise OptionError(
+                        f"The plural of {word!r} is not plain. Give the singular, or both, as in "
+                        "'row': ('metastasis', 'metastases')."
+                    )
+                checked[key] = plain(word), f"{plain(word)}s"
+            case _, str() if word.strip():
+                checked[key] = plain(word)
+            case _:
+                raise OptionError(f"The word for {key!r} must be text, as in {_EXAMPLE}.")
+    return checked
+
+
+def _responses(results: Sequence[Result]) -> list[Response]:
+    return [fit._layout.response for result in results for fit in Placed(result).fits]
+
+
+def _time_columns(responses: Sequence[Response]) -> list[str]:
+    return list(dict.fromkeys(each.time for each in responses if each.time is not None))
+
+
+def _time_unit(responses: Sequence[Response], labels: Labels) -> str:
+    """The one unit that the name or the label of every column of times holds."""
+    units = {
+        " ".join(dict.fromkeys(_UNIT.findall(f"{column} {labels.term(column)}".lower())))
+        for column in _time_columns(responses)
+    }
+    return units.pop() if len(units) == 1 and " " not in min(units) else ""
+
+
+def _row(results: Sequence[Result]) -> tuple[str, str]:
+    """Beside results of one row a patient, no one word but "observation" suits all."""
+    sizes = [size for result in results for size in _sizes(result)]
+    if all(patients in (None, rows) for rows, patients in sizes):
+        return PATIENTS
+    return _OBSERVATIONS if any(patients is None for _, patients in sizes) else _LESIONS
+
+
+def _sizes(result: Result) -> Iterator[tuple[float, float | None]]:
+    """The rows of each sample, and its patients if they were told apart."""
+    counts = [fit._counts for fit in Placed(result).fits]
+    if isinstance(result, Study):
+        counts += [cohort.comparison.counts for cohort in result._cohorts.values()]
+    if isinstance(own := getattr(result, "counts", None), Counts):
+        counts.append(own)
+    yield from ((each.rows, each.patients) for each in counts)
+    yield from ((note.values["rows"], None) for note in EVENT_COUNT.within(result.notes))
+    for note in EVENT_COUNT_IN_CLUSTERS.within(result.notes):
+        yield note.values["rows"], note.values["clusters"]
+    for note in _ROWS_AND_PATIENTS.within(result.notes):
+        yield note.values["rows"], note.values["patients"]
+    if isinstance(result, Characteristics) and result.clustered:
+        largest = result.estimates.groupby("statistic")["estimate"].max()
+        yield largest["n"], largest["patients"]
+    if isinstance(result, Flow) and result.cluster:
+        largest = result.estimates.groupby("statistic")["estimate"].max()
+        yield largest["rows_remaining"], largest["patients_remaining"]

@@ -1,0 +1,110 @@
+import re
+import zipfile
+
+import pytest
+
+import radstats as rs
+from radstats.errors import OptionError
+from radstats.figures.style import COLOURS
+from radstats.tables.document import Exhibit, Heading, Paragraph, Picture
+from tests.report.test_report import example
+from tests.verbs.test_study import DEV, EXTERNAL, QUICK, models
+
+
+def shown(report, part=None):
+    blocks = report._document(part).blocks
+    return [block.title for block in blocks if isinstance(block, Exhibit | Picture)]
+
+
+@pytest.fixture(scope="module")
+def study():
+    cox = models(rs.Cox, "Surv(months, y)")
+    dev, new = (data.assign(months=12 * data.t) for data in (DEV, EXTERNAL["B"]))
+    return rs.study(cox, dev, external={"Lyon": new}, times=12, **QUICK)
+
+
+@pytest.fixture(scope="module")
+def main(study):
+    report = rs.Report(rs.table_one("y ~ age", DEV), study, words={"event": "death"})
+    return report._document("main").blocks
+
+
+def test_a_studys_main_text_is_what_a_journal_prints(main):
+    tables = [block for block in main if isinstance(block, Exhibit)]
+    figures = [block for block in main if isinstance(block, Picture)]
+    assert 3 <= len(tables) <= 5
+    assert 3 <= len(figures) <= 6
+    assert max(len(table.grid.lines) for table in tables) < 30
+    assert figures[0].caption.startswith("Flow of patients")
+    assert any("Combined" in each.caption and "Nomogram" in each.caption for each in figures)
+    assert any("death by 12 months. (A, D)" in each.caption for each in figures)
+    headings = [block.text for block in main if isinstance(block, Heading) and block.level == 1]
+    assert headings == ["Statistical Methods", "Results", "References"]
+
+
+def test_the_text_has_no_code_repeats_nothing_and_cites_every_exhibit(main):
+    text = " ".join(block.text for block in main if isinstance(block, Paragraph))
+    assert not re.search(r"~|cols\(|Surv\(|rs\.[a-z]", text)
+    methods = re.split(r"(?<=\.) (?=[A-Z])", text.partition("Analyses used")[0])
+    assert len(methods) == len(set(methods)) > 15
+    for block in (block for block in main if isinstance(block, Exhibit | Picture)):
+        kind, number = block.label.split()
+        runs = re.findall(rf"{kind}s? (\d)(?:–(\d))?", text)
+        assert any(first <= number <= (last or first) for first, last in runs), block.label
+
+
+def test_a_model_has_one_colour_in_every_panel(study):
+    figure = study.plot("curves")
+    assert [axes.get_title("left") for axes in figure.axes] == list("ABCDEF")
+    for axes in figure.axes:
+        colours = {line.get_label()[:8]: line.get_color() for line in axes.lines}
+        assert [colours[name] for name in study.fits] == list(COLOURS[:3])
+        assert not axes.collections
+
+
+def test_each_part_is_saved_alone_with_the_same_numbers(tmp_path):
+    report = rs.Report(example(questions=("Too few.",)))
+    texts = {}
+    for part in ("main", "supplement", "notes"):
+        report.save(tmp_path / "r.txt", part=part)
+        texts[part] = (tmp_path / "r.txt").read_text("utf-8")
+    for words, part in {
+        "Table 1. A": "main",
+        "Table S1. B": "supplement",
+        "Too few": "notes",
+    }.items():
+        assert [name for name, text in texts.items() if words in text] == [part]
+    with pytest.raises(OptionError, match="supplement"):
+        report.save(tmp_path / "r.txt", part="appendix")
+
+
+def test_word_and_latex_number_the_supplement_by_themselves(tmp_path):
+    rs.Report(example()).move("main", to="supplement").save(tmp_path / "r.docx", tmp_path / "r.tex")
+    with zipfile.ZipFile(tmp_path / "r.docx") as file:
+        xml = file.read("word/document.xml").decode()
+    assert re.findall(r"SEQ (\w+)", xml) == ["Table", "FigureS", "TableS"]
+    assert r"\gdef\thetable{S\arabic{table}}" in (tmp_path / "r.tex").read_text("utf-8")
+    assert (tmp_path / "r-figure-S1.png").exists()
+
+
+def test_any_item_can_be_moved():
+    result, own = example(), rs.Table("Own", ["n"], [[1]])
+    report = rs.Report(result, own, "Aside").move("Table S1", "more", to="main")
+    report.move("A", own, "Aside", to="supplement")
+    assert shown(report, "main") == ["Figure 1. diameter.", "Table 1. B", "Figure 2. More."]
+    assert shown(report, "supplement") == ["Table S1. A", "Table S2. Own"]
+    assert Paragraph("Aside") in report._document("supplement").blocks
+    assert shown(report.move(result, to="supplement"), "main") == []
+    with pytest.raises(OptionError, match="no 'Table 9'"):
+        report.move("Table 9", to="main")
+
+
+def test_the_users_flow_diagram_replaces_the_studys(study):
+    report = rs.Report(study, rs.Flow(DEV))
+    assert [each.part for each in report._find("flow")] == [None, "main", "supplement"]
+
+
+def test_methods_stand_before_the_users_results():
+    blocks = rs.Report("# Introduction", "# Results", example(), "# Discussion")._document("main")
+    headings = [block.text for block in blocks.blocks if isinstance(block, Heading)]
+    assert headings == ["Introduction", "Statistical Methods", "Results", "Discussion"]
