@@ -15,7 +15,7 @@ _TEMPLATES: dict[str, str] = {}
 _NUMERAL = re.compile(r"\d[\d.]*")
 _WORD = re.compile(r"#(rows|row|event)\b")
 # The code of the note that says which level is the event, such as "status = dead".
-_EVENT_CODING = "event_coding"
+EVENT_CODING = "event_coding"
 PATIENTS = ("patient", "patients")
 
 
@@ -101,7 +101,7 @@ class Writer:
         return Words()
 
     def note(self, note: "Note") -> str:
-        if note.code == _EVENT_CODING and self.words.event:
+        if note.code == EVENT_CODING and self.words.event:
             return self.words.event
         pieces = []
         for literal, field, spec, conversion in _parsed(note.code):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from radstats.data.formula.blocks import is_block
 from radstats.data.formula.expressions import parse_expression
-from radstats.data.formula.parse import _products, _split
+from radstats.data.formula.parse import _bare_names, _products, _split
 from radstats.notes import Note, Sentence
 
 IN_PROSE = Sentence("formula_name", "{name:prose}")
@@ -39,7 +39,7 @@ class Predictors:
         pieces = _split(formula)[1]
         for piece in (piece for piece in pieces if not is_block(piece.text)):
             if piece.text.startswith("strata("):
-                strata += parse_expression(piece.text).variables()
+                strata += _bare_names(piece.text, "strata(centre)")
             elif piece.sign == "+":
                 terms += _products(piece)
             else:

@@ -120,6 +120,7 @@ class Manuscript:
                 blocks.append(Heading(heading, 2))
             blocks += [Paragraph(self._written(sentences)) for sentences in paragraphs]
             part.methods += [sentence for sentences in paragraphs for sentence in sentences]
+        blocks += simulated_statement(list(self._placed.values()), part.blocks)
         if len(sections) > 1:
             blocks.append(Heading("Software", 2))
         return [*blocks, Paragraph(software())]

@@ -153,7 +153,7 @@ def test_simulated_data_are_declared_first(tmp_path):
     assert markdown(Report(simulated), tmp_path).startswith("The data are simulated.")
     mixed = markdown(Report(example(), simulated), tmp_path)
     assert mixed.startswith("The data behind Tables 2, S2 and Figure 2 are simulated.")
-    assert "The data are simulated." not in mixed.partition("Statistical Methods")[2]
+    assert "The data are simulated." not in mixed.partition("# Results")[0]
 
 
 def test_tables_and_figures_are_declared_simulated_without_their_result(tmp_path):

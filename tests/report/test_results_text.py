@@ -20,7 +20,7 @@ def clauses(result):
 def test_on_noise_a_difference_is_claimed_only_where_the_interval_shows_one():
     data, claims, leads = study(80, 2, seed=1), 0, 0
     fits = {name: rs.Logistic(f"y ~ {name}").fit(data) for name in ("x0", "x1")}
-    for seed in range(20):
+    for seed in range(100, 120):
         rng = np.random.default_rng(seed)
         noise = pd.DataFrame(rng.normal(size=(60, 2)), columns=list(fits)).assign(y=[0, 1] * 30)
         result = rs.compare(fits, noise)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from radstats.notes import LABELLED, QUESTION, Note, Sentence
+from radstats.notes import EVENT_CODING, LABELLED, QUESTION, Note, Sentence
 from radstats.verbs.compare.result import TIED, Comparison, about, calibration_concerns
 from radstats.verbs.evaluate.result import Evaluation
 from radstats.verbs.performance.breakdown import Breakdown
@@ -44,8 +44,10 @@ class Cohort:
         return _SIZE(rows=counts.rows, patients=patients, events=counts.events)
 
     def notes(self) -> list[str]:
-        """But for the comparison's first, the counts, which the study's table has in a column."""
-        return list(dict.fromkeys([*self.comparison.notes[1:], *self.adapting]))
+        """The first is the counts, which a study's table has unless events are of several kinds."""
+        counts, *others = self.comparison.notes
+        is_plain = getattr(self.comparison.counts.event, "code", "") == EVENT_CODING
+        return list(dict.fromkeys([*([] if is_plain else [counts]), *others, *self.adapting]))
 
     def rows(self) -> pd.DataFrame:
         """A difference goes by its model's name, since the other is always the reference."""

@@ -187,11 +187,11 @@ class Study(Result):
         if not isinstance(fit, RegressionFit):
             return {}
         try:
+            # Unmarked, since the study marks all of its figures if the data are simulated.
+            plot = replace(fit, source=Source()).nomogram(times=times)
             nomogram_of(fit, times)
         except OptionError:
             return {}
-        # Unmarked, since the study marks all of its figures if the data are simulated.
-        plot = replace(fit, source=Source()).nomogram(times=times)
         caption = Text("{}. {}", _NOMOGRAM(model=the_models(name)), _HOW_TO_READ)
         return {f"nomogram: {name}": Plot(caption, plot.draw)}
 
