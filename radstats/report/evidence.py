@@ -161,8 +161,8 @@ def _of_performance(entry: Placed, main: list[str], size: Size) -> Iterator[_Cla
     if resampled or is_on_new_patients(entry):
         yield from ((topic, _IN_METHODS) for topic in ("model", "testing"))
     if is_on_new_patients(entry):
-        yield from ((topic, _IN_METHODS) for topic in ("predictions", "external"))
-    if isinstance(result, LeaveOut):
+        yield "predictions", _IN_METHODS
+    if isinstance(result, LeaveOut) or is_external(entry):
         yield "external", _IN_METHODS
     if _is_cross_validated(result):
         yield "internal", _IN_METHODS

@@ -14,7 +14,7 @@ from radstats.inference.sample_size import SampleSize
 from radstats.inference.survival.power import AUCPower
 from radstats.notes import LABELLED, ModelMethods, Note, Sentence, over_times, the_models
 from radstats.outcomes.metric import METRICS
-from radstats.report.evidence import is_on_new_patients
+from radstats.report.evidence import is_external, is_on_new_patients
 from radstats.report.formulas import Predictors
 from radstats.report.model_names import ModelNames
 from radstats.report.placed import Placed
@@ -28,7 +28,7 @@ from radstats.verbs.describe.screen_result import Screening
 from radstats.verbs.describe.table_one_result import Characteristics
 from radstats.verbs.describe.time_sensitivity import TimeSensitivity
 from radstats.verbs.infer.result import Inference
-from radstats.verbs.study.result import ADDED, EXTERNAL, INTERNAL, Study
+from radstats.verbs.study.result import ADDED, EXTERNAL, FURTHER, INTERNAL, Study
 from radstats.verbs.validate.leave_out import LeaveOut
 from radstats.verbs.validate.result import Validation
 
@@ -36,7 +36,7 @@ Sentences: TypeAlias = tuple[str, ...]
 
 _PATIENTS, _FEATURES, _MODELS = "Patients", "Features", "Model development"
 _OTHER = "Statistical analysis"
-_ORDER = (_PATIENTS, _FEATURES, _MODELS, INTERNAL, ADDED, EXTERNAL, _OTHER)
+_ORDER = (_PATIENTS, _FEATURES, _MODELS, INTERNAL, ADDED, FURTHER, EXTERNAL, _OTHER)
 _HEADINGS: dict[str, tuple[type, ...]] = {
     _PATIENTS: (Flow, Characteristics, DataCheck, SampleSize, AUCPower),
     _FEATURES: (Extraction, AgreementResult, BatchEffects, Screening, TimeSensitivity),
@@ -101,7 +101,9 @@ def _by_heading(result: Result) -> Mapping[str, Sequence[str]]:
     if isinstance(result, Study):
         return result._sections()
     heading = next((h for h, kinds in _HEADINGS.items() if isinstance(result, kinds)), _OTHER)
-    return {EXTERNAL if is_on_new_patients(Placed(result)) else heading: methods_of(result)[1]}
+    if is_on_new_patients(Placed(result)):
+        heading = EXTERNAL if is_external(Placed(result)) else FURTHER
+    return {heading: methods_of(result)[1]}
 
 
 def _restated(sentences: Sequence[str]) -> set[str]:

@@ -165,7 +165,7 @@ def test_a_fit_shown_beside_the_evaluation_of_another_is_asked_about():
     text = asked(whole, held)
     assert "Which model does the study put forward?" in text
     assert "shown (2 predictors, fitted to 300 patients)" in text
-    assert "fitted to 150 rows" in text
+    assert "fitted to 150 patients" in text
     for clear in [(declared.fit(DEV[:150]), held), (whole, half, held), (held,)]:
         assert "two different fits" not in asked(*clear)
 

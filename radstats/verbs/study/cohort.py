@@ -47,7 +47,13 @@ class Cohort:
         """The first is the counts, which a study's table has unless events are of several kinds."""
         counts, *others = self.comparison.notes
         is_plain = getattr(self.comparison.counts.event, "code", "") == EVENT_CODING
-        return list(dict.fromkeys([*([] if is_plain else [counts]), *others, *self.adapting]))
+        found = [LABELLED(label=n, text=t) for n, own in self.scrutiny.items() for t in own.notes]
+        return list(
+            dict.fromkeys([*([] if is_plain else [counts]), *others, *self.adapting, *found])
+        )
+
+    def scrutiny_methods(self) -> list[str]:
+        return [each for own in self.scrutiny.values() for each in own.methods]
 
     def rows(self) -> pd.DataFrame:
         """A difference goes by its model's name, since the other is always the reference."""
@@ -79,8 +85,8 @@ class Cohort:
             | dict.fromkeys(own.case_mix.concerns(), "case_mix")
             for name, own in self.evaluations.items()
         }
-        for name, own in by_model.items():
-            for concern, table in own.items():
+        for name, raised in by_model.items():
+            for concern, table in raised.items():
                 # What holds for every model is about the cohort.
                 if all(concern in others for others in by_model.values()):
                     yield concern, table

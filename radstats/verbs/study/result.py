@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 INTERNAL, ADDED, EXTERNAL = "Internal validation", "Added value", "External validation"
+FURTHER = "Validation in further patients"
 
 # The study's own tables hold these for every model and cohort.
 _SUMMARISED = ("performance", "classification", "net_benefit")
@@ -145,6 +146,9 @@ class Study(Result):
             compared = cohort.comparison.tables()
             others = compared.keys() - {"reclassification"}
             tables |= _owned(name, the_cohort(name), compared, others)
+            for model, own in cohort.scrutiny.items():
+                owner = _MODEL_IN(model=the_models(model), cohort=the_cohort(name))
+                tables |= _owned(f"{model}, {name}", owner, own.tables, ())
             for model, evaluation in cohort.evaluations.items():
                 left_out = (*_SUMMARISED, *self._left_out(model))
                 owner = _MODEL_IN(model=the_models(model), cohort=the_cohort(name))
@@ -203,11 +207,13 @@ class Study(Result):
 
     def _sections(self) -> dict[str, list[str]]:
         """The Methods, by subheading."""
-        development = self._cohorts[DEVELOPMENT].comparison
+        development = self._cohorts[DEVELOPMENT]
+        folds, *others = development.comparison.sentences
+        is_external = len(self.external) == len(self._cohorts) - 1
         sections = {
-            INTERNAL: [development.sentences[0], _ASSESSED, *development.sentences[1:]],
+            INTERNAL: [folds, _ASSESSED, *others, *development.scrutiny_methods()],
             ADDED: [each for test in self._tests.values() for each in test.methods],
-            EXTERNAL: self._external_methods(),
+            EXTERNAL if is_external else FURTHER: self._external_methods(),
         }
         stated = {FROZEN, *(step for model in self._models() for step in model.steps)}
         return {
@@ -216,12 +222,16 @@ class Study(Result):
         }
 
     def _external_methods(self) -> list[str]:
-        cohorts = {name: self._cohorts[name] for name in self.external}
+        cohorts = {name: own for name, own in self._cohorts.items() if name != DEVELOPMENT}
         sizes = [_COHORT(cohort=the_cohort(name), size=own.size()) for name, own in cohorts.items()]
         sentences: list[str] = [_TESTED(cohorts=sizes)] if sizes else []
         for name, cohort in cohorts.items():
             sentences += [LABELLED(label=name, text=each) for each in cohort.adapting]
-            sentences += cohort.comparison.sentences
+            sentences += [
+                LABELLED(label=name, text=each) if is_internal([each]) else each
+                for each in cohort.comparison.sentences
+            ]
+            sentences += cohort.scrutiny_methods()
             for evaluation in cohort.evaluations.values():
                 general = evaluation.overall.methods
                 sentences += [each for each in methods_of(evaluation)[1] if each not in general]
