@@ -77,7 +77,5 @@ described = " + ".join(f"`{name}`" for name in study.inputs["Clinical"])
 groups = f"`{args.cohort}`" if external else ""
 patients = rs.table_one(f"{groups} ~ {described} + {status}", data, cluster=args.cluster)
 report = rs.Report(credit, patients, study, title="A radiomic signature", checklists="CLEAR")
-if not is_timed or (args.times and not args.competing):
-    report.add(study.fits["Combined"].nomogram(times=args.times))
 report.save(*(args.out / f"results.{suffix}" for suffix in ("docx", "html", "tex", "md")))
 print(study, f"Written to {args.out}", sep="\n")

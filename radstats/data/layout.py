@@ -20,10 +20,8 @@ from radstats.stats.round_off import merge_round_off
 
 _COUNTS = Sentence("counts_sentence", "{size}; {events} {events:event|events} ({event}).")
 _COUNTS_PHRASE = Sentence("counts_phrase", "{size}, with {events} {events:event|events} ({event})")
-_ROWS = Sentence("counts_rows", "{rows} {rows:row|rows}")
-_ROWS_AND_PATIENTS = Sentence(
-    "counts_rows_and_patients", "{rows} {rows:row|rows} from {patients} {patients:patient|patients}"
-)
+_ROWS = Sentence("counts_rows", "{rows} {rows:#row|#rows}")
+_ROWS_AND_PATIENTS = Sentence("counts_rows_and_patients", "{rows} {rows:#row|#rows}{patients:from}")
 
 
 @dataclass(frozen=True)

@@ -253,6 +253,11 @@ REFERENCES = {
         "(CLEAR): a step-by-step reporting guideline for authors and reviewers endorsed by ESR "
         "and EuSoMII. Insights Imaging 2023;14:75."
     ),
+    "Kocak et al. 2024": (
+        "Kocak B, Akinci D'Antonoli T, Mercaldo N, et al. METhodological RadiomICs Score "
+        "(METRICS): a quality scoring tool for radiomics research endorsed by EuSoMII. Insights "
+        "Imaging 2024;15:8. doi:10.1186/s13244-023-01572-w"
+    ),
     "Koenderink and van Doorn 1992": (
         "Koenderink JJ, van Doorn AJ. Surface shape and curvature scales. Image Vis Comput "
         "1992;10:557–564."

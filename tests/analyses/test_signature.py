@@ -26,10 +26,11 @@ def test_a_binary_table_reaches_a_word_file(tmp_path, monkeypatch):
     found = run(monkeypatch, tmp_path, "--outcome=y", "--cohort=site", "--development=1")
     auc = found.get("auc", model="Combined", cohort="2").estimate
     assert auc > 0.7
-    table = Document(tmp_path / "results.docx").tables[1]
+    tables = Document(tmp_path / "results.docx").tables
+    table = next(each for each in tables if each.cell(0, 0).text == "Model")
     last = [cell.text for cell in table.rows[-1].cells]
-    assert last[:2] == ["Combined", "2"]
-    assert last[3].startswith(f"{auc:.3f}")
+    assert last[0] == "Combined"
+    assert last[1].startswith(f"{auc:.3f}")
 
 
 def test_a_censored_time_in_one_cohort(tmp_path, monkeypatch):

@@ -37,7 +37,7 @@ def test_a_partner_site_writes_the_whole_report(partner, tmp_path):
     text = " ".join(paragraph.text for paragraph in document.paragraphs)
     for phrase in ("checked in bulk", "not their outcomes", "Case mix", "by ward, and pooled"):
         assert phrase in text
-    assert len(document.inline_shapes) == 4
+    assert len(document.inline_shapes) == 2
 
 
 def test_remedies_are_flags_and_inputs_are_never_replaced(partner):

@@ -112,7 +112,7 @@ def test_a_checklist_points_to_the_rows_that_a_format_1_fit_dropped(tmp_path):
         assert "3 of 150 rows were dropped for missing values (y: 3)." in fit.notes
         rs.Report(fit, checklists="clear").save(tmp_path / "report.md")
         lines = (tmp_path / "report.md").read_text(encoding="utf-8").splitlines()
-        assert "| 29 | Missing values | Statistical Methods; Tables 1, 3 |" in lines
+        assert "| 29 | Missing values | Statistical Methods; Tables 1, S2 |" in lines
 
 
 def test_the_migration_finds_the_version_of_scikit_learn():

@@ -187,7 +187,7 @@ class TimeAUC(SurvivalResult):
             for t in horizons:
                 points = self._roc[(self._roc["model"] == name) & (self._roc["time"] == t)]
                 auc = self.get("auc", model=name, time=t).estimate
-                curves[f"{name}, time {t:g}: AUC {auc:.2f}"] = (
+                curves[f"{name}, time {t:g}: AUC {auc:.3f}"] = (
                     1 - points["specificity"].to_numpy(),
                     points["sensitivity"].to_numpy(),
                 )

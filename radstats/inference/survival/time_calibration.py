@@ -41,7 +41,7 @@ _LOWER_IS_BETTER = Sentence("time_calibration_brier", "A lower Brier score is be
 _GROUPS = Sentence("time_calibration_groups", "Risk by time {time:g}, in groups of predicted risk")
 _METHODS = Sentence(
     "time_calibration_methods",
-    "Risks at time {time:g} were assessed by the Brier score ({@Graf et al. 1999}), the ratio of "
+    "Risks at {time:time} were assessed by the Brier score ({@Graf et al. 1999}), the ratio of "
     "the {curve} risk to the mean predicted risk, and the intercept and slope of a logistic "
     "regression on their logit, with inverse probability of censoring weights.",
 )

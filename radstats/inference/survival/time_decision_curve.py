@@ -22,7 +22,7 @@ from radstats.tables.table import Table
 _CAPTION = Sentence("benefit_at_time", "Net benefit at time {time:g}")
 _CENSORED = Sentence(
     "benefit_censored",
-    "The outcome was the event by time {time:g}, with inverse probability of censoring weights, "
+    "The outcome was the event by {time:time}, with inverse probability of censoring weights, "
     "whose estimation the intervals include.",
 )
 

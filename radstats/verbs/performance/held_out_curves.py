@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 Curve = tuple[np.ndarray, np.ndarray]
 _ROC_GRID = np.linspace(0, 1, 401)
 
-_AT_TIME = Sentence("target_time", " at time {time:g}")
+_AT_TIME = Sentence("target_time", " at {time:time}")
 _FOR_CLASS = Sentence("target_class", " for {level}")
 
 

@@ -18,8 +18,8 @@ _LEAST_CORRECTED_SLOPE = 0.8
 
 _FOR_CLASS = Sentence("key_class", "{label} for {level}")
 _AT_THRESHOLD = Sentence("key_threshold", "{label}, threshold {threshold}")
-_AT_TIME = Sentence("key_time", "{label} at time {time:g}")
-_THEN_AT_TIME = Sentence("key_threshold_time", "{label}, at time {time:g}")
+_AT_TIME = Sentence("key_time", "{label} at {time:time}")
+_THEN_AT_TIME = Sentence("key_threshold_time", "{label}, at {time:time}")
 _AT_CUTOFF = Sentence("key_cutoff", "{label} (cutoff: {cutoff})")
 _FOUND = Sentence("performance_found", "{label} is {estimate}")
 _FOUND_CORRECTED = Sentence("performance_corrected", "{label} after correction is {estimate}")
