@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 from scipy import stats
@@ -84,7 +85,8 @@ def test_family_wise_error_on_noise(cluster):
     errors = naive_errors = 0
     for seed in range(15):
         data = near_copies(80, 60, seed=seed) if cluster else study(80, 60, seed=seed)
-        errors += bool(rs.infer(model, data, n_resamples=20).significant)
+        result = rs.infer(model, data, n_resamples=20)
+        errors += bool(result.significant or result.clusters)
         naive_errors += model.fit(data)._coefficients.p_value[1:].min() < 0.05
     # At a true 5%, more than 2 of 15 has a chance of 4%.
     assert errors <= 2
@@ -110,9 +112,31 @@ def test_cox():
     assert found.lower < np.exp(0.8) < found.upper
 
 
+def test_near_copies_hide_each_other_as_terms_but_are_found_as_a_cluster():
+    rng = np.random.default_rng(0)
+    factors = rng.normal(size=(150, 6))
+    data = pd.DataFrame(factors.repeat(5, axis=1) + rng.normal(0, 0.1, (150, 30))).add_prefix("x")
+    # The first five features only repeat age, which is a named term.
+    data["age"] = np.exp(factors[:, 0])
+    data["y"] = rng.logistic(size=150) < 1.5 * factors[:, 0] + 1.2 * factors[:, 1]
+    declared = rs.Logistic("y ~ log(age) + cols('x*')", steps=[rs.KeepPredictive(top=8)])
+    result = rs.infer(declared, data, n_resamples=20)
+    assert set(result.significant) <= {"log(age)"}
+    assert [sorted(each) for each in result.clusters.values()] == [[f"x{j}" for j in range(5, 10)]]
+    assert result.get("marginal_association", term="x5").z > 3
+    assert result.get("marginal_association", group="Cluster 1").n_features == 5
+    assert result["marginal_association"].p_value == (
+        rs.added_value(declared, data, n_resamples=2)["added_value"].p_value
+    )
+    assert result.concerns() == []
+    assert "related to the outcome, given log(age), without adjustment" in result.methods()
+    assert "Cluster 1" in repr(rs.Report(result))
+
+
 def test_an_empty_model_is_a_result():
     result = rs.infer(rs.Logistic("y ~ .", steps=[rs.KeepPredictive(min_auc=0.99)]), study())
-    assert result.tidy().p_value.dropna().eq(1).all()
+    assert result.tidy().query("statistic == 'coefficient'").p_value.eq(1).all()
+    assert result.clusters == {}
     assert "No term is significant" in repr(rs.Report(result))
 
 

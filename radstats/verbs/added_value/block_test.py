@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from radstats.data.formula.terms import Terms, term_label
 from radstats.data.sample import Sample
 from radstats.errors import FitError
 from radstats.models.chain import Chain
@@ -56,7 +57,7 @@ def block_test(chain: Chain, sample: Sample, level: float, seed: int) -> Finding
     observed = ~np.any([np.zeros(len(sample), dtype=bool), *gaps.values()], axis=0)
     lacking = names(name for name, own in gaps.items() if own.any())
     with one_blas_thread():
-        tested = _prepared(chain, sample, seed).take(observed)
+        tested = prepared_block(chain, sample, seed).take(observed)
         if not kind_of(tested.outcome).limiting_count(tested.outcome):
             raise FitError(
                 "added_value needs rows with the event and rows without, among those whose named "
@@ -73,7 +74,7 @@ def block_test(chain: Chain, sample: Sample, level: float, seed: int) -> Finding
         "events": int(tested.outcome.events.sum()),
         "n_features": found.n_features,
     }
-    adjusted = bool(chain.terms.products)
+    adjusted = bool(named_terms(chain.terms))
     dropped = () if observed.all() else (_OBSERVED(n=int((~observed).sum()), columns=lacking),)
     quoted = Written.of(Text("p = {}", PValue(p_value)))
     doubt = ask(_NOT_SHOWN(what=_GAIN if adjusted else _SIGNAL, value=quoted), _WORTH)
@@ -87,6 +88,11 @@ def block_test(chain: Chain, sample: Sample, level: float, seed: int) -> Finding
     )
 
 
+def named_terms(terms: Terms) -> tuple[str, ...]:
+    """What the features are tested beside, as the formula writes it."""
+    return (*map(term_label, terms.products), *(f"strata({name})" for name in terms.strata))
+
+
 def without_block(chain: Chain) -> Chain:
     """The model of the named terms alone."""
     return Chain(
@@ -97,7 +103,7 @@ def without_block(chain: Chain) -> Chain:
     )
 
 
-def _prepared(chain: Chain, sample: Sample, seed: int) -> Sample:
+def prepared_block(chain: Chain, sample: Sample, seed: int) -> Sample:
     """The block after the model's steps, and each signature's part after that signature's own."""
     sample = _after(chain.steps, sample, seed)
     if not (isinstance(chain, SignatureChain) and any(each.steps for each in chain.recipes)):

@@ -18,7 +18,7 @@ from radstats.resampling.plans import DEFAULT_FOLDS
 from radstats.result import Source, tidy_frame
 from radstats.runner.checkpoint import Folder
 from radstats.stats.splits import DEFAULT_SEED
-from radstats.verbs.added_value.block_test import block_test, without_block
+from radstats.verbs.added_value.block_test import block_test, named_terms, without_block
 from radstats.verbs.added_value.result import WITH, WITHOUT, AddedValue
 from radstats.verbs.performance.rows import without_empty_columns
 from radstats.verbs.performance.shared_folds import Folding, SharedFolds
@@ -70,11 +70,14 @@ def added_value(
     See Also
     --------
     study : The same test within a whole study.
-    infer : Which single features matter.
+    infer : Which clusters and single features matter.
 
     References
     ----------
-    Hemerik et al. (2020); Nadeau and Bengio (2003).
+    Hemerik J, Goeman JJ, Finos L. Robust testing in generalized linear models by sign flipping
+    score contributions. J R Stat Soc B 2020;82:841–864.
+
+    Nadeau C, Bengio Y. Inference for the generalization error. Mach Learn 2003;52:239–281.
 
     Examples
     --------
@@ -116,7 +119,7 @@ def added_value(
         notes=(counts, *prepared.notes, *chain.notes, *findings.notes),
         source=Source.of(data),
         model=ModelMethods(_MODEL(model=model.describe()), steps),
-        named=chain.terms.variables,
+        named=named_terms(chain.terms),
         plan=folds.plan.phrase(),
         level=level,
         rows_used=pd.Series(prepared.used, index=data.index),

@@ -14,6 +14,7 @@ from radstats.tables.cells import Cell, Name, Percent, PValue, Text
 from radstats.tables.statistics import cell_for, label_for
 from radstats.tables.styles import plain
 from radstats.tables.table import Row, Table
+from radstats.verbs.infer.clusters import ASSOCIATION, FeatureClusters
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,12 +26,14 @@ _UNSETTLED = Sentence(
 )
 _MORE_SPLITS = Sentence("infer_more_splits", "Does it hold with a larger n_resamples?")()
 _NONE_SIGNIFICANT = Sentence(
-    "infer_none_significant", "No term is significant once selection is allowed for."
+    "infer_none_significant",
+    "No term is significant once selection is allowed for, nor are the features as a whole.",
 )()
 _ANY_MATTER = Sentence("infer_any_matter", "Is any feature shown to matter?")()
 _FROM_SPLITS = Sentence(
     "infer_from_splits",
-    "From {n} splits of the patients into a selecting and a testing half. The {p}-values and "
+    "From {n} splits of the patients into a selecting and a testing half. Each {p}-value tests "
+    "that the term adds nothing to the other named terms and selected features. The {p}-values and "
     "intervals allow for the selection and for all terms at once.",
 )
 _RATIOS = Sentence(
@@ -46,8 +49,8 @@ _NOT_SHOWN = Sentence(
 )
 _TESTED = Sentence(
     "infer_tested",
-    "The terms of the model {model:formula} were tested by repeated sample splitting "
-    "({@Meinshausen et al. 2009}).",
+    "The terms of the model {model:formula} were tested, each given the others, by repeated "
+    "sample splitting ({@Meinshausen et al. 2009}).",
 )
 _SPLITTING = Sentence(
     "infer_splitting",
@@ -63,9 +66,10 @@ _ROBUST = Sentence("infer_robust", ", with errors no smaller than the cluster-ro
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Inference(Result):
-    """Every named term and candidate feature, with p-values that allow for all of them."""
+    """Clusters of features, and single terms, with p-values that allow for all of their kind."""
 
     model: RegressionModel
+    by_cluster: FeatureClusters
     ratio: str
     n_resamples: int
     level: float
@@ -74,9 +78,14 @@ class Inference(Result):
 
     @property
     def significant(self) -> list[str]:
-        """The terms whose p-value is below 1 − ``level``."""
+        """The terms that matter given the others, with a p-value below 1 − ``level``."""
         terms = self._terms()
         return terms.loc[terms["p_value"] < 1 - self.level, "term"].tolist()
+
+    @property
+    def clusters(self) -> dict[str, list[str]]:
+        """The features of each cluster that is related to the outcome, the strongest first."""
+        return self.by_cluster.members()
 
     def concerns(self) -> list[str]:
         terms = self._terms()
@@ -84,7 +93,7 @@ class Inference(Result):
         unsettled = terms.loc[(margin > 0) & (margin < 2 * terms["p_mc_error"]), "term"].tolist()
         if unsettled:
             return [ask(_UNSETTLED(terms=names(unsettled)), _MORE_SPLITS)]
-        if self.significant:
+        if self.significant or self[ASSOCIATION].p_value < 1 - self.level:
             return []
         return [ask(_NONE_SIGNIFICANT, _ANY_MATTER)]
 
@@ -133,7 +142,7 @@ class Inference(Result):
         columns = ["Term", "Selected", with_interval(label_for(self.ratio), self.level), "p"]
         caption = Text("{}: inference after selection", self.model.title)
         table = Table(caption, columns, rows or [Row(["None", None, None, None])], notes=notes)
-        return {"terms": table}
+        return {"terms": table, "clusters": self.by_cluster.table(self.level)}
 
     def _plots(self) -> dict[str, Plot]:
         bounded = [row for row in self._shown() if np.isfinite(row.upper)]
@@ -162,4 +171,5 @@ class Inference(Result):
                 rows=_REAL_ROWS if adds_rows else "",
                 errors=_ROBUST if self.model.cluster else "",
             ),
+            *self.by_cluster.methods,
         ]

@@ -1,4 +1,4 @@
-"""P-values and intervals that stay valid after selection, by repeated sample splitting."""
+"""P-values that stay valid after selection: of clusters, and of terms by sample splitting."""
 
 import math
 from collections import Counter
@@ -20,6 +20,7 @@ from radstats.result import Source, tidy_frame
 from radstats.runner.checkpoint import Checkpoint, Folder
 from radstats.runner.parallel import run
 from radstats.stats.splits import DEFAULT_SEED, child_seed
+from radstats.verbs.infer.clusters import FeatureClusters
 from radstats.verbs.infer.result import Inference
 from radstats.verbs.infer.split_tests import SplitTests, Splitting, TermTest, select_and_test
 
@@ -43,12 +44,18 @@ def infer(
     n_jobs: int | None = None,
     checkpoint: Folder | None = None,
 ) -> Inference:
-    """Test the terms of a model that selects features (Meinshausen et al. 2009).
+    """Test which features matter to a model that selects them, as two families of hypotheses.
 
-    Each split runs every step on half of the patients, then fits the named terms and the selected
-    features, unpenalised, to the other half. The p-values control the family-wise error over all
-    terms and candidate features, provided that selection keeps those that truly matter. The
-    intervals are the values that the same test does not reject (Dezeure et al. 2015).
+    Clusters of correlated features are tested on all the patients, from the whole block down
+    (Meinshausen 2008). Their null hypothesis is marginal: no feature of the cluster is related to
+    the outcome, given the named terms but not the other features.
+
+    Terms are tested given the other selected features (Meinshausen et al. 2009). Each split runs
+    every step on half of the patients, then fits the named terms and the selected features,
+    unpenalised, to the other half. That assumes that selection keeps the features that truly
+    matter. The intervals are the values that this test does not reject (Dezeure et al. 2015).
+
+    The p-values of each family control its family-wise error.
 
     Parameters
     ----------
@@ -63,16 +70,21 @@ def infer(
     Returns
     -------
     Inference
-        Each term's coefficient, ratio and p-value, and how often each feature was selected.
+        ``clusters`` and the rows of ``"marginal_association"``; then ``significant``, each term's
+        coefficient, ratio and p-value, and how often each feature was selected.
 
     See Also
     --------
     validate : How well the model predicts.
+    added_value : How much the whole block adds.
     screen : One feature at a time.
 
     References
     ----------
-    Meinshausen et al. (2009); Dezeure et al. (2015).
+    Meinshausen N. Hierarchical testing of variable importance. Biometrika 2008;95:265–278.
+
+    Meinshausen et al. (2009); Dezeure et al. (2015); Hemerik et al. (2020); Westfall and Young
+    (1993).
 
     Examples
     --------
@@ -129,8 +141,10 @@ def infer(
             }
             rows.append({"statistic": "selection_frequency", "term": term} | frequency)
     failed = [_UNTESTED(n=n, total=n_resamples, reason=why) for why, n in failures.items()]
+    by_cluster = FeatureClusters.of(chain, sample, level, seed)
     return Inference(
-        estimates=tidy_frame(rows),
+        estimates=tidy_frame([*rows, *by_cluster.rows]),
+        by_cluster=by_cluster,
         notes=(chain.layout.counted(sample).sentence(), *prepared.notes, *chain.notes, *failed),
         source=Source.of(data),
         model=model,
