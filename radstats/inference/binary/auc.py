@@ -60,7 +60,7 @@ _CLUSTERED_VARIANCE = Sentence(
     "a nonparametric variance that allows for clustering ({@Obuchowski 1997})",
 )
 _VARIANCE = Sentence("auc_variance", "a nonparametric variance ({@DeLong et al. 1988})")
-_ON_LOGITS = Sentence("auc_on_logits", "{variance} and a logit-scale interval for each AUC")
+ON_LOGITS = Sentence("auc_on_logits", "{variance}, and a logit-scale interval for each AUC")
 _SYMMETRIC = Sentence("auc_symmetric", "{variance} and a symmetric Wald interval")
 
 
@@ -232,7 +232,7 @@ def _is_centred_on_logits(row: dict[str, Any]) -> bool:
 
 def variance_phrase(clustered: bool, method: str = "logit") -> Note:
     variance = _CLUSTERED_VARIANCE() if clustered else _VARIANCE()
-    return _ON_LOGITS(variance=variance) if method == "logit" else _SYMMETRIC(variance=variance)
+    return ON_LOGITS(variance=variance) if method == "logit" else _SYMMETRIC(variance=variance)
 
 
 def roc_figure(

@@ -12,6 +12,7 @@ from scipy import special
 from radstats.errors import DataError, OptionError, check_count, check_fraction
 from radstats.inference.binary.auc import (
     AUC,
+    ON_LOGITS,
     Curve,
     auc_row,
     interval_notes,
@@ -298,6 +299,7 @@ def hanley_mcneil(
     design = _FROM_COUNTS()
     if correlation:
         design = _CORRELATED(design=design, r=correlation)
+    design = ON_LOGITS(variance=design)
     return _comparison(
         rows,
         [_difference(rows, ("First", "Second"), "model", se, level, np.inf)],
