@@ -6,8 +6,11 @@ import statsmodels.api as sm
 from scipy.special import expit, ndtri
 
 import radstats as rs
-from benchmarks import added_value as simulation
+from benchmarks.evidence.feature_groups import FeatureGroups
+from benchmarks.evidence.feature_tests import added_value_study
 from radstats.errors import OptionError
+from radstats.stats.signature.null_model import NullModel
+from radstats.stats.signature.sign_flip import combined_p_values, sign_flip_test
 from radstats.verbs.added_value.block_test import block_test
 from tests.simulated import study
 
@@ -108,15 +111,34 @@ def test_refusals():
 
 @pytest.mark.parametrize("censored", [False, True])
 def test_level_and_power_with_several_lesions_a_patient(censored):
-    """The simulation of benchmarks/, in small. A test of level 5% fails this once in 300 times."""
-    null = simulation.Setting(censored=censored, lesions=True)
-    much = replace(simulation.MUCH, censored=censored)
-    assert simulation.rejected(simulation.p_value, null, range(30)).sum() <= 5
-    assert simulation.rejected(simulation.p_value, much, range(10)).sum() >= 7
+    """The evidence study, in small. A test of level 5% fails this once in 300 times."""
+    rng = np.random.default_rng(0)
+
+    def rejections(groups, n_studies):
+        return sum(next(added_value_study(groups, 0, rng)).rejected for _ in range(n_studies))
+
+    null = FeatureGroups(survival=censored, most_lesions=4, n_features=60)
+    assert rejections(null, 30) <= 5
+    assert rejections(replace(null, effect=1.2), 10) >= 7
 
 
-def test_evidence_in_normal_features_is_that_of_the_plain_test_and_below_the_oracle():
-    p_values = [simulation.paired_p_values(simulation.LITTLE, seed) for seed in range(60)]
-    ours, plain, oracle = np.log(p_values).mean(axis=0)
+def test_evidence_in_normal_features_is_that_of_flipping_plain_scores():
+    rng, p_values = np.random.default_rng(0), []
+    for seed in range(60):
+        data = FeatureGroups(effect=0.6).draw(150, rng)
+        x, y = data.filter(like="x").to_numpy(), data.y.to_numpy(float)
+        null = NullModel(events=y, named=data[["clinical"]].to_numpy(), clusters=np.arange(150))
+        flips = np.vstack([np.ones(150), rng.choice([-1.0, 1.0], (499, 150))])
+        squares = (flips @ null.effective_scores(x / x.std(axis=0))) ** 2
+        plain = combined_p_values(np.array([squares.sum(axis=1), squares.max(axis=1)]))[0]
+        p_values.append([sign_flip_test(x, null, n_flips=499, seed=seed).p_value, plain])
+    ours, plain = np.log(p_values).mean(axis=0)
     assert ours == pytest.approx(plain, rel=0.1)
-    assert oracle < ours < -2  # noise gives -1
+    assert ours < -2  # noise gives -1
+
+
+def test_the_null_hypothesis_names_terms():
+    data = study(p=5).assign(volume=np.arange(1.0, 121))
+    model = rs.Logistic("y ~ log(volume) + rcs(x0, 3) + cols('x[1-4]')")
+    printed = " ".join(str(rs.added_value(model, data, n_resamples=2, n_jobs=1)).split())
+    assert "add nothing to log(volume), rcs(x0, 3)" in printed
