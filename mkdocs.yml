@@ -59,6 +59,7 @@ nav:
   - Inference and output:
       - validation.md
       - comparing-models.md
+      - infer.md
       - statistics.md
       - survival-statistics.md
       - agreement.md

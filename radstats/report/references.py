@@ -315,6 +315,9 @@ REFERENCES = {
         "McNemar Q. Note on the sampling error of the difference between correlated proportions "
         "or percentages. Psychometrika 1947;12:153–157."
     ),
+    "Meinshausen 2008": (
+        "Meinshausen N. Hierarchical testing of variable importance. Biometrika 2008;95:265–278."
+    ),
     "Meinshausen and Bühlmann 2010": (
         "Meinshausen N, Bühlmann P. Stability selection. J R Stat Soc Series B 2010;72:417–473."
     ),
@@ -429,6 +432,10 @@ REFERENCES = {
     "White and Royston 2009": (
         "White IR, Royston P. Imputing missing covariate values for the Cox model. Stat Med "
         "2009;28:1982–1998."
+    ),
+    "Westfall and Young 1993": (
+        "Westfall PH, Young SS. Resampling-based multiple testing: examples and methods for "
+        "p-value adjustment. New York: Wiley; 1993."
     ),
     "Wilson 1927": (
         "Wilson EB. Probable inference, the law of succession, and statistical inference. J Am "

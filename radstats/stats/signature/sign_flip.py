@@ -53,7 +53,7 @@ def sign_flip_test(
     flips = np.random.default_rng(seed).choice([-1.0, 1.0], (n_flips + 1, null.n_patients))
     flips[0] = 1
     with one_blas_thread():
-        scores = FlippedScores(_unskewed(features, null), null)
+        scores = FlippedScores(normal_scores(features, null), null)
         statistics = []
         for first in range(0, len(flips), _FLIPS_AT_ONCE):
             squares = scores.standardised(flips[first : first + _FLIPS_AT_ONCE]) ** 2
@@ -112,7 +112,7 @@ class FlippedScores:
         return flips @ self._scores / np.sqrt(np.maximum(variances, _NEGLIGIBLE))
 
 
-def _unskewed(features: np.ndarray, null: NullModel) -> np.ndarray:
+def normal_scores(features: np.ndarray, null: NullModel) -> np.ndarray:
     """Normal scores, since flips imitate only scores that are nearly symmetric.
 
     Plain ranks would do that too, but waste about 5% of the information in a normal feature.

@@ -7,13 +7,14 @@ from typing import Any
 import pandas as pd
 
 from radstats.inference.binary.results import adjustment_sentence, with_interval
+from radstats.models.chain import Chain
 from radstats.models.fit import Fit
 from radstats.notes import LABELLED, Note, Sentence, the_models
 from radstats.outcomes.findings import Findings
 from radstats.outcomes.metric import METRICS, Key
 from radstats.tables.cells import Cell, Count, Name, PValue, Text
 from radstats.tables.table import Row, Table
-from radstats.verbs.added_value.block_test import ADDED_VALUE
+from radstats.verbs.added_value.block_test import ADDED_VALUE, named_terms
 from radstats.verbs.added_value.result import SIGN_FLIPS, null_hypothesis
 from radstats.verbs.compare.reclassification import GAINS
 from radstats.verbs.compare.result import Comparison
@@ -99,7 +100,9 @@ class Summary:
         lines, notes = [], [SIGN_FLIPS]
         for row in self.estimates[self.estimates["statistic"] == ADDED_VALUE].itertuples():
             fit, findings = tests[str(row.model)]
-            hypothesis = null_hypothesis(fit._layout.named)
+            chain = fit._require_training("study").procedure
+            assert isinstance(chain, Chain)
+            hypothesis = null_hypothesis(named_terms(chain.terms))
             lines.append(Row([Name(str(row.model)), hypothesis, *_test_cells(row)]))
             notes += [LABELLED(label=row.model, text=note) for note in findings.notes]
         if len(lines) > 1:

@@ -1,5 +1,6 @@
-"""A small form of ``python -m benchmarks.noise_signature``."""
+"""A small form of ``python -m benchmarks.evidence noise``."""
 
+import zlib
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import statsmodels.api as sm
 from scipy import stats
 
 import radstats as rs
-from benchmarks.noise_signature import SETTINGS, simulate
+from benchmarks.evidence.noise import SETTINGS, gain_and_test
 from radstats.verbs.evaluate.signatures import AdjustedRatios
 from tests.simulated import study
 
@@ -16,9 +17,11 @@ from tests.simulated import study
 @pytest.mark.parametrize("name", SETTINGS)
 def test_noise_costs_a_clinical_model_little_and_signal_gains(name):
     setting = replace(SETTINGS[name], n_features=40)
-    found = simulate(name, setting, 3 if setting.effect else 5)
-    assert found["gain"].mean() > (0.03 if setting.effect else -0.01)
-    assert found["external"].all() if setting.effect else found["external"].sum() <= 2
+    seeds = ([zlib.crc32(name.encode()), k] for k in range(3 if setting.effect else 5))
+    found = [gain_and_test(setting, np.random.default_rng(seed)) for seed in seeds]
+    gains, rejected = np.transpose(found)
+    assert gains.mean() > (0.03 if setting.effect else -0.01)
+    assert rejected.all() if setting.effect else rejected.sum() <= 2
 
 
 @pytest.mark.parametrize("name", ["Binary, 1–4 lesions", "Survival, 1–4 lesions"])
