@@ -113,6 +113,26 @@ def test_filled_in_values_enter_no_test():
     assert "50 of 200 rows were dropped" in repr(dropped)
 
 
+def test_univariable_ratios_share_the_models_imputations():
+    """Where x is missing by z and the outcome, only imputing from z too recovers its ratio."""
+    rng = np.random.default_rng(0)
+    z, noise = rng.normal(size=(2, 600))
+    full = pd.DataFrame({"z": z, "x": z + 0.4 * noise, "y": rng.random(600) < 0.5})
+    full["band"] = rng.choice(list("abc"), 600)
+    lost = (rng.random(600) < 0.7) & ((z > 0) == full.y)
+    data = full.assign(x=full.x.mask(lost), band=full.band.mask(full.index % 9 == 0))
+    steps = [rs.Impute(method="multiple", n_imputations=5)]
+    result = rs.associations(rs.Logistic("y ~ z + band + cols('x')", steps=steps), data)
+    found = result.get("odds_ratio", term="x", model="Univariable")
+    truth, alone = (rs.Logistic("y ~ x", steps=steps).fit(rows) for rows in (full, data))
+    assert found.estimate == pytest.approx(truth["odds_ratio"].estimate, rel=0.05)
+    assert alone["odds_ratio"].upper < found.lower
+    overall = result.table().to_frame().iloc[1]
+    for model, column in (("Univariable", 4), ("Multivariable", 6)):
+        p_value = result.get("pooled_wald", term="band", model=model).p_value
+        assert overall.iloc[column] == f"{p_value:.3f}"
+
+
 def test_a_separated_level_and_a_constant_column_are_stated():
     data = DATA.assign(y=DATA.y.mask(DATA.lobe == "upper", 1), flat=3.0)
     text = " ".join(repr(rs.associations(rs.Logistic("y ~ lobe + age + flat"), data)).split())

@@ -1,20 +1,24 @@
 """The ordinary fits behind a table of associations, and what is read from each."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import pandas as pd
 
 from radstats.data.formula.terms import term_label, variables_of
+from radstats.data.sample import Sample
 from radstats.errors import DataError, FitError
 from radstats.models.chain import TrainedChain
 from radstats.models.display.spreads import divisor, keeps_units
 from radstats.models.fit import Training
 from radstats.models.model import FormulaModel
-from radstats.models.regression.fit import RegressionFit
+from radstats.models.pooled import pooled_regression
+from radstats.models.regression.anova import POOLED_TEST
+from radstats.models.regression.fit import RegressionFit, coefficient_rows
 from radstats.notes import LABELLED, Sentence, names
-from radstats.result import FIELDS
+from radstats.result import FIELDS, tidy_frame
+from radstats.stats.regression.coefficients import INTERCEPT, Regression
 
 UNIVARIABLE = "Univariable"
 MULTIVARIABLE = "Multivariable"
@@ -29,11 +33,15 @@ _UNFITTED = Sentence("associations_unfitted", "No model of {terms} could be fitt
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """A column of the table: its ``fits``, and why any could not be made."""
+    """A column of the table: its ``fits``, and why any could not be made.
+
+    ``shared`` has, by position, the regressions of fits that took another model's imputations.
+    """
 
     name: str
     fits: tuple[RegressionFit, ...]
     failures: tuple[str, ...] = ()
+    shared: Mapping[int, Regression] = field(default_factory=dict)
 
     def coefficients(self) -> list[pd.DataFrame]:
         """Of each fit, those that have a ratio. They hold no inference that the fit withholds."""
@@ -51,18 +59,20 @@ class Analysis:
     def overall_tests(self) -> list[pd.DataFrame]:
         """Of the terms that have several coefficients, in the fits whose tests hold."""
         found = []
-        for fit in self.fits:
+        for position, fit in enumerate(self.fits):
             if fit._flaws() or not fit._final.has_inference:
                 continue
+            design = fit._final.design
             tested = fit._coefficients.dropna(subset="p_value")["term"]
-            owner = dict(zip(fit._final.design.columns, fit._final.design.owners, strict=True))
-            counts = tested.map(
-                lambda column, owner=owner: owner.get(column, column)
-            ).value_counts()
-            tests = fit.anova().estimates if (counts > 1).any() else None
-            if tests is not None:
-                tests = tests[tests["term"].isin(counts.index[counts > 1])]
-                found.append(tests.assign(model=self.name, **sizes_of(fit)))
+            owners = tested.replace(dict(zip(design.columns, design.owners, strict=True)))
+            several = [*owners[owners.duplicated() & (owners != INTERCEPT)].unique()]
+            if not several:
+                continue
+            shared = self.shared.get(position)
+            tests = fit.anova().estimates if shared is None else _pooled_tests(fit, shared, several)
+            found.append(
+                tests[tests["term"].isin(several)].assign(model=self.name, **sizes_of(fit))
+            )
         return found
 
     def notes(self) -> list[str]:
@@ -113,7 +123,43 @@ def analyses_of(fit: RegressionFit, n_jobs: int | None) -> list[Analysis]:
     found = [fitted(UNIVARIABLE, list(alone.values()))]
     if reduction and len(terms) + len(features) > 1:
         found.append(fitted(reduction, [[*terms, *of_features]]))
-    return [*found, Analysis(MULTIVARIABLE, (fit,))]
+    found.append(Analysis(MULTIVARIABLE, (fit,)))
+    if fit._is_pooled:
+        tested = (own for each in found[1:] for own in each.fits if not own._flaws())
+        if (widest := next(tested, None)) is not None:
+            found[0] = _in_imputations_of(widest, found[0])
+    return found
+
+
+def _in_imputations_of(widest: RegressionFit, alone: Analysis) -> Analysis:
+    """A variable that is imputed from the outcome alone is biased where gaps depend on others."""
+
+    def all_named(rows: Sample) -> Sample:
+        return replace(
+            rows, named={**rows.named, **dict(zip(rows.names, rows.block.T, strict=True))}
+        )
+
+    sample, fits, shared = widest._training_rows(), list(alone.fits), {}
+    clusters = sample.clusters if widest.model.robust_errors(widest._layout) else None
+    for position, fit in enumerate(alone.fits):
+        if not fit._predictor.drawn() or fit._flaws():
+            continue
+        shared[position] = pooled_regression(fit._final, sample, clusters, all_named)
+        rows = coefficient_rows(shared[position].rows(fit._level))
+        rows["estimate"] = rows["estimate"].mask(rows["se"].isna())
+        cleared = replace(fit, _coefficients=rows, estimates=fit.estimates[:0])
+        fits[position] = cleared._with_estimates()
+    return replace(alone, fits=tuple(fits), shared=shared)
+
+
+def _pooled_tests(fit: RegressionFit, regression: Regression, terms: list[str]) -> pd.DataFrame:
+    owners = fit._final.design.owners
+    columns = {term: [j for j, owner in enumerate(owners) if owner == term] for term in terms}
+    return tidy_frame(
+        {"statistic": POOLED_TEST, "term": term}
+        | regression.likelihood_ratio(regression.positions(own))
+        for term, own in columns.items()
+    )
 
 
 def reduction_of(fit: RegressionFit) -> str | None:
@@ -148,7 +194,8 @@ def _reduced(fit: RegressionFit, terms: Sequence[Term]) -> FormulaModel[Regressi
     left = outcome if layout.response.time is None else f"Surv({outcome})"
     strata = [f"strata(`{name}`)" for name in fit._final.design.terms.strata]
     formula = f"{left} ~ {' + '.join([*map(':'.join, terms), *strata])}"
-    pooling = [step for step in model.steps if step.needs_pooling]
+    pools = reduction_of(fit) != COMPLETE_CASES
+    pooling = [step for step in model.steps if step.needs_pooling and pools]
     plain = {"steps": pooling, "cutoffs": None, "penalty": None, "cluster": layout.cluster or False}
     options = {each.name: plain[each.name] for each in fields(model) if each.name in plain}
     return replace(model, formula=formula, **options)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from radstats.inference.binary.results import with_interval
+from radstats.models.regression.anova import POOLED_METHODS, POOLED_TEST
 from radstats.models.regression.fit import RegressionFit
 from radstats.models.signature.learnt import ScoredChain
 from radstats.notes import ModelMethods, Sentence
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _REFERENCE = "Reference"
+_OVERALL_TESTS = ("likelihood_ratio", POOLED_TEST)
 _SHORT = {"odds_ratio": "OR", "hazard_ratio": "HR", "subdistribution_hazard_ratio": "SHR"}
 
 _CAPTION = Sentence(
@@ -71,6 +73,14 @@ _OVERSAMPLED = Sentence(
     "The final model has no intervals or {p}-values, because it learnt from synthetic rows.",
 )
 _WITHHELD = {WITHOUT_FEATURES: _CHOSEN, WITHOUT_SMOTE: _OVERSAMPLED, COMPLETE_CASES: _FILLED}
+_POOLED = Sentence(
+    "associations_pooled",
+    "Ratios are pooled over multiple imputations of all rows; n and events count measured values.",
+)
+_SHARED = Sentence(
+    "associations_shared",
+    "Univariable ratios were pooled by Rubin's rules over the multivariable model's imputations.",
+)
 _COMPLETE = Sentence("associations_complete", "{heading}: {counts}.")
 _LEADING = Sentence(
     "associations_leading", "The {shown} of {n} features with the largest coefficients are shown."
@@ -135,7 +145,8 @@ class Associations(Result):
     def _p_cell(self, analysis: Analysis, line: Line) -> Cell:
         row = self._ratio(analysis, line)
         if line.is_heading:
-            row = self._rows.get(("likelihood_ratio", analysis.name, line.term))
+            tests = (self._rows.get((test, analysis.name, line.term)) for test in _OVERALL_TESTS)
+            row = next(filter(None, tests), None)
         return None if row is None or np.isnan(row.p_value) else PValue(row.p_value)
 
     def _is_tested(self, analysis: Analysis) -> bool:
@@ -190,6 +201,8 @@ class Associations(Result):
             notes.append(_CAUSE_SPECIFIC())
         if reduction := reduction_of(fit):
             notes.append(_WITHHELD[reduction]())
+        if self.analyses[0].shared:
+            notes.append(_POOLED())
         if isinstance(fit._chain, ScoredChain):
             notes.append(_WEIGHED())
         if len(fit._final.features) > MOST_FEATURES:
@@ -210,7 +223,7 @@ class Associations(Result):
         return [robust, *few_clusters_notes(clusters)]
 
     def _has_overall_tests(self) -> bool:
-        return bool((self.estimates["statistic"] == "likelihood_ratio").any())
+        return bool(self.estimates["statistic"].isin(_OVERALL_TESTS).any())
 
     def _plots(self) -> dict[str, Plot]:
         if not any(self._ratio(self.analyses[-1], line) for line in self.lines):
@@ -247,8 +260,13 @@ class Associations(Result):
             COMPLETE_CASES: _ALSO_COMPLETE(),
         }
         methods: list[str] = [sentences[analysis.name] for analysis in self.analyses[:-1]]
-        if self._has_overall_tests():
+        statistics = set(self.estimates["statistic"])
+        if "likelihood_ratio" in statistics:
             methods.append(_CLUSTERED_TESTS() if self._errors() else _TESTS())
+        if POOLED_TEST in statistics:
+            methods.append(POOLED_METHODS())
+        if self.analyses[0].shared:
+            methods.append(_SHARED())
         firth = (n for a in self.analyses for fit in a.fits for n in fit._final.firth_notes())
         told = self.fit._model_methods.steps
         return [*methods, *dict.fromkeys(n for n in (*firth, *self._errors()) if n not in told)]
