@@ -107,3 +107,13 @@ def test_a_unit_that_cannot_be_given_is_refused(per, reason):
     with pytest.raises(rs.OptionError, match=reason):
         fit.table(per=per)
     assert "IQR" not in row_of(fit.table(per="iqr"), "rare")[0]
+
+
+def test_the_ratios_of_new_patients_have_the_units_of_development():
+    model = rs.Logistic("y ~ volume + cols('f*')", steps=[rs.Signature(penalty="ridge")])
+    new = cohort(100, seed=1).assign(volume=lambda d: 4000 * d["size"])
+    result = rs.evaluate(model.fit(DATA, n_jobs=1), new)
+    cells = {plain(row.cells[0]): row.cells[1] for row in result.table("signature").rows}
+    expected = result.get("odds_ratio", term="volume").estimate ** 1e4
+    assert list(cells) == ["volume, per 10000", "radscore, per SD"]
+    assert cells["volume, per 10000"].value == pytest.approx(expected)

@@ -55,7 +55,7 @@ def spreads_of(chain: TrainedChain, training: Sample) -> tuple[Spread, ...]:
 def spreads_from_case_mix(
     chain: TrainedChain, case_mix: Iterable[Moments], spans: Iterable[Span]
 ) -> tuple[Spread, ...]:
-    """What can be known of a file of format 1, which holds only the SDs of the data's columns."""
+    """The SDs of the data's own columns, which every fit holds, even from a file of format 1."""
     unknown = {span.name for span in spans if (span.low, span.high, span.is_whole) == (0, 1, True)}
     if not keeps_units(chain):
         unknown.update(chain.selected)
