@@ -168,6 +168,7 @@ class Fit(RowChecks):
         """Each signature's score and the linear predictor, on the data's index.
 
         A score has mean 0 and SD 1 in the training rows. Incomplete rows are as in ``predict``.
+        A model that is not one regression has neither, and gives the columns of ``predict``.
 
         Returns
         -------
@@ -181,10 +182,7 @@ class Fit(RowChecks):
         sample, complete = self._complete_rows(data)
         chain, linear = self._predictor.sole(), self._predictor.linear_predictor(sample)
         if linear is None:
-            raise OptionError(
-                "scores() needs one regression behind every prediction, as in rs.Logistic or "
-                "rs.Cox. For this model use predict()."
-            )
+            return pd.DataFrame(self.predict(data))
         self._warn_of_inputs(data[complete])
         self._remember_own_rows(data, complete)
         names, columns = tuple[str, ...](), np.empty((len(sample), 0))

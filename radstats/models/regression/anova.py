@@ -25,7 +25,7 @@ _METHODS = Sentence("anova_methods", "Terms were assessed by likelihood-ratio te
 _POOLED_CHECKS = Sentence(
     "anova_pooled_checks", "Those tests were pooled over the imputations (D2; {@Li et al. 1991b})."
 )
-_POOLED_METHODS = Sentence(
+POOLED_METHODS = Sentence(
     "anova_pooled_methods",
     "Terms were assessed by Wald tests pooled over the imputations (D1; {@Li et al. 1991a}), with "
     "small-sample degrees of freedom ({@Barnard and Rubin 1999}).",
@@ -48,7 +48,7 @@ class TermTests(Result):
 
     def _methods(self) -> list[Note]:
         if is_pooled(self.estimates):
-            return [_POOLED_METHODS()]
+            return [POOLED_METHODS()]
         return [_CLUSTERED_METHODS() if self.clustered else _METHODS()]
 
 

@@ -9,8 +9,9 @@ from radstats.data.layout import Layout
 from radstats.data.sample import Sample
 from radstats.errors import FitError
 from radstats.inference.binary.results import with_interval
+from radstats.models.display.spreads import spreads_from_case_mix
+from radstats.models.display.units import Units
 from radstats.models.fit import Fit
-from radstats.models.regression.linear import term_cell
 from radstats.models.signature.by_outcome import score_plots
 from radstats.models.signature.learnt import ScoredChain
 from radstats.notes import Sentence
@@ -82,15 +83,16 @@ class AdjustedRatios:
         terms = [*sample.named.values(), *sample.keep(chain.signatures.passed).block.T]
         complete = ~np.isnan(np.sum([np.zeros(len(sample)), *terms], axis=0))
         notes: list[str] = [] if complete.all() else [_INCOMPLETE(n=(~complete).sum())]
+        units = Units.of(chain, spreads_from_case_mix(chain, fit._case_mix, fit._spans))
         try:
-            rows, table = _tested(chain, left.take(complete), layout, level, notes)
+            rows, table = _tested(chain, left.take(complete), units, layout, level, notes)
         except FitError as error:
             return cls(plots=plots, notes=(_UNTESTED(reason=error.args[0]),))
         return cls(tuple(rows), {"signature": table}, plots, (_METHODS(),))
 
 
 def _tested(
-    chain: ScoredChain, left: Sample, layout: Layout, level: float, notes: list[str]
+    chain: ScoredChain, left: Sample, units: Units, layout: Layout, level: float, notes: list[str]
 ) -> tuple[list[TidyRow], Table]:
     kind, clusters = kind_of(left.outcome), left.clusters if layout.cluster else None
     if kind.limiting_count(left.outcome, left.clusters) <= len(chain.final.columns):
@@ -108,8 +110,10 @@ def _tested(
             estimate, lower, upper = np.exp([row.estimate, row.lower, row.upper]).tolist()
         ratio = {"estimate": estimate, "lower": lower, "upper": upper, "p_value": row.p_value}
         rows.append({"statistic": kind.ratio, "term": row.term} | ratio)
-        cell = cell_for(kind.ratio, estimate, lower, upper)
-        lines.append(Row([term_cell(row.term, chain.units()), cell, PValue(row.p_value)]))
+        scaled = units[row.term].size * np.array([row.estimate, row.lower, row.upper])
+        with np.errstate(over="ignore"):
+            cell = cell_for(kind.ratio, *np.exp(scaled).tolist())
+        lines.append(Row([units.cell(row.term), cell, PValue(row.p_value)]))
     if by_jackknife:
         notes = [*notes, _JACKKNIFE()]
     elif clusters is not None:

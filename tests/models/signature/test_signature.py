@@ -298,8 +298,7 @@ def test_a_search_and_strata_hold_signatures():
     strata = rs.Stratified(MODELS["ridge"], on="age", at=60).fit(DEV, n_jobs=1)
     assert roc_auc_score(NEW.y, strata.predict(NEW)) > 0.78
     assert "radscore, per SD" in repr(strata.table("coefficients_1"))
-    with pytest.raises(rs.OptionError, match="one regression"):
-        strata.scores(NEW)
+    assert list(strata.scores(NEW)) == ["risk"]
 
 
 def test_only_a_change_of_units_is_warned_of():
