@@ -30,7 +30,8 @@ class EventCoding:
         if len(levels) > 2:
             raise DataError(
                 f"The outcome {name!r} must have two levels, and has {len(levels)}: "
-                f"{listed(levels)}. Recode it, or leave out the rows of the other levels."
+                f"{listed(levels)}. Recode it, or leave out the rows of the other levels. To model "
+                "them all, use rs.Multinomial, rs.Ordinal or rs.Classifier, without event=."
             )
         if event is None:
             if not all(level in (0, 1) for level in levels):

@@ -7,13 +7,26 @@ from typing import Any
 
 import pandas as pd
 
+from radstats.data.classes import ClassResponse, as_order
+from radstats.data.formula.parse import ResolvedFormula
+from radstats.data.layout import Response
 from radstats.data.sample import Sample
 from radstats.errors import OptionError, did_you_mean
+from radstats.models.classes.fit import ClassFit
+from radstats.models.classes.response import (
+    class_response,
+    filter_methods,
+    refuse_binary_options,
+    response_or_classes,
+)
+from radstats.models.fit import Fit
 from radstats.models.learners.final import ClassifierFinal, Settings, fit_learner
 from radstats.models.learners.named import Learner, as_learner
 from radstats.models.learners.tuning import TunedChain, Tuner
 from radstats.models.model import FormulaModel
 from radstats.notes import Note, Sentence
+from radstats.outcomes.binary.kind import BINARY
+from radstats.outcomes.classes.kind import CLASSES, ORDERED
 from radstats.steps.estimators import own_copy
 
 Grid = Mapping[str, Sequence[Any]]
@@ -41,6 +54,11 @@ _FOLDS = Sentence(
     "This used held-out scores from five-fold cross-validation of the training rows (fewer folds "
     "if events were few), grouped by patient, with every step repeated in each fold.",
 )
+_FOR_CLASSES = Sentence(
+    "classifier_for_classes",
+    "With three or more classes, an AUC was the mean over pairs ({@Hand and Till 2001}), and a "
+    "logistic curve was multinomial, with one slope for all the classes.",
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +67,9 @@ class Classifier(FormulaModel):
 
     One cross-validation of the training patients, with every step repeated in each of its five
     folds, chooses the settings, the link from scores to risks (Platt 1999), and any cutoffs.
+
+    An outcome with three or more levels is one of classes: ``predict`` gives a column for each, and
+    settings are chosen by the AUC of Hand and Till (2001).
 
     Parameters
     ----------
@@ -64,10 +85,12 @@ class Classifier(FormulaModel):
         Follow the grid with a finer one around its best decimal values.
     calibrate
         False gives the learner's own probabilities, which are often too extreme.
+    order
+        As for ``Multinomial``.
 
     See Also
     --------
-    Logistic, BestOf
+    Logistic, Multinomial, BestOf
 
     References
     ----------
@@ -83,14 +106,18 @@ class Classifier(FormulaModel):
     True
     """
 
+    serves = (BINARY, CLASSES, ORDERED)
+
     learner: Any
     _: KW_ONLY
     grid: Grid | Sequence[Grid] | None = None
     refine: bool = False
     calibrate: bool = True
+    order: Sequence[Any] | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        object.__setattr__(self, "order", as_order(self.order))
         tuner = self._tuner
         if self.refine and len(tuner.candidates) == 1:
             raise OptionError("refine=True needs a grid= with several values.")
@@ -109,6 +136,24 @@ class Classifier(FormulaModel):
     @property
     def title(self) -> str:
         return self._tuner.learner.title
+
+    def response(self, formula: ResolvedFormula, data: pd.DataFrame) -> Response:
+        if self.order is None:
+            response = response_or_classes(formula, data, self.event)
+        else:
+            response = class_response(formula, data, as_order(self.order))
+        if isinstance(response, ClassResponse):
+            refuse_binary_options(self)
+            _check_takes_classes(self._tuner)
+        return response
+
+    def elaborate(self, fit: Fit, level: float) -> Fit:
+        if not isinstance(fit._layout.response, ClassResponse):
+            return fit
+        more = filter_methods(self)
+        if self._tuner.needs_folds:
+            more.append(_FOR_CLASSES())
+        return fit._extended(ClassFit, _model_methods=fit._methods_with(more))
 
     def resolve(self, data: pd.DataFrame) -> TunedChain:
         chain = super().resolve(data)
@@ -140,6 +185,17 @@ class Classifier(FormulaModel):
         if tuner.needs_folds:
             sentences.append(_FOLDS())
         return sentences
+
+
+def _check_takes_classes(tuner: Tuner) -> None:
+    from sklearn.utils import get_tags
+
+    estimator = tuner.learner.make(1)
+    if not getattr(get_tags(estimator).classifier_tags, "multi_class", True):
+        raise OptionError(
+            f"{tuner.learner.title} needs a binary outcome, and this is {CLASSES.described}. Use "
+            "another learner, such as 'decision_tree'."
+        )
 
 
 def _candidates(learner: Learner, grid: Grid | Sequence[Grid]) -> tuple[Settings, ...]:

@@ -8,12 +8,16 @@ from typing import Any
 import numpy as np
 from scipy.special import logit
 
+from radstats.data.classes import Classes
 from radstats.data.sample import Sample
 from radstats.errors import FitError
 from radstats.models.chain import FinalFit
+from radstats.models.classes.final import ClassFinal
+from radstats.models.learners.classes import ClassLink, class_scores
 from radstats.models.learners.link import Link
 from radstats.models.learners.named import Learner, own_risk, raw_score
 from radstats.notes import Sentence
+from radstats.outcomes.kinds import kind_of
 from radstats.steps.base import as_sentences
 from radstats.steps.estimators import fitted_copy
 from radstats.steps.standardize import centres_and_scales
@@ -74,7 +78,7 @@ class ClassifierFinal(FinalFit):
     prevalence: float
     shift: float = 0.0
     converged: bool = True
-    link: Link | None = None
+    link: Link | ClassLink | None = None
     search: GridSearch | None = None
 
     @property
@@ -88,12 +92,19 @@ class ClassifierFinal(FinalFit):
     def inputs(self, sample: Sample) -> np.ndarray:
         return (self.matrix(sample) - self.centres) / self.scales
 
-    def score(self, sample: Sample) -> np.ndarray:
+    def raw(self, x: np.ndarray) -> np.ndarray:
+        """The learner's scores of some ``inputs``, before any link."""
+        return raw_score(self.estimator, x)
+
+    def risks(self, sample: Sample) -> np.ndarray:
         if self.is_empty or not len(sample):
             return np.full(len(sample), self.prevalence)
         if self.link is None:
             return own_risk(self.estimator, self.inputs(sample), self.shift)
-        return self.link.risk(raw_score(self.estimator, self.inputs(sample)))
+        return self.link.risk(self.raw(self.inputs(sample)))
+
+    def score(self, sample: Sample) -> np.ndarray:
+        return self.risks(sample)
 
     def incidents(self) -> tuple[str, ...]:
         flat = self.link is not None and self.link.is_flat and not self.is_empty
@@ -110,14 +121,37 @@ class ClassifierFinal(FinalFit):
         return {"tuning": self.search.table()} if self.search and not self.is_empty else {}
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ClassLearnerFinal(ClassFinal, ClassifierFinal):
+    """Of three or more classes, which have these ``shares`` of the training rows.
+
+    Scores are less their ``mean_scores`` in those rows, since one link must suit fits that differ
+    in level by more than their rows do.
+    """
+
+    shares: np.ndarray
+    mean_scores: np.ndarray
+
+    def raw(self, x: np.ndarray) -> np.ndarray:
+        return class_scores(self.estimator, x) - self.mean_scores
+
+    def risks(self, sample: Sample) -> np.ndarray:
+        if self.is_empty or not len(sample):
+            return np.tile(self.shares, (len(sample), 1))
+        if self.link is None:
+            return self.estimator.predict_proba(self.inputs(sample))
+        return self.link.risk(self.raw(self.inputs(sample)))
+
+
 def fit_learner(
     learner: Learner, sample: Sample, settings: Settings, *, seed: int
 ) -> ClassifierFinal:
     """Fit the learner once, to the rows and columns that the steps left."""
     sample = sample.take(sample.patient_order())
     design, named = sample.terms.learn(sample.named, len(sample))
-    x, events = np.column_stack([named, sample.block]), sample.outcome.events
-    if np.ptp(events) == 0:
+    x, outcome = np.column_stack([named, sample.block]), sample.outcome
+    events, kind = outcome.events, kind_of(outcome)
+    if not kind.limiting_count(outcome):
         raise FitError(_CLASSIFIER_ONE_OUTCOME())
     centres, scales = np.zeros(x.shape[1]), np.ones(x.shape[1])
     if learner.standardises:
@@ -127,12 +161,12 @@ def fit_learner(
         estimator, converged = fitted_copy(
             learner.make(x.shape[1]),
             (x - centres) / scales,
-            events.astype(int),
+            kind.groups(outcome)[0],
             seed=seed,
             settings=settings,
         )
     prevalence = float(events[~sample.added].mean())
-    return ClassifierFinal(
+    final = ClassifierFinal(
         design=design,
         features=sample.names,
         estimator=estimator,
@@ -142,3 +176,10 @@ def fit_learner(
         shift=float(logit(prevalence) - logit(events.mean())),
         converged=converged,
     )
+    if not isinstance(outcome, Classes):
+        return final
+    shares = outcome.sizes / len(sample)
+    means = np.zeros(len(shares))
+    if estimator is not None:
+        means = class_scores(estimator, (x - centres) / scales).mean(axis=0)
+    return ClassLearnerFinal(**vars(final), shares=shares, mean_scores=means)

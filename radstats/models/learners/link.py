@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 # Log odds per SD of the score: flat to any reader, yet the learner's ranking survives.
-_LEAST_SLOPE = 1e-3
+LEAST_SLOPE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Link:
 def learn_link(events: np.ndarray, score: np.ndarray, prevalence: float) -> Link:
     """Platt's (1999) logistic curve through held-out scores, with a positive slope."""
     if not len(score) or np.ptp(score) == 0 or np.ptp(events) == 0:
-        return Link(float(logit(prevalence)), _LEAST_SLOPE, True)
+        return Link(float(logit(prevalence)), LEAST_SLOPE, True)
     centre, spread = score.mean(), score.std()
     design = np.column_stack([np.ones(len(score)), (score - centre) / spread])
     # Platt's targets stop short of 0 and 1, so separated scores still give a finite slope.
@@ -36,10 +36,10 @@ def learn_link(events: np.ndarray, score: np.ndarray, prevalence: float) -> Link
         odds = design @ weights
         return (np.logaddexp(0, odds) - target * odds).sum(), (expit(odds) - target) @ design
 
-    bounds = [(None, None), (_LEAST_SLOPE, None)]
+    bounds = [(None, None), (LEAST_SLOPE, None)]
     intercept, slope = minimize(loss, [0.0, 1.0], jac=True, bounds=bounds, tol=1e-12).x
     return Link(
         float(intercept - slope * centre / spread),
         float(slope / spread),
-        bool(slope <= _LEAST_SLOPE),
+        bool(slope <= LEAST_SLOPE),
     )

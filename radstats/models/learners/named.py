@@ -13,7 +13,7 @@ from radstats.notes import Sentence
 from radstats.steps.estimators import one_line, own_copy
 
 # Keeps the log odds of a unanimous vote finite, without tying any two probabilities.
-_PADDING = 0.005
+PADDING = 0.005
 
 _GIVEN = Sentence("learner_given", "the classifier {estimator}")
 
@@ -170,7 +170,7 @@ def raw_score(estimator: Any, x: np.ndarray) -> np.ndarray:
         return np.arcsinh(np.diff(estimator.predict_joint_log_proba(x), axis=1)[:, 0])
     has_shares = hasattr(estimator, "predict_proba")
     share = estimator.predict_proba(x)[:, 1] if has_shares else estimator.predict(x)
-    return np.log((share + _PADDING) / (1 - share + _PADDING))
+    return np.log((share + PADDING) / (1 - share + PADDING))
 
 
 def own_risk(estimator: Any, x: np.ndarray, shift: float) -> np.ndarray:

@@ -49,6 +49,11 @@ class Ripper(ClassifierMixin, BaseEstimator):
             setattr(ripper, name, value)
         return ripper
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
     def fit(self, x: np.ndarray, y: np.ndarray) -> Self:
         from wittgenstein import RIPPER
 

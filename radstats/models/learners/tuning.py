@@ -10,10 +10,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 
+from radstats.data.classes import Classes
+from radstats.data.outcome import Outcome
 from radstats.data.sample import Sample
 from radstats.models.chain import Chain, FinalFit, TrainedChain
 from radstats.models.cutoffs import Scored, freeze_all
+from radstats.models.learners.classes import ClassLink, learn_class_link
 from radstats.models.learners.final import (
     ClassifierFinal,
     GridSearch,
@@ -22,10 +26,12 @@ from radstats.models.learners.final import (
     settings_label,
 )
 from radstats.models.learners.link import Link, learn_link
-from radstats.models.learners.named import Learner, raw_score
+from radstats.models.learners.named import Learner
 from radstats.models.procedure import Predictor
+from radstats.outcomes.kinds import kind_of
 from radstats.outcomes.prediction import Prediction
 from radstats.resampling.replay import Refit, Replay, inner_splits
+from radstats.stats.classes.accuracy import hand_till
 from radstats.stats.ranking import column_aucs
 from radstats.stats.splits import child_seed
 
@@ -35,7 +41,7 @@ class Choice:
     """What the inner folds decided, and the held-out risk of each of ``rows`` under it."""
 
     settings: Settings
-    link: Link | None
+    link: Link | ClassLink | None
     search: GridSearch | None
     rows: np.ndarray
     risks: np.ndarray
@@ -43,7 +49,7 @@ class Choice:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _GridFits(FinalFit):
-    """One learner under several settings. Its score has a column for each."""
+    """One learner under several settings. Its score is rows × settings, by any classes."""
 
     finals: tuple[ClassifierFinal, ...]
     raw: bool
@@ -54,9 +60,9 @@ class _GridFits(FinalFit):
 
     def score(self, sample: Sample) -> np.ndarray:
         if not self.raw or self.is_empty:
-            return np.column_stack([final.score(sample) for final in self.finals])
+            return np.stack([final.risks(sample) for final in self.finals], axis=1)
         x = self.finals[0].inputs(sample)
-        return np.column_stack([raw_score(final.estimator, x) for final in self.finals])
+        return np.stack([final.raw(x) for final in self.finals], axis=1)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -103,7 +109,7 @@ class Tuner:
         if not self.needs_folds:
             return Choice(self.candidates[0], None, None, np.arange(0), np.empty(0))
         seed = child_seed(seed, "tuning")
-        splits, events = inner_splits(sample, seed), sample.outcome.events
+        splits, outcome = inner_splits(sample, seed), sample.outcome
         grid = _GridChain(
             layout=chain.layout, terms=chain.terms, steps=chain.steps, learn_final=self.fit_grid
         )
@@ -113,9 +119,9 @@ class Tuner:
             return Replay(round_, sample, seed).over(splits, n_jobs=n_jobs).done
 
         tried, refits = list(self.candidates), held_out(self.candidates)
-        scores, aucs = _scores_and_aucs(refits, events)
+        scores, aucs = self._scores_and_aucs(refits, outcome)
         if self.refine and (finer := finer_settings(tried, int(np.argmax(aucs)))):
-            more_scores, more_aucs = _scores_and_aucs(held_out(finer), events)
+            more_scores, more_aucs = self._scores_and_aucs(held_out(finer), outcome)
             tried += finer
             scores, aucs = np.hstack([scores, more_scores]), np.append(aucs, more_aucs)
 
@@ -125,10 +131,26 @@ class Tuner:
         if self.calibrate:
             # An empty model has no score of the learner's, only the prevalence.
             scored = np.concatenate([refit.prediction.informative for refit in refits])
-            link = learn_link(events[rows][scored], risks[scored], events[rows].mean())
+            link = _link(outcome.take(rows), risks, scored)
             risks[scored] = link.risk(risks[scored])
         search = GridSearch(tuple(map(settings_label, tried)), tuple(aucs.tolist()), chosen)
         return Choice(tried[chosen], link, search if len(tried) > 1 else None, rows, risks)
+
+    def _scores_and_aucs(
+        self, refits: list[Refit], outcome: Outcome
+    ) -> tuple[np.ndarray, np.ndarray]:
+        aucs = []
+        for refit in refits:
+            held_out, scores = outcome.take(refit.split.test), refit.prediction.score
+            if not kind_of(outcome).limiting_count(held_out):
+                continue
+            if isinstance(held_out, Classes):
+                risks = softmax(scores, axis=2) if self.calibrate else scores
+                aucs.append([hand_till(held_out.codes, each) for each in risks.swapaxes(0, 1)])
+            else:
+                aucs.append(column_aucs(held_out.events, scores).tolist())
+        scores = np.vstack([refit.prediction.score for refit in refits])
+        return scores, np.mean(aucs or [[0.5] * scores.shape[1]], axis=0).round(12)
 
     def fit_grid(
         self, sample: Sample, *, seed: int, n_jobs: int | None, candidates: Sequence[Settings]
@@ -205,11 +227,7 @@ def finer_settings(tried: Sequence[Settings], best: int) -> list[Settings]:
     return finer
 
 
-def _scores_and_aucs(refits: list[Refit], events: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    aucs = [
-        column_aucs(events[refit.split.test], refit.prediction.score)
-        for refit in refits
-        if np.ptp(events[refit.split.test]) > 0
-    ]
-    scores = np.vstack([refit.prediction.score for refit in refits])
-    return scores, np.mean(aucs, axis=0).round(12)
+def _link(outcome: Outcome, scores: np.ndarray, scored: np.ndarray) -> Link | ClassLink:
+    if isinstance(outcome, Classes):
+        return learn_class_link(outcome.codes[scored], scores[scored], outcome.sizes / len(scores))
+    return learn_link(outcome.events[scored], scores[scored], outcome.events.mean())

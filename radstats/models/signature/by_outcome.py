@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from radstats.data.layout import Response
+from radstats.data.outcome import Outcome
 from radstats.models.signature.learnt import Scores
 from radstats.outcomes.kinds import kind_of
 from radstats.result import Plot
@@ -19,19 +20,19 @@ if TYPE_CHECKING:
 def score_plots(
     signatures: Scores,
     response: Response,
-    rows: Callable[[], tuple[np.ndarray, np.ndarray]],
+    rows: Callable[[], tuple[Outcome, np.ndarray]],
     caption: str,
     *,
     in_report: bool,
 ) -> dict[str, Plot]:
-    """``rows`` gives the events, and a column for each signature. ``caption`` has a ``{}``."""
+    """``rows`` gives the outcomes, and a column for each signature. ``caption`` has a ``{}``."""
 
     def draw(j: int) -> "Figure":
         from radstats.figures.signature import score_plot
 
-        events, scores = rows()
-        labels = [kind_of(response).non_event, "Event"]
-        return score_plot(scores[:, j], events, labels, signatures.names[j])
+        outcome, scores = rows()
+        groups, labels = kind_of(response).groups(outcome)
+        return score_plot(scores[:, j], groups, labels, signatures.names[j])
 
     return signatures.by_name(
         [

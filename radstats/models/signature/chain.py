@@ -147,7 +147,6 @@ class SignatureChain(Chain):
         others = left.keep(raw.passed)
         final = self.learn_final(others, seed=child_seed(seed, "final"), n_jobs=1)
         assert isinstance(final, LinearFit)
-        null = null_model(others, final.matrix(others))
         values = held_out.centred()
         scores = []
         for j, score in enumerate(raw.scores):
@@ -163,26 +162,43 @@ class SignatureChain(Chain):
         used = np.flatnonzero(np.ptp(values, axis=0) > 0)
         weights = np.zeros(len(scores))
         if len(used):
-            is_shrunken = {each.name: each.is_shrunken for each in self.recipes}
-            shrunken = [is_shrunken[scores[j].name] and not self.preselects for j in used]
-            weights[used] = signature_weights(
-                held_out.scores[:, used], held_out.folds, null, shrunken=shrunken
-            )
-            intercept, coefficients = fit_beside(null, values @ weights)
-            final = replace(final, intercept=intercept, coefficients=coefficients)
+            varying = replace(held_out, scores=held_out.scores[:, used])
+            weights[used] = self._weights(final, others, varying, [scores[j] for j in used])
         pairs = zip(scores, weights.tolist(), strict=True)
         learnt = replace(raw, scores=tuple(replace(score, weight=w) for score, w in pairs))
-        per_sd = [score.weight * score.scale for score in learnt.scores]
-        final = replace(
-            final,
-            features=(*raw.passed, *raw.names),
-            coefficients=np.append(final.coefficients, per_sd),
-        )
-        # A line that changes nothing, so that a baseline hazard is estimated with the scores.
-        final = final.rescaled(Line(0.0), learnt.apply(left))
+        final = self._beside(final, others, values, learnt, left)
         n_features = len({*raw.passed, *(n for each in raw.scores for n in each.chain.selected)})
         last = Stage(Signature.title, learnt, n_features)
         return ScoredChain(block=self.layout.block, stages=(*stages, last), final=final)
+
+    def _shrunken(self, scores: Sequence[Score]) -> list[bool]:
+        is_shrunken = {each.name: each.is_shrunken for each in self.recipes}
+        return [is_shrunken[score.name] and not self.preselects for score in scores]
+
+    def _weights(
+        self, final: LinearFit, others: Sample, held_out: HeldOut, scores: Sequence[Score]
+    ) -> np.ndarray:
+        """Those of the ``scores`` that vary. ``final`` is the fit of the ``others`` alone."""
+        null, shrunken = null_model(others, final.matrix(others)), self._shrunken(scores)
+        return signature_weights(held_out.scores, held_out.folds, null, shrunken=shrunken)
+
+    def _beside(
+        self, final: LinearFit, others: Sample, values: np.ndarray, learnt: Scores, left: Sample
+    ) -> LinearFit:
+        """The ``others`` fitted again, with the weighted ``values`` of the scores as an offset."""
+        weights = np.array([score.weight for score in learnt.scores])
+        if weights.any():
+            null = null_model(others, final.matrix(others))
+            intercept, coefficients = fit_beside(null, values @ weights)
+            final = replace(final, intercept=intercept, coefficients=coefficients)
+        per_sd = [score.weight * score.scale for score in learnt.scores]
+        final = replace(
+            final,
+            features=(*learnt.passed, *learnt.names),
+            coefficients=np.append(final.coefficients, per_sd),
+        )
+        # A line that changes nothing, so that a baseline hazard is estimated with the scores.
+        return final.rescaled(Line(0.0), learnt.apply(left))
 
 
 def _axis(name: str, values: np.ndarray) -> Span:

@@ -9,6 +9,7 @@ import numpy as np
 from radstats.data.sample import Sample
 from radstats.models.chain import TrainedChain
 from radstats.models.learners.final import ClassifierFinal
+from radstats.models.learners.link import Link
 from radstats.models.learners.named import raw_score
 from radstats.models.regression.linear import LinearFit
 from radstats.models.signature.linear_score import LinearScoreFit
@@ -56,7 +57,7 @@ class Score:
         if not isinstance(final, ClassifierFinal):
             return final.score(left) / self.scale
         raw = raw_score(final.estimator, final.inputs(left))
-        if final.link is not None:
+        if isinstance(final.link, Link):
             raw = final.link.intercept + final.link.slope * raw
         return (raw - self.centre) / self.scale
 

@@ -1,9 +1,10 @@
 """The last stage of a linear signature: a weighted sum of clipped, standardised features."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
+from radstats.data.classes import Classes, OrderedClasses
 from radstats.data.formula.terms import Design, Terms
 from radstats.data.sample import Sample
 from radstats.errors import FitError
@@ -11,8 +12,10 @@ from radstats.models.chain import FinalFit
 from radstats.notes import Sentence
 from radstats.outcomes.kinds import kind_of
 from radstats.result import Plot
+from radstats.stats.classes.dichotomies import class_flip_test, stacked_cuts
 from radstats.stats.signature.null_model import NullModel
-from radstats.stats.signature.recipe import LinearScore, fit_signature
+from radstats.stats.signature.recipe import LinearScore, clip_limits, fit_signature
+from radstats.stats.signature.sign_flip import SignFlipTest, sign_flip_test
 from radstats.steps.lasso import LassoSelection
 from radstats.steps.standardize import centres_and_scales
 
@@ -67,15 +70,30 @@ def null_model(sample: Sample, columns: np.ndarray) -> NullModel:
     )
 
 
+def flip_test(sample: Sample, *, seed: int) -> SignFlipTest:
+    """Test that the block adds nothing to the named terms."""
+    outcome, named = sample.outcome, sample.named_matrix()
+    if not isinstance(outcome, Classes):
+        return sign_flip_test(sample.block, null_model(sample, named), seed=seed)
+    ordered = isinstance(outcome, OrderedClasses)
+    return class_flip_test(
+        outcome.codes, sample.block, named, sample.clusters, ordered=ordered, seed=seed
+    )
+
+
 def fit_linear_score(
     sample: Sample, *, penalty: str | None, n_repeats: int, seed: int, n_jobs: int | None
 ) -> LinearScoreFit:
     """Learn the block's coefficients beside the sample's named terms."""
     score, lasso = None, None
     if penalty and sample.names:
-        null = null_model(sample, sample.named_matrix())
-        fit = fit_signature(sample.block, null, penalty=penalty, n_repeats=n_repeats, seed=seed)
-        score = fit.score
+        outcome, named = sample.outcome, sample.named_matrix()
+        if isinstance(outcome, OrderedClasses):
+            features, null = stacked_cuts(outcome.codes, sample.block, named, sample.clusters)
+        else:
+            features, null = sample.block, null_model(sample, named)
+        fit = fit_signature(features, null, penalty=penalty, n_repeats=n_repeats, seed=seed)
+        score = fit.score if features is sample.block else _reclipped(fit.score, sample.block)
         if fit.lasso is not None:
             varying = tuple(np.array(sample.names, dtype=object)[fit.varying])
             lasso = LassoSelection.of(fit.lasso, varying, first=null.named.shape[1])
@@ -89,6 +107,14 @@ def fit_linear_score(
         features=tuple(np.array(sample.names, dtype=object)[kept]),
         lasso=lasso,
         **{each.name: getattr(score, each.name)[kept] for each in fields(score)},
+    )
+
+
+def _reclipped(score: LinearScore, features: np.ndarray) -> LinearScore:
+    """A percentile of stacked rows may lie between two copies, and so be a patient's value."""
+    lower, upper = clip_limits(features)
+    return replace(
+        score, lower=lower, upper=upper, centres=features.clip(lower, upper).mean(axis=0)
     )
 
 

@@ -1,0 +1,1 @@
+"""Models of an outcome with three or more classes."""

@@ -1,0 +1,1 @@
+"""An outcome of three or more classes, with or without an order."""

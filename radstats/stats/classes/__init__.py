@@ -1,0 +1,1 @@
+"""Regressions and measures of an outcome with three or more classes, coded from 0."""
