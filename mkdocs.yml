@@ -52,6 +52,7 @@ nav:
       - selectors.md
       - survival-models.md
       - competing-risks.md
+      - classes.md
       - model-search.md
       - clinical-rules.md
       - saving.md

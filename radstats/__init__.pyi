@@ -45,6 +45,8 @@ from .inference.survival.power import auc_sample_size as auc_sample_size
 from .inference.survival.time_auc import time_auc as time_auc
 from .inference.survival.time_calibration import time_calibration as time_calibration
 from .inference.survival.time_decision_curve import time_decision_curve as time_decision_curve
+from .models.classes.multinomial import Multinomial as Multinomial
+from .models.classes.ordinal import Ordinal as Ordinal
 from .models.compose.best_of import BestOf as BestOf
 from .models.compose.candidates import cross_models as cross_models
 from .models.compose.stratified import Stratified as Stratified

@@ -62,12 +62,23 @@ def predict(
 
 
 def _predictions(fit: "Fit", rows: "pd.DataFrame", times: list[float]) -> "pd.DataFrame":
+    import pandas as pd
+
+    from radstats.models.classes.fit import ClassFit
     from radstats.models.signature.learnt import ScoredChain
 
     score = fit.predict(rows)
     warnings.filterwarnings("ignore", category=RadstatsWarning)  # Said once is enough.
-    table = score.to_frame(f"predicted_{score.name}")
-    scored = rows[score.notna()]
+    if isinstance(fit, ClassFit):
+        table = (
+            pd.DataFrame(score)
+            .set_axis(fit._coding.labels, axis=1)
+            .add_prefix("predicted_risk_of_")
+        )
+        table["predicted_class"] = fit.classify(rows).cat.rename_categories(fit._coding.labels)
+    else:
+        table = score.to_frame(f"predicted_{score.name}")
+    scored = rows[table.iloc[:, 0].notna()]
     if isinstance(chain := fit._predictor.sole(), ScoredChain):
         table = table.join(fit.scores(scored)[list(chain.signatures.names)])
     for time in times:

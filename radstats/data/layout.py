@@ -40,6 +40,10 @@ class Response:
             return Binary(self.coding.encode(data[self.coding.column]))
         return self.coding.follow_up(data[self.coding.column], data[self.time])
 
+    def counts(self, outcome: Outcome, patients: int | None) -> "Counts":
+        event = self.coding.counted_phrase(outcome)
+        return Counts(len(outcome.events), int(outcome.events.sum()), patients, event)
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -142,9 +146,7 @@ class Layout:
 
     def counted(self, sample: Sample) -> Counts:
         patients = len(np.unique(sample.clusters)) if self.cluster else None
-        events = int(sample.outcome.events.sum())
-        event = self.response.coding.counted_phrase(sample.outcome)
-        return Counts(len(sample), events, patients, event)
+        return self.response.counts(sample.outcome, patients)
 
     def prepare(self, data: pd.DataFrame) -> Prepared:
         """The complete rows, with their outcomes and patients."""

@@ -17,7 +17,8 @@ def score_plot(score: np.ndarray, groups: np.ndarray, labels: Sequence[str], nam
     waterfall, boxes = figure.subplots(1, 2, sharey=True, width_ratios=[3, 1])
     order, jitter = np.argsort(score, kind="stable"), np.random.default_rng(0)
     edges = np.arange(len(score) + 1) + 0.5
-    for k, colour in enumerate(COLOURS[: len(labels)]):
+    colours = [COLOURS[k % len(COLOURS)] for k in range(len(labels))]
+    for k, colour in enumerate(colours):
         heights = np.where(groups[order] == k, score[order], 0)
         waterfall.stairs(heights, edges, baseline=0, fill=True, color=colour, lw=0)
         values = score[groups == k]
@@ -29,7 +30,7 @@ def score_plot(score: np.ndarray, groups: np.ndarray, labels: Sequence[str], nam
     waterfall.axhline(0, color=GREY, linewidth=0.6)
     waterfall.set(xlabel="Rows, in order of score", xlim=edges[[0, -1]])
     waterfall.set_ylabel(shortened(name))
-    waterfall.legend([Patch(color=c) for c in COLOURS[: len(labels)]], labels, loc="upper left")
+    waterfall.legend([Patch(color=c) for c in colours], labels, loc="upper left")
     boxes.set_xticks(range(len(labels)), labels)
     return figure
 

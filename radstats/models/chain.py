@@ -13,6 +13,7 @@ from radstats.models.procedure import Predictor, Procedure
 from radstats.notes import Note, Sentence
 from radstats.outcomes.kind import Line
 from radstats.outcomes.kinds import kind_of
+from radstats.outcomes.prediction import Prediction
 from radstats.result import Plot
 from radstats.stats.regression.coefficients import Regression
 from radstats.stats.splits import child_seed
@@ -138,6 +139,10 @@ class TrainedChain(Predictor):
 
     def risk(self, sample: Sample, times: tuple[float, ...]) -> np.ndarray:
         return self.final.risk(self.transformed(sample), times)
+
+    def predict(self, sample: Sample, times: tuple[float, ...] = ()) -> Prediction:
+        left = self.transformed(sample.without_outcome())
+        return replace(self.final, cutoffs=self.cutoffs).predict(left, times)
 
     def unseen_strata(self, sample: Sample) -> tuple[tuple[str, ...], np.ndarray]:
         return self.final.unseen_strata(self._entering(sample))

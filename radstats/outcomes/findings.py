@@ -10,6 +10,7 @@ from radstats.inference.binary.rows import EVENT_COUNT, EVENT_COUNT_IN_CLUSTERS
 from radstats.notes import Note, Sentence
 from radstats.outcomes.metric import Scored
 from radstats.result import Plot, Result, methods_of
+from radstats.tables.table import Table
 
 TidyRow = dict[str, Any]
 
@@ -57,6 +58,7 @@ class Findings:
     notes: tuple[str, ...] = ()
     concerns: tuple[str, ...] = ()
     plots: Mapping[str, Plot] = field(default_factory=dict)
+    tables: Mapping[str, Table] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -82,7 +84,8 @@ class Findings:
         }
         rows = tuple(row for part in every for row in part.rows)
         plots = {name: plot for part in every for name, plot in part.plots.items()}
-        return cls(rows, plots=plots, **words)
+        tables = {name: table for part in every for name, table in part.tables.items()}
+        return cls(rows, plots=plots, tables=tables, **words)
 
 
 # Estimates with their intervals and, given several models, each pair's differences.

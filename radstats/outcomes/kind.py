@@ -21,6 +21,7 @@ from radstats.stats.ranking import class_counts
 from radstats.stats.regression.coefficients import Regression
 from radstats.stats.splits import EVENTS_PER_FOLD, fold_count
 from radstats.stats.survival.discrimination import RocPoints, roc_points, weighted_auc
+from radstats.tables.table import Table
 
 Arrays = TypeVar("Arrays", bound=Any)
 Times: TypeAlias = float | Sequence[float] | None
@@ -63,6 +64,8 @@ class OutcomeKind(ABC, Generic[Arrays]):
         Whether risks, cases and cutoffs belong to a time. If not, the score is itself the risk.
     takes_prevalence
         Whether the intervals can be weighted to ``prevalence=``.
+    is_ranked
+        Whether one score can rank the rows, as a plain column does.
     intervals
         For fixed predictions: each method, in the order of the results, and the metrics that it is
         for. Any other metric gets a jackknife of patients.
@@ -77,6 +80,7 @@ class OutcomeKind(ABC, Generic[Arrays]):
     ratio: ClassVar[str] = "odds_ratio"
     has_horizons: ClassVar[bool] = False
     takes_prevalence: ClassVar[bool] = False
+    is_ranked: ClassVar[bool] = True
     intervals: ClassVar[Mapping[IntervalMethod, tuple[str, ...]]] = {}
 
     # Reading
@@ -128,6 +132,10 @@ class OutcomeKind(ABC, Generic[Arrays]):
         if target.column is None or not prediction.risk.shape[1]:
             return prediction.score, prediction.score
         return prediction.risk[:, target.column], prediction.risk[:, target.column]
+
+    def groups(self, outcome: Arrays) -> tuple[np.ndarray, tuple[str, ...]]:
+        """Each row's group, as a position among the labels that follow."""
+        return outcome.events.astype(int), (self.non_event, "Event")
 
     def operating_points(self, outcome: Arrays, score: np.ndarray, time: float | None) -> RocPoints:
         """The sensitivity and specificity of every cutoff."""
@@ -229,6 +237,12 @@ class OutcomeKind(ABC, Generic[Arrays]):
         """The primary metric first, then the others as they were declared."""
         served = [each for each in METRICS.values() if not each.kinds or self.name in each.kinds]
         return tuple(sorted(served, key=lambda metric: metric is not self.primary))
+
+    def tables(
+        self, outcome: Arrays, models: Mapping[str, tuple[np.ndarray, Prediction]]
+    ) -> dict[str, Table]:
+        """Tables of its own, from each model's predictions for some positions in ``outcome``."""
+        return {}
 
     def search_statistics(self) -> tuple[str, ...]:
         """What a search among models may be decided by; the first by default."""

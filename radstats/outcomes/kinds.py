@@ -10,12 +10,13 @@ from radstats.data.formula.parse import ResolvedFormula
 from radstats.data.layout import Response
 from radstats.errors import FormulaError, OptionError, RadstatsError
 from radstats.outcomes.binary.kind import BINARY
+from radstats.outcomes.classes.kind import CLASSES, ORDERED
 from radstats.outcomes.competing.kind import COMPETING
 from radstats.outcomes.kind import OutcomeKind
 from radstats.outcomes.metric import METRICS, Metric
 from radstats.outcomes.survival.kind import SURVIVAL, SurvivalKind
 
-KINDS: list[OutcomeKind[Any]] = [BINARY, SURVIVAL, COMPETING]
+KINDS: list[OutcomeKind[Any]] = [BINARY, SURVIVAL, COMPETING, CLASSES, ORDERED]
 
 
 def kind_of(outcome: object) -> OutcomeKind[Any]:

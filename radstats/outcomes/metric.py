@@ -43,12 +43,14 @@ Values: TypeAlias = dict[Key, float]
 class Target(NamedTuple):
     """A yes-or-no question about an outcome: the event, the event by a ``time``, or one class.
 
-    ``column`` is where ``Prediction.risk`` holds its answer.
+    ``column`` is where ``Prediction.risk`` holds its answer, and ``rival`` that of the one class
+    that it is set against, if not the rest.
     """
 
     time: float | None = None
     level: str | None = None
     column: int | None = None
+    rival: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,6 +154,8 @@ class Metric:
     kinds, per_target
         The names of the kinds of outcome that it serves, if not all; and False if it is of the
         whole outcome, and of no one horizon or class.
+    targets
+        Questions of its own about an outcome, such as each pair of classes.
     of_model
         False for a yardstick that is the same for every model.
     methods
@@ -173,6 +177,7 @@ class Metric:
     meta_analysed: bool = False
     kinds: tuple[str, ...] = ()
     per_target: bool = True
+    targets: Callable[[Any], tuple[Target, ...]] | None = None
     of_model: bool = True
     methods: str = ""
 

@@ -127,7 +127,8 @@ class MetricSet:
             for target in (None, *self.targets):
                 for metric in self.needing(needs):
                     if metric.per_target == (target is not None):
-                        yield metric, at(target or Target())
+                        asked = metric.targets(outcome) if metric.targets else [target or Target()]
+                        yield from ((metric, at(each)) for each in asked)
         if metrics := self.needing("threshold"):
             for target in self.targets:
                 for treated in self.at_thresholds(at(target)):

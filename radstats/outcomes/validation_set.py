@@ -66,8 +66,10 @@ class ValidationSet:
         }
         risks = {name: model.prediction for name, model in models.items()}
         whole = [each for each in self.metrics.needing("risk") if not each.per_target]
+        every = {name: (np.arange(len(each.score)), each) for name, each in risks.items()}
         return Findings.joined(
             [
+                Findings(tables=self.metrics.kind.tables(self.outcome, every)),
                 self._estimate(self.metrics.needing("score"), self._scored(ranked, Target())),
                 self._estimate(whole, self._scored(risks, Target())),
                 *(self._of_risks(risks, target) for target in self.metrics.targets),

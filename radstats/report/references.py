@@ -96,6 +96,13 @@ REFERENCES = {
         "Cochran WG. The combination of estimates from different experiments. Biometrics "
         "1954;10:101–129."
     ),
+    "Cohen 1960": (
+        "Cohen J. A coefficient of agreement for nominal scales. Educ Psychol Meas 1960;20:37–46."
+    ),
+    "Cohen 1968": (
+        "Cohen J. Weighted kappa: nominal scale agreement with provision for scaled disagreement "
+        "or partial credit. Psychol Bull 1968;70:213–220."
+    ),
     "Cohen 1995": (
         "Cohen WW. Fast effective rule induction. In: Proceedings of the Twelfth International "
         "Conference on Machine Learning. 1995:115–123."
@@ -179,6 +186,10 @@ REFERENCES = {
     "Hall 1999": (
         "Hall MA. Correlation-based feature selection for machine learning. PhD thesis, "
         "University of Waikato; 1999."
+    ),
+    "Hand and Till 2001": (
+        "Hand DJ, Till RJ. A simple generalisation of the area under the ROC curve for multiple "
+        "class classification problems. Mach Learn 2001;45:171–186."
     ),
     "Hanley and McNeil 1982": (
         "Hanley JA, McNeil BJ. The meaning and use of the area under a receiver operating "

@@ -109,7 +109,7 @@ def _small_groups(fit: Any) -> Iterator[str]:
             yield from (f"the batch {batch!r}" for batch in fewest if is_small(fewest[batch]))
         if _is(part, "stratum") and is_small(part.counts.patients or part.counts.rows):
             yield "a stratum"
-        if _is(part, "classifier") and is_small(
+        if (_is(part, "classifier") or _is(part, "class_learner")) and is_small(
             min(fit._counts.events, fit._counts.rows - fit._counts.events)
         ):
             yield "the rarer outcome"

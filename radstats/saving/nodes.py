@@ -65,7 +65,7 @@ _NODES = (
     Node(
         "model.classifier",
         "models.learners.classifier.Classifier",
-        f"{_FORMULA} learner grid refine calibrate",
+        f"{_FORMULA} learner grid refine calibrate order",
     ),
     Node("model.cox", "models.regression.cox.Cox", f"{_FORMULA} competing penalty rule robust"),
     Node(
@@ -74,6 +74,12 @@ _NODES = (
         f"{_FORMULA} competing penalty rule",
     ),
     Node("model.logistic", "models.regression.logistic.Logistic", f"{_FORMULA} penalty rule"),
+    Node(
+        "model.multinomial",
+        "models.classes.multinomial.Multinomial",
+        f"{_FORMULA} penalty rule order reference",
+    ),
+    Node("model.ordinal", "models.classes.ordinal.Ordinal", f"{_FORMULA} penalty rule order"),
     Node(
         "model.stratified",
         "models.compose.stratified.Stratified",
@@ -234,6 +240,26 @@ _NODES = (
         "models.signature.linear_score.LinearScoreFit",
         "cutoffs design features lower upper centres scales coefficients lasso",
     ),
+    # Three or more classes
+    Node("class_fit", "models.classes.fit.ClassFit", _SUMMARY),
+    Node("multinomial_fit", "models.classes.regression_fit.ClassRegressionFit", _REGRESSION),
+    Node("ordinal_fit", "models.classes.regression_fit.OrdinalFit", _REGRESSION),
+    Node("class_response", "data.classes.ClassResponse", "coding time"),
+    Node("class_coding", "data.classes.ClassCoding", "column event other levels ordered"),
+    Node("class_counts", "data.classes.ClassCounts", "rows events patients event rarest"),
+    Node(
+        "class_regression",
+        "models.classes.final.ClassLinearFit",
+        "cutoffs design features intercept coefficients aliased penalty weak_prior lasso labels "
+        "reference intercepts separated",
+    ),
+    Node(
+        "class_learner",
+        "models.learners.final.ClassLearnerFinal",
+        "cutoffs design features estimator centres scales prevalence shift converged link search "
+        "shares mean_scores",
+    ),
+    Node("class_link", "models.learners.classes.ClassLink", "intercepts slope is_flat"),
     # Models made of other models
     Node(
         "stratified_fit",

@@ -12,6 +12,7 @@ from radstats.data.sample import Sample
 from radstats.errors import OptionError, check_choice, check_fraction
 from radstats.notes import Note, Sentence
 from radstats.outcomes.kind import OutcomeKind
+from radstats.outcomes.kinds import kind_of
 from radstats.stats.correlation import correlated_clusters, spearman_matrix
 from radstats.steps.base import Ranker, Selection, Step
 from radstats.steps.keep_predictive import KeepPredictive
@@ -75,6 +76,11 @@ class DropCorrelated(Step):
         return self.score != "central"
 
     def for_study(self, layout: Layout, data: pd.DataFrame) -> "DropCorrelated":
+        if callable(self.score) and not (kind := kind_of(layout.response)).is_ranked:
+            raise OptionError(
+                f"A function in DropCorrelated(score=) reads events, and this is {kind.described}. "
+                "Use score='auc'."
+            )
         if not isinstance(self.score, Ranker):
             return self
         self.score.check(layout)

@@ -121,6 +121,8 @@ def declared(data):
         "FineGray, competing": rs.FineGray(
             "Surv(time, cause) ~ cols('x*')", competing=2, steps=[rs.Lasso()], **PATIENT
         ),
+        "Multinomial": rs.Multinomial("cause ~ size + cols('x*')", penalty="lasso", **PATIENT),
+        "Ordinal": rs.Ordinal("cause ~ x0 + x1", order=[2, 0, 1], **PATIENT),
         "SurvivalForest": rs.SurvivalForest(SURVIVAL, n_trees=5, **PATIENT),
         "scikit-learn classifier": rs.Classifier(
             BINARY, RandomForestClassifier(3), steps=[rs.Standardize()], calibrate=False, **PATIENT

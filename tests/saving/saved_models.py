@@ -173,6 +173,9 @@ MODELS = {
         ),
         "trees",
     ),
+    "multinomial": (rs.Multinomial("lobe ~ cols('f*')", reference="upper", penalty="lasso"), ""),
+    "ordinal": (rs.Ordinal("lobe ~ size + sex", order=["lower", "middle", "upper"]), ""),
+    "classifier of classes": (rs.Classifier("lobe ~ size + f0", "naive_bayes"), ""),
     "cox signature": (
         rs.Cox(SURVIVAL, steps=[rs.Signature(penalty="lasso")]),
         "time of each training event",
@@ -187,8 +190,8 @@ def fitted(name):
 
 def contents(fit, patients):
     """What a fit predicts and says, as JSON values."""
-    predictions = {"score": fit.predict(patients).tolist()}
-    if fit.predict(patients).name == "score":
+    predictions = {"score": fit.predict(patients).to_numpy().ravel().tolist()}
+    if getattr(fit.predict(patients), "name", None) == "score":
         predictions["risk_at_12"] = fit.predict(patients, time=12).tolist()
     return {
         "predictions": predictions,

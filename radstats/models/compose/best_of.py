@@ -174,7 +174,12 @@ class BestOf(Model[BestOfFit]):
         cutoffs = common_cutoffs("BestOf", [as_cutoffs(self.cutoffs), *(p.cutoffs for p in parts)])
         for cutoff in cutoffs:
             cutoff.check(layout.response)
-        allowed = kind_of(layout.response).search_statistics()
+        if not (kind := kind_of(layout.response)).is_ranked:
+            raise OptionError(
+                f"BestOf cannot search among models of {kind.described}. Set them side by side "
+                "with rs.compare or rs.study."
+            )
+        allowed = kind.search_statistics()
         statistic = self.statistic or allowed[0]
         if statistic not in allowed:
             raise OptionError(

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from radstats.data.formula.terms import term_label, variables_of
+from radstats.data.outcome import Outcome
 from radstats.data.sample import Sample
 from radstats.errors import OptionError, check_choice
 from radstats.models.chain import TrainedChain
@@ -338,15 +339,15 @@ class RegressionFit(Fit):
         return by_outcome | super()._plots()
 
     @cached_property
-    def _held_out_scores(self) -> tuple[np.ndarray, np.ndarray]:
-        """The events, and the scores that set the weights. A fit keeps no rows, so redo those."""
+    def _held_out_scores(self) -> tuple[Outcome, np.ndarray]:
+        """The outcomes, and the scores that set the weights. A fit keeps none, so redo them."""
         training = self._require_training("The figure of scores by outcome")
         assert isinstance(training.procedure, SignatureChain)
         assert isinstance(self._chain, ScoredChain)
         with one_blas_thread():
             held_out = training.procedure.held_out(training.sample, seed=training.seed, n_jobs=1)
         scales = [score.scale for score in self._chain.signatures.scores]
-        return training.sample.outcome.events, held_out.centred() / scales
+        return training.sample.outcome, held_out.centred() / scales
 
     def _hypotheses(self, variables: tuple[str, ...]) -> dict[str, list[int]]:
         design, features = self._final.design, self._final.features

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 Fitted = TypeVar("Fitted", bound=RegressionFit)
 
-_MIXING = {"lasso": 1.0, "ridge": 0.0, "elastic_net": ELASTIC_NET_ALPHA}
+MIXING = {"lasso": 1.0, "ridge": 0.0, "elastic_net": ELASTIC_NET_ALPHA}
 
 _TITLE = Sentence("regression_title", "{regression:capital}")
 _LASSO_TITLE = Sentence("regression_lasso_title", "LASSO {regression}")
@@ -68,6 +68,7 @@ class RegressionModel(FormulaModel[Fitted]):
     """A regression that may shrink its feature block."""
 
     regression: ClassVar[Note]
+    repeats_tuning: ClassVar[bool] = True
     takes_signatures = True
     can_be_pooled = True
 
@@ -76,7 +77,7 @@ class RegressionModel(FormulaModel[Fitted]):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_choice("penalty", self.penalty, [None, *_MIXING])
+        check_choice("penalty", self.penalty, [None, *MIXING])
         check_choice("rule", self.rule, ["1se", "min"])
         names = [signature.name for signature in self.signatures]
         if names and self.penalty:
@@ -182,7 +183,7 @@ class RegressionModel(FormulaModel[Fitted]):
             subject=subject,
             penalty=penalty(),
             regression=self.regression,
-            tuning=tuning_phrase(self.rule),
+            tuning=tuning_phrase(self.rule, repeated=self.repeats_tuning),
         )
 
     def shrunken(self, sample: Sample, *, seed: int, n_jobs: int | None) -> dict[str, Any]:
@@ -191,7 +192,7 @@ class RegressionModel(FormulaModel[Fitted]):
 
         design, named = sample.terms.learn(sample.named, len(sample))
         kept = _estimable(named, sample.stratum_codes())
-        tuned = _tuned(sample, named[:, kept], _MIXING[str(self.penalty)], self.rule, seed, n_jobs)
+        tuned = _tuned(sample, named[:, kept], MIXING[str(self.penalty)], self.rule, seed, n_jobs)
         of_named = np.zeros(len(design.columns))
         of_block, of_named[kept] = np.split(tuned.coefficients, [len(sample.names)])
         return {

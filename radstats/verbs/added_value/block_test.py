@@ -10,12 +10,11 @@ from radstats.data.sample import Sample
 from radstats.errors import FitError
 from radstats.models.chain import Chain
 from radstats.models.signature.chain import SignatureChain
-from radstats.models.signature.linear_score import null_model
+from radstats.models.signature.linear_score import flip_test
 from radstats.notes import Sentence, ask, names
 from radstats.outcomes.findings import Findings
 from radstats.outcomes.kinds import kind_of
 from radstats.runner.parallel import one_blas_thread
-from radstats.stats.signature.sign_flip import sign_flip_test
 from radstats.stats.splits import child_seed
 from radstats.steps.base import Step
 from radstats.tables.cells import PValue, Text
@@ -63,8 +62,7 @@ def block_test(chain: Chain, sample: Sample, level: float, seed: int) -> Finding
                 "added_value needs rows with the event and rows without, among those whose named "
                 "terms are all observed. Take the emptiest term out of the formula."
             )
-        null = null_model(tested, tested.named_matrix())
-        found = sign_flip_test(tested.block, null, seed=child_seed(seed, "flips"))
+        found = flip_test(tested, seed=child_seed(seed, "flips"))
     p_value = found.p_value
     row = {
         "statistic": ADDED_VALUE,

@@ -13,6 +13,7 @@ from radstats.models.fit import Fit
 from radstats.models.model import Model
 from radstats.models.regression.fit import RegressionFit
 from radstats.models.regression.model import RegressionModel
+from radstats.outcomes.kinds import kind_of
 from radstats.result import Source, tidy_frame
 from radstats.stats.splits import DEFAULT_SEED
 from radstats.verbs.associations.analyses import analyses_of
@@ -73,6 +74,11 @@ def associations(
     """
     check_per(per)
     fit = _fit_of(model, data, level, seed, n_jobs)
+    if not (kind := kind_of(fit._layout.response)).is_ranked:
+        raise OptionError(
+            f"associations has no table for {kind.described}. fit.table() gives the adjusted "
+            "ratios, and rs.screen or rs.table_one each variable alone."
+        )
     if not fit._final.columns:
         raise OptionError("The model has no terms, or its steps kept none, so it has no ratios.")
     units = replace(fit, _per=per)._units

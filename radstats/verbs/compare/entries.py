@@ -92,6 +92,11 @@ class Entries:
     def prepare(self, layout: Layout) -> tuple[Layout, Prepared]:
         for column in set(self.columns.values()) & {*layout.response.columns, layout.cluster}:
             raise OptionError(f"{column!r} is the outcome or the id, so it is no comparator.")
+        if self.columns and not (kind := kind_of(layout.response)).is_ranked:
+            raise OptionError(
+                f"The column {next(iter(self.columns.values()))!r} gives no risk of each class. "
+                f"Compare a model that has it as its one term, with {kind.model}."
+            )
         layout = requiring(layout, self.columns.values())
         refuse_leaks(layout.predictors, self.data)
         return layout, layout.prepare(self.data)
@@ -238,6 +243,7 @@ class Entries:
             sentences=tuple(dict.fromkeys(methods)),
             caveats=findings.concerns,
             figures=findings.plots,
+            own_tables=findings.tables,
         )
 
 

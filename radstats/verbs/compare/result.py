@@ -79,6 +79,7 @@ class Comparison(Result):
     primary: str
     outliers: Mapping[str, Outliers] = field(default_factory=dict)
     reclassified: tuple[Reclassified, ...] = ()
+    own_tables: Mapping[str, Table] = field(default_factory=dict)
 
     def _overall(self) -> pd.DataFrame:
         rows = self.estimates
@@ -117,6 +118,7 @@ class Comparison(Result):
         }
         if "calibration" in sections:
             tables["calibration"] = self._calibration_table(sections["calibration"])
+        tables |= self.own_tables
         if self.reclassified:
             tables["reclassification"] = reclassification_table(self.reclassified, self.setting)
         if self.by is not None:

@@ -13,9 +13,11 @@ from radstats.data.patients import ClusterChoice
 from radstats.data.sample import Sample
 from radstats.errors import DataError, FormulaError, OptionError, check_fraction, listed
 from radstats.inference import group_tests
+from radstats.models.classes.response import response_or_classes
 from radstats.models.training_data.leak import refuse_leaks
 from radstats.notes import Sentence, names
-from radstats.outcomes.kinds import kind_of, response_of
+from radstats.outcomes.kinds import kind_of
+from radstats.outcomes.metric import Key
 from radstats.result import Source, tidy_frame
 from radstats.stats import multiplicity
 from radstats.verbs.describe.screen_result import Screening
@@ -39,7 +41,8 @@ def screen(
 
     The AUC is never flipped: below 0.5, the feature is lower with the event. Each feature uses the
     rows where it is known. The test is Wilcoxon's; for ``Surv()`` it is the log-rank test for a
-    trend in the feature's ranks, beside AUC(t) at ``times``.
+    trend in the feature's ranks, beside AUC(t) at ``times``. Of three or more classes, each has an
+    AUC against the rest; the test is Kruskal–Wallis, or for an ordered category that of Spearman.
 
     Choosing features here and then validating only their model is optimistic. Put
     ``KeepPredictive`` in the model instead, so that every resample chooses again.
@@ -80,7 +83,7 @@ def screen(
     categories = list(resolved.terms.levels)
     if not numeric:
         raise FormulaError(f"screen needs numbers. For {listed(categories)}, use rs.table_one.")
-    layout = Layout.of(resolved, response_of(resolved, data, event, competing))
+    layout = Layout.of(resolved, response_or_classes(resolved, data, event, competing))
     layout = replace(layout, block=numeric, named=(), may_be_missing=numeric)
     refuse_leaks(numeric, data)
     prepared = layout.prepare(data)
@@ -127,14 +130,15 @@ def _rows(
     common = {"term": pd.Series(sample.names), "n": len(sample), "p_value": np.nan}
     if not kind.limiting_count(outcome):
         undefined = pd.DataFrame(common).assign(estimate=np.nan)
-        return [undefined.assign(time=horizon) for horizon in horizons] or [undefined]
+        keys = [Key("auc", each.time, level=each.level) for each in kind.targets(outcome, horizons)]
+        return [undefined.assign(**key.row()) for key in keys]
     ranks = _ranks(block) - (len(sample) + 1) / 2
     p_values, scores = kind.rank_tests(outcome, block, ranks)
     common["p_value"] = p_values
     if clustered:
         common["p_value"] = [
-            group_tests.allow_for_clusters(p_value, column[:, None], sample.clusters)
-            for p_value, column in zip(p_values, scores.T, strict=True)
+            group_tests.allow_for_clusters(p_value, own.reshape(len(own), -1), sample.clusters)
+            for p_value, own in zip(p_values, scores.swapaxes(0, 1), strict=True)
         ]
     aucs = kind.auc_columns(outcome, block, sample.clusters if clustered else None, horizons, level)
     return [pd.DataFrame(common | each) for each in aucs]

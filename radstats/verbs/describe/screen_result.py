@@ -32,6 +32,10 @@ _TESTED_AND_ADJUSTED = Sentence("screen_tested_and_adjusted", "{tested} Adjusted
 _DIRECTION = Sentence(
     "screen_direction", "An AUC below {0.5} means that the feature is lower with the event."
 )
+_BY_CLASS = Sentence(
+    "screen_by_class",
+    "Each class is set against the rest. An AUC below {0.5} means that the feature is lower in it.",
+)
 _BEST_SHOWN = Sentence(
     "screen_best_shown",
     "The {shown} of {n} features with the lowest {p}-values are shown. Being the best of many, "
@@ -90,12 +94,18 @@ class Screening(Result):
             horizons = rows.groupby("time", sort=False)
             columns += [(f"Time {time:g}", _aucs(part)) for time, part in horizons]
             span = Span(auc, start, len(columns) - 1)
+        elif "level" in rows:
+            columns += [
+                (str(label), _aucs(part)) for label, part in rows.groupby("level", sort=False)
+            ]
+            span, notes[0] = Span(auc, start, len(columns) - 1), _BY_CLASS()
         else:
             columns += [(label, _means(first, group)) for group, label in self._groups().items()]
             span = Span("Mean (SD)", start, start + 1)
             columns.append((auc, _aucs(first)))
         directions = rows.groupby(level=0, sort=False)["direction"].unique()
-        columns.append(("With event", [_direction(each) for each in directions]))
+        if "level" not in rows:
+            columns.append(("With event", [_direction(each) for each in directions]))
         columns.append(("p", [PValue(p) for p in first["p_value"]]))
         if self.adjust != "none":
             columns.append(("Adjusted p", [PValue(p) for p in first["p_adjusted"]]))
@@ -146,15 +156,15 @@ class Screening(Result):
     def _draw_distributions(self) -> "Figure":
         from radstats.figures.distributions import distributions_plot
 
-        shown, events = (
-            self.sample.keep(self._strongest()[:_MOST_PANELS]),
-            self.sample.outcome.events,
-        )
+        shown = self.sample.keep(self._strongest()[:_MOST_PANELS])
+        groups, labels = self._kind.groups(self.sample.outcome)
+        if len(labels) == 2:
+            labels = tuple(self._groups().values())
         features = {
-            name: [values[(events == group) & ~np.isnan(values)] for group in (0, 1)]
+            name: [values[(groups == k) & ~np.isnan(values)] for k in range(len(labels))]
             for name, values in zip(shown.names, shown.block.T, strict=True)
         }
-        return distributions_plot(features, list(self._groups().values()))
+        return distributions_plot(features, list(labels))
 
 
 def _aucs(rows: pd.DataFrame) -> list[Cell]:

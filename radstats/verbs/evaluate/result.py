@@ -76,6 +76,7 @@ class Evaluation(MaybeApparent):
         others = {
             **self.scrutiny.tables,
             **self.breakdown.tables,
+            **self.overall.tables,
             **self.ratios.tables,
             "classification": self._classification_table(),
             "net_benefit": self._net_benefit_table(),

@@ -9,6 +9,7 @@ from radstats.data.layout import Layout
 from radstats.data.sample import Sample
 from radstats.errors import FitError
 from radstats.inference.binary.results import with_interval
+from radstats.models.classes.final import ClassLinearFit
 from radstats.models.display.spreads import spreads_from_case_mix
 from radstats.models.display.units import Units
 from radstats.models.fit import Fit
@@ -21,7 +22,7 @@ from radstats.result import Plot
 from radstats.stats.clusters import has_repeats
 from radstats.stats.regression.coefficients import INTERCEPT, Coefficients, Regression
 from radstats.stats.regression.term_tests import few_clusters_notes
-from radstats.tables.cells import PValue
+from radstats.tables.cells import PValue, Text
 from radstats.tables.statistics import cell_for, label_for
 from radstats.tables.table import Row, Table
 
@@ -73,7 +74,7 @@ class AdjustedRatios:
         sample = fit.needed.read_predictors(data)
         left = chain.transformed(sample)
         left = replace(left, known_outcome=patients.outcome, clusters=patients.clusters)
-        shown = (patients.outcome.events, left.keep(chain.signatures.names).block)
+        shown = (patients.outcome, left.keep(chain.signatures.names).block)
         caption = "{} by outcome, in the new patients"
         plots = score_plots(
             chain.signatures, layout.response, lambda: shown, caption, in_report=True
@@ -100,6 +101,8 @@ def _tested(
     regression = chain.final.regress(left, clusters)
     by_jackknife = has_repeats(clusters) and not regression.by_firth
     found = (_jackknifed(chain, left, regression) if by_jackknife else regression).rows(level)
+    if isinstance(chain.final, ClassLinearFit):
+        found["level"] = [level for _, level in chain.final.term_levels()]
     found = found.dropna(subset="se")
     # One column of a spline cannot change alone, so it has no ratio.
     found = found[(found["term"] != INTERCEPT) & ~found["term"].str.contains("rcs(", regex=False)]
@@ -110,10 +113,14 @@ def _tested(
             estimate, lower, upper = np.exp([row.estimate, row.lower, row.upper]).tolist()
         ratio = {"estimate": estimate, "lower": lower, "upper": upper, "p_value": row.p_value}
         rows.append({"statistic": kind.ratio, "term": row.term} | ratio)
+        term = units.cell(row.term)
+        if isinstance(chain.final, ClassLinearFit) and pd.notna(row.level):
+            rows[-1]["level"] = row.level
+            term = Text("{}: {}", chain.final.against(row.level), term)
         scaled = units[row.term].size * np.array([row.estimate, row.lower, row.upper])
         with np.errstate(over="ignore"):
             cell = cell_for(kind.ratio, *np.exp(scaled).tolist())
-        lines.append(Row([units.cell(row.term), cell, PValue(row.p_value)]))
+        lines.append(Row([term, cell, PValue(row.p_value)]))
     if by_jackknife:
         notes = [*notes, _JACKKNIFE()]
     elif clusters is not None:

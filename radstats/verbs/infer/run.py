@@ -16,6 +16,7 @@ from radstats.models.regression.model import RegressionModel
 from radstats.models.training_data.leak import refuse_leaks
 from radstats.notes import Sentence
 from radstats.outcomes.findings import TidyRow
+from radstats.outcomes.kinds import kind_of
 from radstats.result import Source, tidy_frame
 from radstats.runner.checkpoint import Checkpoint, Folder
 from radstats.runner.parallel import run
@@ -102,6 +103,11 @@ def infer(
         refuse_leaks(model.resolve(data).layout.predictors, data)
     model = _checked(model)
     chain = model.resolve(data)
+    if not (kind := kind_of(chain.layout.response)).is_ranked:
+        raise OptionError(
+            f"infer cannot test single features for {kind.described}. Use rs.screen for each "
+            "feature alone, or rs.added_value for all together."
+        )
     prepared = chain.layout.prepare(data)
     sample = prepared.sample
     _refuse_fills(data.loc[prepared.used, [*chain.layout.named, *chain.layout.block]])

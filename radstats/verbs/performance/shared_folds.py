@@ -99,7 +99,10 @@ class SharedFolds:
         primary = replace(self, metrics=self.metrics.only([self.metrics.kind.primary]))
         for k, mask in enumerate(centres):
             rows += [row | {"centre": k} for row in primary._rows(entries, refits, mask)]
-        return Findings(tuple(rows), methods, tuple(notes), plots=plots)
+        held_out = {name: RowPredictions.held_out(each.done) for name, each in models.items()}
+        pairs = {name: (each.rows, each.prediction) for name, each in held_out.items()}
+        tables = self.metrics.kind.tables(self.sample.outcome, pairs)
+        return Findings(tuple(rows), methods, tuple(notes), plots=plots, tables=tables)
 
     def _rows(
         self,

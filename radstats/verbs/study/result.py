@@ -32,7 +32,7 @@ INTERNAL, ADDED, EXTERNAL = "Internal validation", "Added value", "External vali
 FURTHER = "Validation in further patients"
 
 # The study's own tables hold these for every model and cohort.
-_SUMMARISED = ("performance", "classification", "net_benefit")
+_SUMMARISED = ("performance", "classification", "net_benefit", "confusion")
 _SUMMARY = ("performance", "differences", "added_value")
 
 _TESTED = Sentence("study_tested", "The models were then frozen, and tested in {cohorts:and}.")
@@ -144,7 +144,7 @@ class Study(Result):
             tables |= _owned(name, the_models(name), fit.tables(), self._left_out(name))
         for name, cohort in self._cohorts.items():
             compared = cohort.comparison.tables()
-            others = compared.keys() - {"reclassification"}
+            others = compared.keys() - {"reclassification", "confusion"}
             tables |= _owned(name, the_cohort(name), compared, others)
             for model, own in cohort.scrutiny.items():
                 owner = _MODEL_IN(model=the_models(model), cohort=the_cohort(name))

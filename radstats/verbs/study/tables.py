@@ -141,7 +141,7 @@ class Summary:
 
     def _headlines(self, measures: Mapping[Key, object]) -> list[Key]:
         """Discrimination, accuracy and a calibration slope; at the last horizon, if at any."""
-        last = {key.statistic: key for key in measures}
+        last = {key.statistic: key for key in measures if key.level is None}
         shown = [
             name
             for name in last

@@ -199,6 +199,8 @@ class Validation(Result):
 
 def _validation_tables(result: Validation) -> dict[str, Table]:
     tables = {"performance": _performance_table(result), **result.breakdown.tables}
+    held_out, sample = result.held_out_predictions, result.fit._require_training("validate").sample
+    tables |= result.metrics.kind.tables(sample.outcome, {"": (held_out.rows, held_out.prediction)})
     tables |= _further_tables(result)
     if result.by is not None:
         tables["subgroups"] = _subgroup_table(result)
