@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 
 from radstats.errors import FitError
 from radstats.notes import Note, Sentence
+from radstats.stats.clusters import cluster_sums
 from radstats.stats.regression.logistic import fit_weighted_logistic
 from radstats.stats.splines import place_knots, spline_basis
 
@@ -86,6 +87,20 @@ def curve_errors(cases: np.ndarray, controls: np.ndarray, risks: np.ndarray) -> 
     log_odds = finite_log_odds(risks)[0]
     x = _basis(log_odds, _knots(log_odds, counts))
     return np.abs(expit(fit_weighted_logistic(x, cases, controls).linear_predictor) - risks)
+
+
+def jackknife_influence(
+    design: np.ndarray, curvature: np.ndarray, scores: np.ndarray, clusters: np.ndarray
+) -> np.ndarray:
+    """Each row's part in one Newton step of the last coefficient, taken without its patient.
+
+    The plain sandwich shrinks the residuals of the patients who weigh most (Mancl and DeRouen
+    2001). ``curvature`` is each row's weight in the information; ``scores`` are rows × columns.
+    """
+    patients = np.unique(clusters, return_inverse=True)[1]
+    own = cluster_sums(np.einsum("i,ij,ik->ijk", curvature, design, design), patients)
+    inverses = np.linalg.pinv(own.sum(axis=0) - own, hermitian=True)
+    return (inverses[patients, -1] * scores).sum(axis=1)
 
 
 def shift_to_prevalence(log_odds: np.ndarray, prevalence: float) -> float:

@@ -175,3 +175,18 @@ def test_follow_up_may_be_longer_than_in_development():
     assert result.get("auc", time=1).lower > 0.5
     assert result["brier"].time == 0.3
     assert "no risks to judge" in " ".join(result.notes)
+
+
+@pytest.mark.checks("evaluate", "Risk at the horizon; median follow-up", "A case worked by hand")
+def test_survival_cohorts_are_compared_by_their_risk_at_the_horizon(tmp_path):
+    # Both have four events among six. The risks by 3 are 1 − 5/6 × 3/4 and 1/6.
+    status = [1, 0, 1, 1, 1, 0]
+    old = pd.DataFrame({"t": [1, 2, 3, 4, 5, 6], "s": status, "x": [0.3, 0.5, 0.1, 0.4, 0.2, 0]})
+    new = old.assign(t=[2, 4, 6, 8, 10, 12], x=[0.71, 0.13, 0.45, 0.62, 0.27, 0.33])
+    with pytest.warns(rs.RadstatsWarning, match="baseline hazard"):
+        rs.Cox("Surv(t, s) ~ x").fit(old).save(tmp_path / "fit.json")
+    result = rs.evaluate(rs.load(tmp_path / "fit.json"), new, times=3)
+    risks, follow_up = result.get("smd", term="s[1]"), result["median_follow_up"]
+    assert (risks.mean_development, risks.mean_new) == pytest.approx((3 / 8, 1 / 6))
+    assert (follow_up.development, follow_up.estimate) == (6, 12)
+    assert "risk by time 3" in str(result.table("case_mix"))

@@ -15,7 +15,12 @@ from radstats.inference.binary.rows import BinaryRows, name_of
 from radstats.notes import Note, Sentence, ask
 from radstats.result import Plot, tidy_frame
 from radstats.stats import wald
-from radstats.stats.calibration_curve import ENOUGH_IN_A_CLASS, Spline, finite_log_odds
+from radstats.stats.calibration_curve import (
+    ENOUGH_IN_A_CLASS,
+    Spline,
+    finite_log_odds,
+    jackknife_influence,
+)
 from radstats.stats.clusters import cluster_sums
 from radstats.stats.regression.logistic import covariance, fit_logistic
 from radstats.tables.cells import Name, Text
@@ -40,18 +45,15 @@ _KEY = Sentence(
     "The intercept holds the slope at 1. Errors are distances from the calibration curve, "
     "{smoother}.",
 )
-_METHODS_CLUSTERED = Sentence(
-    "calibration_methods_clustered",
-    "Calibration was assessed by the intercept (with the slope fixed at 1) and the slope of "
-    "logistic regressions on the predicted log odds ({@Cox 1958}), the ratio of observed to "
-    "expected events and the Brier score ({@Brier 1950}), with cluster-robust intervals.",
-)
 _METHODS = Sentence(
     "calibration_methods",
     "Calibration was assessed by the intercept (with the slope fixed at 1) and the slope of "
-    "logistic regressions on the predicted log odds ({@Cox 1958}), the ratio of observed to "
-    "expected events and the Brier score ({@Brier 1950}).",
+    "logistic regressions on the predicted log odds ({@Cox 1958}), with t intervals from a "
+    "one-step jackknife of patients ({@Mancl and DeRouen 2001}). The ratio of observed to expected "
+    "events and the Brier score ({@Brier 1950}) had {kind}t intervals on the log and the logit "
+    "scale, with estimated degrees of freedom ({@Pan and Wall 2002}).",
 )
+_CLUSTER_ROBUST = Sentence("calibration_cluster_robust", "cluster-robust ")
 _CURVE_METHODS = Sentence(
     "calibration_curve_methods",
     "The calibration curve, {smoother}, gave the integrated calibration index, E90 and Emax "
@@ -108,9 +110,7 @@ class Calibration(BinaryResult):
 
     @property
     def methods_without_curve(self) -> Note:
-        if self.clustered:
-            return _METHODS_CLUSTERED()
-        return _METHODS()
+        return _METHODS(kind=_CLUSTER_ROBUST() if self.clustered else "")
 
     def _methods(self) -> list[Note]:
         return [self.methods_without_curve, _CURVE_METHODS(smoother=self.smoother)]
@@ -154,7 +154,8 @@ def calibration(
 
     ICI, E90 and Emax are the mean, 90th percentile and maximum of the distance between the risks
     and the curve (Austin and Steyerberg 2019). The p-values test an intercept of 0, a slope of 1
-    and a ratio of 1.
+    and a ratio of 1. The ``se`` of the first two is the regression's own; their limits and tests
+    come from a jackknife of patients, which holds for miscalibrated risks too.
 
     Parameters
     ----------
@@ -234,30 +235,22 @@ def _coefficient(
     if fit.separated or not fit.estimable[-1]:
         return {"estimate": np.nan}
     estimate, se = fit.coefficients[-1], np.sqrt(covariance(x, data.y, fit, data.clusters)[-1, -1])
-    df = wald.degrees_of_freedom(data.clusters)
-    spread = se if data.clusters is None else max(se, _jackknife_se(data, x, fit.linear_predictor))
+    design, risk = np.column_stack([np.ones(len(x)), x]), expit(fit.linear_predictor)
+    patients = np.arange(len(x)) if data.clusters is None else data.clusters
+    scores = design * (data.y - risk)[:, None]
+    steps = cluster_sums(jackknife_influence(design, risk * (1 - risk), scores, patients), patients)
+    # The model's own error holds only for risks that are calibrated, which is what is in question.
+    spread, df = float(np.linalg.norm(steps)), len(steps) - 1
     p_value = wald.wald_test(estimate - ideal, spread, level, df)["p_value"]
     return wald.limits(estimate, spread, level, df) | {"se": se, "p_value": p_value}
-
-
-def _jackknife_se(data: BinaryRows, x: np.ndarray, fitted: np.ndarray) -> float:
-    """From one Newton step without each cluster: the sandwich shrinks the residuals of the
-    patients who weigh most.
-    """
-    assert data.clusters is not None
-    design, risk = np.column_stack([np.ones(len(x)), x]), expit(fitted)
-    scores = cluster_sums(design * (data.y - risk)[:, None], data.clusters)
-    own = cluster_sums(np.einsum("i,ij,ik->ijk", risk * (1 - risk), design, design), data.clusters)
-    steps = np.linalg.pinv(own.sum(axis=0) - own, hermitian=True) @ scores[:, :, None]
-    return float(np.linalg.norm(steps[:, -1]))
 
 
 def _observed_to_expected(data: BinaryRows, risks: np.ndarray, level: float) -> dict[str, Any]:
     if not risks.any():
         return {}
     ratio = data.y.sum() / risks.sum()
-    se = wald.influence_se(data.y / data.y.sum() - risks / risks.sum(), data.clusters)
-    row = wald.wald_test(np.log(ratio), se, level, wald.degrees_of_freedom(data.clusters))
+    se, df = data.error_of(data.y / data.y.sum() - risks / risks.sum())
+    row = wald.wald_test(np.log(ratio), se, level, df)
     ends = {end: np.exp(row[end]) for end in ("lower", "upper") if end in row}
     return row | ends | {"estimate": ratio, "se": ratio * se}
 

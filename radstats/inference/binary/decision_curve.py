@@ -35,13 +35,18 @@ _OF_NO_ONE = Sentence(
 _METHODS_CLUSTERED = Sentence(
     "benefit_methods_clustered",
     "Net benefit was estimated across risk thresholds by decision curve analysis ({@Vickers and "
-    "Elkin 2006}), with pointwise adjusted Wald intervals that allow for clustering.",
+    "Elkin 2006}), with pointwise Wald intervals that allow for clustering.",
 )
 _METHODS = Sentence(
     "benefit_methods",
     "Net benefit was estimated across risk thresholds by decision curve analysis ({@Vickers and "
-    "Elkin 2006}), with pointwise adjusted Wald intervals.",
+    "Elkin 2006}), with pointwise Wald intervals.",
 )
+PADDED = Sentence(
+    "benefit_padded",
+    "By a rule of ours, the variance of a net benefit, or of a difference in it, allowed for two "
+    "more patients of each class than were seen.",
+)()
 _CAPTION = Sentence(
     "benefit_caption", "Decision curve, with pointwise {percent:g}% confidence bands"
 )
@@ -81,7 +86,7 @@ class DecisionCurve(BinaryResult):
 
     def _methods(self) -> list[Note]:
         estimated = _METHODS_CLUSTERED if self.clustered else _METHODS
-        return [estimated(), *prevalence_notes(self.prevalence)]
+        return [estimated(), PADDED, *prevalence_notes(self.prevalence)]
 
     def _plots(self) -> dict[str, Plot]:
         def draw() -> "Figure":

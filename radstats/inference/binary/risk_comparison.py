@@ -10,7 +10,12 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from radstats.errors import check_fraction
-from radstats.inference.binary.decision_curve import NetBenefit, prevalence_notes, threshold_cell
+from radstats.inference.binary.decision_curve import (
+    PADDED,
+    NetBenefit,
+    prevalence_notes,
+    threshold_cell,
+)
 from radstats.inference.binary.results import (
     BinaryResult,
     adjustment_notes,
@@ -88,6 +93,8 @@ class RiskComparison(BinaryResult):
         sentences = [compared(measures=measures()), *adjustment_notes(self.adjust)]
         if self.adjust != "none" and len(self.thresholds) > 1:
             sentences.append(ONE_FAMILY)
+        if self.thresholds:
+            sentences.append(PADDED)
         return [*sentences, *prevalence_notes(self.prevalence)]
 
 
@@ -187,10 +194,10 @@ def compare_risks(
 def brier_row(data: BinaryRows, risk: np.ndarray, level: float) -> dict[str, Any]:
     """The tidy row of a Brier score, with its interval formed on the logit scale."""
     errors = (data.y - risk) ** 2
-    score, se = errors.mean(), wald.mean_se(errors, data.clusters)
+    score = errors.mean()
+    se, df = data.error_of((errors - score) / len(errors))
     row = {"statistic": "brier", "estimate": score, "se": se}
     if not se > 1e-15:
         return row
-    df = wald.degrees_of_freedom(data.clusters)
     ends = wald.limits(special.logit(score), se / (score * (1 - score)), level, df)
     return row | {end: special.expit(ends[end]) for end in ("lower", "upper")}

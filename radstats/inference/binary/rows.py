@@ -16,6 +16,8 @@ from radstats.notes import Note, Sentence
 from radstats.result import Source
 from radstats.stats.clusters import has_repeats
 from radstats.stats.ranking import class_counts
+from radstats.stats.survival.uncertainty import satterthwaite_df
+from radstats.stats.wald import deviations
 
 # One model's predictions, or those of several by name.
 Predictions: TypeAlias = ArrayLike | Mapping[str, ArrayLike] | pd.DataFrame
@@ -117,6 +119,11 @@ class BinaryRows:
     def counts(self) -> tuple[int, int]:
         """Independent units with an event, and with a non-event."""
         return class_counts(self.y, self.clusters)
+
+    def error_of(self, influence: np.ndarray) -> tuple[float, float]:
+        """The standard error that follows from each row's influence, and its degrees of freedom."""
+        by_patient = deviations(influence, self.clusters)
+        return float(np.linalg.norm(by_patient)), satterthwaite_df(by_patient)
 
     def shared_fields(self, *notes: str) -> dict[str, Any]:
         """The fields of a ``BinaryResult`` that come from its rows, with further notes."""

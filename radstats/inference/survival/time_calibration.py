@@ -16,6 +16,7 @@ from radstats.notes import LABELLED, Note, Sentence
 from radstats.result import Plot, tidy_frame
 from radstats.stats.calibration_curve import finite_log_odds
 from radstats.stats.survival import accuracy
+from radstats.stats.survival.discrimination import Linearised
 from radstats.stats.survival.uncertainty import Uncertain, difference_rows
 from radstats.tables.cells import Cell, Count, Name, Percent
 from radstats.tables.statistics import label_for
@@ -24,12 +25,7 @@ from radstats.tables.table import Row, Table
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_STATISTICS = {
-    "brier": (accuracy.brier, Uncertain.positive),
-    "observed_expected_ratio": (accuracy.observed_expected, Uncertain.positive),
-    "calibration_intercept": (accuracy.calibration_intercept, Uncertain.plain),
-    "calibration_slope": (accuracy.calibration_slope, Uncertain.plain),
-}
+_STATISTICS = ("brier", "observed_expected_ratio", "calibration_intercept", "calibration_slope")
 _CASES_PER_GROUP = 15
 
 _CAPTION = Sentence("time_calibration_caption", "Calibration at time {time:g} ({percent:g}% CI)")
@@ -44,6 +40,14 @@ _METHODS = Sentence(
     "Risks at {time:time} were assessed by the Brier score ({@Graf et al. 1999}), the ratio of "
     "the {curve} risk to the mean predicted risk, and the intercept and slope of a logistic "
     "regression on their logit, with inverse probability of censoring weights.",
+)
+_INTERVALS = Sentence(
+    "time_calibration_intervals",
+    "Those of the calibration intercept and slope were corrected for each patient's leverage "
+    "({@Mancl and DeRouen 2001}). Intervals used the t distribution, and for the Brier score and "
+    "the ratio the log scale. The degrees of freedom of the intercept and the ratio were estimated "
+    "({@Pan and Wall 2002}); by a rule of ours, the others were the fewer of the cases and "
+    "controls, less one.",
 )
 _FIGURE = Sentence(
     "time_calibration_figure",
@@ -106,6 +110,7 @@ class TimeCalibration(SurvivalResult):
             _METHODS(time=self.horizon, curve=self.wording.curve),
             *self.wording.controls,
             self._influence_sentence(),
+            _INTERVALS(),
             *self._pairs_sentences(),
         ]
 
@@ -180,18 +185,27 @@ def time_calibration(
             whose = _MODEL_AT_TIME(model=name, time=horizon)
         clipped += [LABELLED(label=whose, text=note) for note in notes]
     cohort = replace(cohort, notes=(*cohort.notes, *clipped))
+
+    def uncertain(estimate: Linearised) -> Uncertain:
+        return Uncertain.of(estimate, cohort.clusters, counts)
+
+    briers, found = {}, {}
+    for name, risks in cohort.markers.items():
+        briers[name] = uncertain(accuracy.brier(at, risks))
+        ratio = uncertain(accuracy.observed_expected(at, risks))
+        intercept = uncertain(accuracy.calibration_intercept(at, logits[name], cohort.clusters))
+        slope = uncertain(accuracy.calibration_slope(at, logits[name], cohort.clusters))
+        found[name] = (
+            briers[name].positive(level),
+            ratio.with_estimated_df().positive(level),
+            intercept.with_estimated_df().plain(level),
+            slope.plain(level),
+        )
     rows: list[dict[str, Any]] = []
-    for statistic, (estimate, summarise) in _STATISTICS.items():
-        inputs = logits if statistic.startswith("calibration") else cohort.markers
-        by_model = {
-            name: Uncertain.of(estimate(at, values), cohort.clusters, counts)
-            for name, values in inputs.items()
-        }
-        rows += [
-            {"statistic": statistic, "model": m} | summarise(e, level) for m, e in by_model.items()
-        ]
+    for j, statistic in enumerate(_STATISTICS):
+        rows += [{"statistic": statistic, "model": name} | own[j] for name, own in found.items()]
         if statistic == "brier":
-            rows += difference_rows(statistic, by_model, level)
+            rows += difference_rows(statistic, briers, level)
     caveats = [*cohort.thin_notes([horizon])]
     if any(np.isnan(row["estimate"]) for row in rows if row["statistic"] == "calibration_slope"):
         caveats.append(_NO_SLOPE())

@@ -41,8 +41,15 @@ _WEIGHTED = Sentence(
     "Rates at a cutoff were weighted for censoring, with score intervals ({@Wilson 1927}) at the "
     "effective sample size.",
 )
+_CLUSTERED = Sentence(
+    "rates_clustered",
+    "Where patients had unequal numbers of rows, those intervals used t, with estimated degrees of "
+    "freedom ({@Pan and Wall 2002}).",
+)
 _COMPARED = Sentence(
-    "rates_compared", "They were compared by adjusted Wald tests of the paired differences."
+    "rates_compared",
+    "They were compared by t tests of the paired differences, whose variance, by a rule of ours, "
+    "allowed for one more discordant patient than was seen.",
 )
 _RATIO_INTERVALS = Sentence(
     "rates_likelihood_ratios", "Likelihood ratios had intervals on the log scale."
@@ -141,11 +148,12 @@ def _classification(request: Request, time: float) -> Findings:
             found = Uncertain.of(likelihood_ratio(at, positive == called), cohort.clusters, counts)
             rows.append({"statistic": statistic} | found.positive(level) | keys)
     methods = [_WEIGHTED()]
+    if has_repeats(request.clusters):
+        methods.append(_CLUSTERED())
     if len(calls) > 1:
         sizes = {"sensitivity": counts[0], "specificity": counts[1], "accuracy": sum(counts)}
         for rate, patients in sizes.items():
-            # As for a binary outcome, allow for one more discordant patient each way.
-            rows += difference_rows(rate, rates[rate], level, unseen=2 / patients**2)
+            rows += difference_rows(rate, rates[rate], level, unseen=1 / patients**2)
         methods.append(_COMPARED())
     methods.append(_RATIO_INTERVALS())
     keyed = (row | {"time": time, "term": request.first.term} for row in rows)

@@ -7,6 +7,7 @@ where the rows leave the statistic undefined.
 import numpy as np
 from scipy import special
 
+from radstats.stats.calibration_curve import jackknife_influence
 from radstats.stats.regression.logistic import separates, weighted_maximum
 from radstats.stats.survival.censoring import Horizon
 from radstats.stats.survival.discrimination import Linearised
@@ -69,15 +70,22 @@ def observed_expected(at: Horizon, risk: np.ndarray) -> Linearised:
     return Linearised(ratio, (observed.influence - through_expected) / expected)
 
 
-def calibration_intercept(at: Horizon, logits: np.ndarray) -> Linearised:
-    """The intercept of a weighted logistic regression, with the risk's finite logits as offset."""
+def calibration_intercept(
+    at: Horizon, logits: np.ndarray, clusters: np.ndarray | None = None
+) -> Linearised:
+    """The intercept of a weighted logistic regression, with the risk's finite logits as offset.
+
+    Given ``clusters``, the influence is that of a one-step jackknife of those patients.
+    """
     if not (at.cases.any() and at.controls.any()):
         return Linearised.undefined(len(logits))
     start = special.logit(at.cases.sum() / at.weights.sum()) - logits.mean()
-    return _last_coefficient(at, np.ones((len(logits), 1)), logits, np.array([start]))
+    return _last_coefficient(at, np.ones((len(logits), 1)), logits, np.array([start]), clusters)
 
 
-def calibration_slope(at: Horizon, logits: np.ndarray) -> Linearised:
+def calibration_slope(
+    at: Horizon, logits: np.ndarray, clusters: np.ndarray | None = None
+) -> Linearised:
     """The slope of a weighted logistic regression on the risk's finite logits.
 
     It is undefined for a constant risk, and for one that separates cases from controls.
@@ -86,7 +94,7 @@ def calibration_slope(at: Horizon, logits: np.ndarray) -> Linearised:
         return Linearised.undefined(len(logits))
     spread = logits.std()
     design = np.column_stack([np.ones(len(logits)), (logits - logits.mean()) / spread])
-    slope = _last_coefficient(at, design, np.zeros(len(logits)), np.zeros(2))
+    slope = _last_coefficient(at, design, np.zeros(len(logits)), np.zeros(2), clusters)
     return Linearised(float(slope.value / spread), slope.influence / spread)
 
 
@@ -99,13 +107,20 @@ def _ratio(at: Horizon, numerator: np.ndarray, denominator: np.ndarray) -> Linea
 
 
 def _last_coefficient(
-    at: Horizon, design: np.ndarray, offset: np.ndarray, coefficients: np.ndarray
+    at: Horizon,
+    design: np.ndarray,
+    offset: np.ndarray,
+    coefficients: np.ndarray,
+    clusters: np.ndarray | None,
 ) -> Linearised:
     """Of a weighted logistic regression, climbed to from ``coefficients``."""
     found = weighted_maximum(design, at.cases, at.weights, offset, coefficients)
     if found is None:
         return Linearised.undefined(len(offset))
     fitted = special.expit(offset + design @ found)
-    inverse = np.linalg.inv(design.T * (at.weights * fitted * (1 - fitted)) @ design)
-    gradient = (at.cases - at.weights * fitted) * (design @ inverse[-1])
-    return Linearised(float(found[-1]), at.influence(gradient))
+    curvature, residuals = at.weights * fitted * (1 - fitted), at.cases - at.weights * fitted
+    if clusters is None:
+        inverse = np.linalg.inv(design.T * curvature @ design)
+        return Linearised(float(found[-1]), at.influence(residuals * (design @ inverse[-1])))
+    scores = np.column_stack([at.influence(residuals * column) for column in design.T])
+    return Linearised(float(found[-1]), jackknife_influence(design, curvature, scores, clusters))

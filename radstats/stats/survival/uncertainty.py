@@ -1,7 +1,7 @@
 """Intervals and tests from influence functions or bootstrap values, as rows of a tidy frame."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
@@ -24,12 +24,14 @@ class Uncertain:
 
     ``cases`` and ``controls`` count the patients that it rests on. The fewer of them set the
     degrees of freedom, since a normal quantile is too short for a handful of cases.
+    ``estimated_df`` stands in for that, where the deviations themselves have given them.
     """
 
     value: float
     deviations: np.ndarray
     cases: int
     controls: int
+    estimated_df: float | None = None
 
     @classmethod
     def of(cls, estimate: Linearised, clusters: np.ndarray, counts: tuple[int, int]) -> "Uncertain":
@@ -41,8 +43,13 @@ class Uncertain:
         return Uncertain(self.value - other.value, deviations, self.cases, self.controls)
 
     @property
-    def df(self) -> int:
-        return min(self.cases, self.controls) - 1
+    def df(self) -> float:
+        counted = min(self.cases, self.controls) - 1
+        return self.estimated_df if self.estimated_df and counted > 0 else counted
+
+    def with_estimated_df(self) -> "Uncertain":
+        """For an estimate that all patients inform, and not the rarer class above all."""
+        return replace(self, estimated_df=satterthwaite_df(self.deviations))
 
     @property
     def se(self) -> float:
@@ -80,10 +87,13 @@ class Uncertain:
         """
         if np.isnan(self.se) or np.isnan(self.value) or not len(clusters):
             return self._row(np.nan, np.nan)
-        share, size = min(max(self.value, 0), 1), float(len(np.unique(clusters)))
+        rows_each = np.unique(clusters, return_counts=True)[1]
+        share, size = min(max(self.value, 0), 1), float(len(rows_each))
         if self.se > _NO_SPREAD and 0 < share < 1:
             size = share * (1 - share) / self.se**2
-        return self._row(*wilson_interval(share, size, level=level))
+        # Where some patients have more rows, that size is itself estimated mostly from those few.
+        df = satterthwaite_df(self.deviations) if np.ptp(rows_each) else np.inf
+        return self._row(*wilson_interval(share, size, level=level, df=df))
 
     def concordance(self, level: float) -> dict[str, float]:
         """Limits for an AUC or a C index, and the test of 0.5, on the logit scale.
@@ -107,6 +117,16 @@ class Uncertain:
 
     def _row(self, lower: float, upper: float) -> dict[str, float]:
         return {"estimate": self.value, "se": self.se, "lower": lower, "upper": upper}
+
+
+def satterthwaite_df(deviations: np.ndarray) -> float:
+    """The degrees of freedom of a variance that is the sum of these squares (Pan and Wall 2002).
+
+    They are few where a few patients make up most of it, and at most the patients less one.
+    """
+    squares, most = deviations**2, max(len(deviations) - 1, 1)
+    spread = ((squares - squares.mean()) ** 2).sum()
+    return float(min(2 * squares.sum() ** 2 / spread, most)) if spread > 0 else most
 
 
 def concordance_columns(

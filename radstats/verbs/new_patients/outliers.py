@@ -1,6 +1,7 @@
 """Notice when a few outlying rows drive a frozen fit's calibration or discrimination."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -24,15 +25,21 @@ _DRIVEN = Sentence(
     "keep every row.",
 )
 _CHANGE = Sentence("outliers_change", "{label} is {kept}, but {without} without {n:it|them}.")
+_WITHOUT = Sentence("outliers_without", "Without the outlying {n:row|rows}: {finding}")
 _RECORDED_RIGHTLY = Sentence("outliers_question", "Are the values of these rows right?")()
 
 
 @dataclass(frozen=True)
 class Outliers:
-    """The ``finding`` that a few rows drive estimates, and the faults that go once they do."""
+    """The ``finding`` that a few rows drive estimates.
+
+    Of those estimates, the faults that are ``explained`` go once the rows do, and those
+    ``remaining`` stay.
+    """
 
     finding: Note | None = None
     explained: frozenset[Key] = frozenset()
+    remaining: Mapping[Key, Note] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -64,7 +71,12 @@ class Outliers:
         if not changes:
             return cls()
         finding = _DRIVEN(n=n, rows=levels(labels[suspects]), changes=changes.values())
-        return cls(finding, frozenset(changes.keys() - performance_concerns(rest).keys()))
+        remaining = {
+            key: ask(_WITHOUT(n=n, finding=concern.values["finding"]), concern.values["question"])
+            for key, concern in performance_concerns(rest).items()
+            if key in changes
+        }
+        return cls(finding, frozenset(changes.keys() - remaining.keys()), remaining)
 
     def notes(self) -> list[Note]:
         return [self.finding] if self.finding else []
@@ -74,7 +86,10 @@ class Outliers:
 
     def unexplained(self, estimates: pd.DataFrame) -> list[Note]:
         """The questions about a model's performance that these rows do not answer."""
-        concerns = performance_concerns(estimates)
+        # A wild row widens an interval, and so can hide a fault that the others show.
+        asked = by_key(estimates)
+        concerns = {key: concern for key, concern in self.remaining.items() if key in asked}
+        concerns |= performance_concerns(estimates)
         return [concern for key, concern in concerns.items() if key not in self.explained]
 
 

@@ -176,7 +176,8 @@ def _pool(key: Key, rows: pd.DataFrame, level: float) -> Pooled | None:
     try:
         return pool(
             rows["estimate"],
-            rows["se"],
+            # The limits of a calibration line allow for more than its regression's own error.
+            None if METRICS[key.statistic].faults else rows["se"],
             lower=rows["lower"],
             upper=rows["upper"],
             group=rows["group"].map(label),
