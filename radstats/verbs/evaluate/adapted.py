@@ -22,7 +22,7 @@ _REMOVED = Sentence(
     "in development. Along with the scanner's effect, adapting removed the part of each feature "
     "that reflects this, so predicted risks are too {fault} there.",
 )
-_BY_TIME = Sentence("adapted_by_time", " by time {time:g}")
+_BY_TIME = Sentence("adapted_by_time", " by {time:time}")
 _REMEDY = Sentence(
     "adapted_remedy",
     "To keep that part, adapt on other patients of the batch, chosen to have the development "

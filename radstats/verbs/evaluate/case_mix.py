@@ -54,6 +54,7 @@ _FOLLOW_UP_METHODS = Sentence(
     "Each cohort's risk was its {curve} estimate, and its median follow-up that of the reverse "
     "Kaplan–Meier curve.",
 )
+_RISK_BY = Sentence("case_mix_risk_by", "risk by {time:time}")
 _NOT_KNOWN = Sentence(
     "case_mix_not_known",
     "A risk beyond a cohort's follow-up is blank, as is a median that was not reached, and "
@@ -85,7 +86,7 @@ class Shift:
         name, level = Name(self.before.name), self.before.level
         label: Cell = name if level is None else Text("{}: {}", name, level)
         if self.time is not None:
-            label = Text("{}, risk by time {}", label, f"{self.time:g}")
+            label = Text("{}, {}", label, _RISK_BY(time=self.time))
         cells: list[Cell] = [
             Text("{} ({})", Number(each.mean), Number(each.sd))
             if level is None

@@ -26,6 +26,7 @@ from radstats.verbs.performance.by_group import ByGroup
 from radstats.verbs.performance.rows import by_key, cell_of, label_of
 
 _TREAT_NONE = Sentence("evaluation_treat_none", "Treating no one has a net benefit of 0.")()
+_BY_TIME = Sentence("evaluation_by_time", "by {time:time}")
 _POSITIVE = Sentence("evaluation_positive", "Positive means score ≥ {cutoff} ({chosen}).")
 _WITHIN_GROUPS = Sentence(
     "evaluation_within_groups", "Performance was also estimated within each {column:term}."
@@ -107,7 +108,7 @@ class Evaluation(MaybeApparent):
             if key.statistic == NET_BENEFIT.name:
                 label = threshold_cell(key.threshold or 0)
                 if key.time is not None:
-                    label = Text("{} by time {}", label, f"{key.time:g}")
+                    label = Text("{} {}", label, _BY_TIME(time=key.time))
                 if key.level is not None:
                     label = Text("{} for {}", label, Name(key.level))
                 rows.append(Row([label, cell, cells[key._replace(statistic=NET_BENEFIT_ALL.name)]]))
