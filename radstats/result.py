@@ -38,7 +38,9 @@ def tidy_frame(rows: Iterable[Mapping[str, Any]] | pd.DataFrame) -> pd.DataFrame
     frame = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(list(rows))
     leading = ["statistic", *(key for key in KEYS if key in frame), *FIELDS]
     frame = frame.reindex(columns=[*leading, *(name for name in frame if name not in leading)])
-    return frame.astype(dict.fromkeys(FIELDS, float)).reset_index(drop=True)
+    # Converting is slow even where it changes nothing, and every statistic comes through here.
+    mixed = {name: float for name in FIELDS if frame[name].dtype != float}
+    return (frame.astype(mixed) if mixed else frame).reset_index(drop=True)
 
 
 @dataclass(frozen=True)

@@ -351,6 +351,10 @@ REFERENCES = {
         "Obuchowski NA, Lieber ML, Wians FH. ROC curves in Clinical Chemistry: uses, misuses, and"
         " possible solutions. Clin Chem 2004;50:1118–1125."
     ),
+    "Pan and Wall 2002": (
+        "Pan W, Wall MM. Small-sample adjustments in using the sandwich variance estimator in "
+        "generalized estimating equations. Stat Med 2002;21:1429–1441."
+    ),
     "Peikert et al. 2018": (
         "Peikert T, Duan F, Rajagopalan S, et al. Novel high-resolution computed tomography-based"
         " radiomic classifier for screen-identified pulmonary nodules in the National Lung "

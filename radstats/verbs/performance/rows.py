@@ -10,11 +10,13 @@ from radstats.notes import Note, Sentence, ask
 from radstats.outcomes.kinds import metric_named
 from radstats.outcomes.metric import Key
 from radstats.result import FIELDS
+from radstats.stats.wald import quantile
 from radstats.tables.cells import Cell
 from radstats.tables.statistics import cell_for, label_for
 from radstats.tables.styles import Written
 
 _LEAST_CORRECTED_SLOPE = 0.8
+_FALSE_QUESTIONS = 0.05
 
 _FOR_CLASS = Sentence("key_class", "{label} for {level}")
 _AT_THRESHOLD = Sentence("key_threshold", "{label}, threshold {threshold}")
@@ -64,18 +66,24 @@ def without_empty_columns(frame: pd.DataFrame) -> pd.DataFrame:
 def performance_concerns(estimates: pd.DataFrame, *, corrected: bool = False) -> dict[Key, Note]:
     """Questions about one model's rows: no better than chance, or miscalibrated.
 
+    Only the first measure of discrimination is questioned, and the measures of calibration share
+    one chance of a false question between them, by Bonferroni's rule.
+
     A slope ``corrected`` for optimism measures overfitting, so a low one counts at any precision.
     """
     concerns, states = {}, _FOUND_CORRECTED if corrected else _FOUND
-    for key, (row,) in by_key(estimates).items():
-        if (metric := metric_named(key.statistic)) is None:
-            continue
+    judged = [(k, m, row) for k, (row,) in by_key(estimates).items() if (m := metric_named(k[0]))]
+    primary = next((key for key, metric, _ in judged if metric.chance is not None), None)
+    n_tests = sum(bool(metric.faults) and row.lower < row.upper for _, metric, row in judged)
+    widening = quantile(1 - _FALSE_QUESTIONS / max(n_tests, 1)) / quantile(1 - _FALSE_QUESTIONS)
+    for key, metric, row in judged:
         found, ideal = states(label=label_of(key), estimate=Written.of(cell_of(row))), metric.ideal
-        if metric.chance is not None and row.lower <= metric.chance:
+        if key == primary and row.lower <= metric.chance:
             concerns[key] = ask(_NEAR_CHANCE(found=found), _ANY_SIGNAL)
         elif metric.faults and ideal is not None:
+            reach = (row.lower if row.estimate > ideal else row.upper) - row.estimate
             overfitted = corrected and ideal == 1 and row.estimate < _LEAST_CORRECTED_SLOPE
-            if row.lower > ideal or row.upper < ideal or overfitted:
+            if abs(row.estimate - ideal) > widening * abs(reach) or overfitted:
                 fault = metric.faults[int(row.estimate > ideal)]
                 concerns[key] = ask(_MISCALIBRATED(found=found, fault=fault), _RECALIBRATE)
     return concerns
