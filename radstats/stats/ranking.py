@@ -101,6 +101,19 @@ def class_counts(y: np.ndarray, clusters: np.ndarray | None = None) -> tuple[int
     return len(np.unique(clusters[y == 1])), len(np.unique(clusters[y == 0]))
 
 
+def effective_patients(clusters: np.ndarray) -> float:
+    """How many clusters of equal size would share out the rows as evenly; at least two."""
+    sizes = np.unique(clusters, return_counts=True)[1]
+    return max(len(clusters) ** 2 / max(int(sizes @ sizes), 1), 2.0)
+
+
+def effective_counts(y: np.ndarray, clusters: np.ndarray | None) -> tuple[float, float]:
+    """``class_counts``, but fewer where a few patients have most of the rows of a class."""
+    if clusters is None:
+        return class_counts(y)
+    return effective_patients(clusters[y == 1]), effective_patients(clusters[y == 0])
+
+
 def hanley_mcneil_se(auc: Any, n_events: float, n_non_events: float) -> Any:
     """The standard error of an AUC, or an array of them, from counts (Hanley and McNeil 1982)."""
     shape = 1 + (n_events - 1) * (1 - auc) / (2 - auc) + (n_non_events - 1) * auc / (1 + auc)
@@ -110,13 +123,13 @@ def hanley_mcneil_se(auc: Any, n_events: float, n_non_events: float) -> Any:
 def auc_interval(
     auc: ArrayLike,
     se: ArrayLike,
-    n_events: int,
-    n_non_events: int,
+    n_events: float,
+    n_non_events: float,
     *,
     level: float = 0.95,
     clustered: bool = False,
 ) -> tuple[Any, Any]:
-    """Limits for an AUC, or for an array of them; the counts are those of ``class_counts``.
+    """Limits for an AUC, or for an array of them; the counts are ``effective_counts``.
 
     They are formed on the logit scale; with clusters, with t on the smaller count less one. Where
     auc ± quantile × se has no width or reaches 0 or 1, ``se`` rests on a few misordered pairs, and
@@ -135,7 +148,7 @@ def auc_interval(
     return (lower, upper) if np.ndim(auc) else (float(lower[0]), float(upper[0]))
 
 
-def _score_limit(aucs: np.ndarray, quantile: float, n_events: int, n_others: int) -> np.ndarray:
+def _score_limit(aucs: np.ndarray, quantile: float, n_events: float, n_others: float) -> np.ndarray:
     """The lowest true AUC within ``quantile`` of its own standard errors of the estimate."""
     mean_count = (n_events + n_others) / 2
     reach = quantile * mean_count / np.sqrt(n_events * n_others)

@@ -57,7 +57,8 @@ _WIDENED = Sentence(
 )
 _CLUSTERED_VARIANCE = Sentence(
     "auc_clustered_variance",
-    "a nonparametric variance that allows for clustering ({@Obuchowski 1997})",
+    "a nonparametric variance that allows for clustering ({@Obuchowski 1997}) and, by a rule of "
+    "radstats, t on the effective number of patients",
 )
 _VARIANCE = Sentence("auc_variance", "a nonparametric variance ({@DeLong et al. 1988})")
 ON_LOGITS = Sentence("auc_on_logits", "{variance}, and a logit-scale interval for each AUC")
@@ -70,7 +71,8 @@ class AUC(BinaryResult):
 
     name: str
     curve: Curve
-    n_independent: int
+    n_independent: float
+    effective_counts: tuple[float, float]
     partial: tuple[float, float] | None
     focus: str
     method: str
@@ -180,7 +182,8 @@ def auc(
     values = data.ranking(name)
     (area,), (variance,) = ranking.auc_variances(data.y, values[:, None], data.clusters)
     clustered = data.clusters is not None
-    rows = [auc_row(area, np.sqrt(variance), data.counts, level, clustered=clustered)]
+    counts = ranking.effective_counts(data.y, data.clusters)
+    rows = [auc_row(area, np.sqrt(variance), counts, level, clustered=clustered)]
     notes = interval_notes(rows)
     if method == "wald" and variance > 0:
         symmetric = wald.limits(area, rows[0]["se"], level)
@@ -200,7 +203,10 @@ def auc(
         level=level,
         name=name,
         curve=ranking.roc_points(data.y, values),
-        n_independent=len(values) if data.clusters is None else len(np.unique(data.clusters)),
+        n_independent=len(values)
+        if data.clusters is None
+        else ranking.effective_patients(data.clusters),
+        effective_counts=counts,
         partial=partial,
         focus=focus,
         method=method,
@@ -209,7 +215,7 @@ def auc(
 
 
 def auc_row(
-    area: float, se: float, counts: tuple[int, int], level: float, *, clustered: bool = False
+    area: float, se: float, counts: tuple[float, float], level: float, *, clustered: bool = False
 ) -> dict[str, Any]:
     """The tidy row of an AUC."""
     lower, upper = ranking.auc_interval(area, se, *counts, level=level, clustered=clustered)

@@ -138,7 +138,8 @@ def delong(
     data = BinaryRows.of(y, rivals(a, b), cluster, event)
     data.require_both_classes("A comparison of AUCs")
     scores = {name: data.ranking(name) for name in data.predictions}
-    names, counts, df = list(scores), data.counts, wald.degrees_of_freedom(data.clusters)
+    names, counts = list(scores), ranking.effective_counts(data.y, data.clusters)
+    df = np.inf if data.clusters is None else ranking.effective_patients(data.clusters) - 1
     matrix, clustered = np.array(list(scores.values())).T, data.clusters is not None
     areas, root = ranking.auc_covariance_root(data.y, matrix, data.clusters)
     aucs = {
@@ -210,7 +211,9 @@ def delong_unpaired(
     aucs: dict[str, dict[str, Any]] = {}
     for name, result in by_name.items():
         own = result["auc"]
-        row = auc_row(own.estimate, own.se, result.counts, level, clustered=result.clustered)
+        row = auc_row(
+            own.estimate, own.se, result.effective_counts, level, clustered=result.clustered
+        )
         aucs[name] = row | {"group": name}
     differences = []
     for pair in combinations(by_name, 2):

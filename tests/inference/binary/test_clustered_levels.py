@@ -127,7 +127,7 @@ def test_the_interval_of_a_high_auc_from_few_patients_does_not_flatter():
         rows = patient < 40
         y, score, patient = 1.0 * y[rows], logit(a[rows]) / SHIFT + 0.6 * y[rows], patient[rows]
         area, variance = ranking.auc_variances(y, score[:, None], patient)
-        counts = ranking.class_counts(y, patient)
+        counts = ranking.effective_counts(y, patient)
         lower, _ = ranking.auc_interval(area, variance**0.5, *counts, clustered=True)
         too_high.append(lower > ndtr((SHIFT + 0.6) / 2**0.5))
     assert np.mean(too_high) < 0.07
@@ -136,7 +136,7 @@ def test_the_interval_of_a_high_auc_from_few_patients_does_not_flatter():
 def test_the_clustered_interval_is_on_the_logit_scale_with_t_for_the_rarer_class():
     y, a, b, patient = study(0)
     row = auc(y, a, cluster=patient)["auc"]
-    df = min(len(set(patient[y])), len(set(patient[~y]))) - 1
+    df = min(rows.sum() ** 2 / (np.bincount(patient[rows]) ** 2).sum() for rows in (y, ~y)) - 1
     se = row.se / (row.estimate * (1 - row.estimate))
     expected = expit(stats.t.interval(0.95, df, logit(row.estimate), se))
     for found in (row, delong(y, a, b, cluster=patient).get("auc", model="a")):
@@ -172,4 +172,18 @@ def test_a_proportion_covers_when_a_few_patients_have_most_lesions():
         latent = 0.8**0.5 * rng.normal(size=20)[patient] + 0.2**0.5 * rng.normal(size=len(patient))
         found = proportion(1.0 * (ndtr(latent) < 0.85), patient)
         covered.append(found.lower <= 0.85 <= found.upper)
+    assert np.mean(covered) > 0.93
+
+
+def test_an_auc_covers_when_a_few_patients_have_most_lesions():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(40):
+        patient = np.arange(40).repeat(np.where(rng.random(40) < 0.12, 16, rng.integers(1, 3, 40)))
+        noise = 0.6**0.5 * rng.normal(size=(40, 51))[patient]
+        noise += 0.4**0.5 * rng.normal(size=noise.shape)
+        y = 1.0 * (ndtr(noise[:, 0]) < PREVALENCE)
+        areas, variances = ranking.auc_variances(y, noise[:, 1:] + SHIFT * y[:, None], patient)
+        counts = ranking.effective_counts(y, patient)
+        lower, upper = ranking.auc_interval(areas, variances**0.5, *counts, clustered=True)
+        covered.append((lower <= ndtr(SHIFT / 2**0.5)) & (ndtr(SHIFT / 2**0.5) <= upper))
     assert np.mean(covered) > 0.93
