@@ -18,7 +18,7 @@ from radstats.outcomes.metric import Target
 from radstats.stats.calibration_curve import shift_to_prevalence
 from radstats.stats.clusters import has_repeats
 from radstats.stats.lasso.problem import Problem
-from radstats.stats.ranking import auc_interval, auc_variances, class_counts, column_aucs
+from radstats.stats.ranking import auc_interval, auc_variances, column_aucs, effective_counts
 from radstats.stats.regression.coefficients import INTERCEPT, Regression
 from radstats.stats.regression.logistic import fit_logistic
 from radstats.stats.regression.logistic_tests import LogisticRegression
@@ -94,7 +94,7 @@ class BinaryKind(OutcomeKind[Binary]):
     ) -> list[dict[str, Any]]:
         y = outcome.events
         aucs, variances = auc_variances(y, columns, clusters)
-        se, counts = np.sqrt(variances), class_counts(y, clusters)
+        se, counts = np.sqrt(variances), effective_counts(y, clusters)
         lower, upper = auc_interval(aucs, se, *counts, level=level, clustered=has_repeats(clusters))
         fields = {"estimate": aucs, "se": se, "lower": lower, "upper": upper}
         for group, values in (("event", columns[y == 1]), ("other", columns[y == 0])):

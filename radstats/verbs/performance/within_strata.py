@@ -12,7 +12,13 @@ from radstats.outcomes.metrics import AUC
 from radstats.resampling.estimand import Estimand
 from radstats.resampling.replay import Refit
 from radstats.stats.clusters import has_repeats
-from radstats.stats.ranking import auc_interval, class_counts, hanley_mcneil_se, placements
+from radstats.stats.ranking import (
+    auc_interval,
+    class_counts,
+    effective_counts,
+    hanley_mcneil_se,
+    placements,
+)
 from radstats.stats.wald import influence_se
 
 Strata = Mapping[str, np.ndarray]
@@ -41,8 +47,8 @@ def within_auc(
     estimate = float(wins.sum() / partners.sum())
     paired = partners > 0
     patients = None if clusters is None else clusters[paired]
-    counts = class_counts(y[paired], patients)
-    if min(counts) < 2:
+    counts = effective_counts(y[paired], patients)
+    if min(class_counts(y[paired], patients)) < 2:
         return {"estimate": estimate} | dict.fromkeys(("se", "lower", "upper"), np.nan)
     influence = (wins - estimate * partners)[paired] / (partners.sum() / 2)
     se = float(influence_se(influence, patients))
