@@ -11,7 +11,7 @@ from scipy import special
 import radstats as rs
 from benchmarks.evidence.experiment import Estimated, Experiment
 
-HORIZON = 24
+HORIZON, LONGEST = 24, 90
 N_NEW = 2000
 # The mean may miss the target by this much.
 TOLERANCE = 0.02
@@ -40,7 +40,7 @@ class Cohorts:
         x = 0.6 * normal(self.p // 5).repeat(5, axis=1) + 0.8 * normal(self.p)
         score, luck = self.effect * x[:, [0, 5, 10]].sum(axis=1), special.ndtr(normal(1)[:, 0])
         never = np.full(self.n, np.inf)
-        lost = rng.uniform(10, 90, self.n) if censored else never
+        lost = rng.uniform(10, LONGEST, self.n) if censored else never
         other = rng.exponential(1 / self.competing, self.n) if self.competing else never
         times = np.array([lost[patient], -70 * np.log1p(-luck) / np.exp(score), other[patient]])
         return (

@@ -34,8 +34,9 @@ def predict(
 ) -> None:
     """Apply a saved model to new patients.
 
-    Each row keeps its ids, and every other column that was not a candidate predictor.
+    The ids come first, then the predictions, then every column that was not a candidate predictor.
     """
+    from radstats.data.formula.blocks import looks_like_id
     from radstats.models.load import load
     from radstats.tables import frames
 
@@ -52,7 +53,8 @@ def predict(
     kept = rows[[name for name in rows if name not in predictors]]
     if taken := [name for name in predictions if name in kept]:
         raise DataError(f"The data already have a column {taken[0]!r}. Rename or remove it.")
-    table = kept.join(predictions)
+    ids = [name for name in kept if name == fit._layout.cluster or looks_like_id(name, kept[name])]
+    table = kept[ids].join(predictions).join(kept.drop(columns=ids))
     if out is None:
         # As UTF-8, since another encoding might not hold every id.
         typer.echo(frames.printed_csv(table).encode(), nl=False)
@@ -79,13 +81,13 @@ def _predictions(fit: "Fit", rows: "pd.DataFrame", times: list[float]) -> "pd.Da
     else:
         table = score.to_frame(f"predicted_{score.name}")
     scored = rows[table.iloc[:, 0].notna()]
-    if isinstance(chain := fit._predictor.sole(), ScoredChain):
-        table = table.join(fit.scores(scored)[list(chain.signatures.names)])
     for time in times:
         table[f"predicted_risk_by_{time:g}"] = fit.predict(scored, time=time)
     for cutoff in fit.cutoffs:
         positive = (score >= cutoff.value).astype("Int64").mask(score.isna())
         table[f"positive ({cutoff.label})"] = positive
-    if len(fit.cutoffs) == 2:
+    if len(fit.cutoffs) > 1:
         table["predicted_group"] = fit.classify(scored)
+    if isinstance(chain := fit._predictor.sole(), ScoredChain):
+        table = table.join(fit.scores(scored)[list(chain.signatures.names)])
     return table

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from radstats.figures.style import COLOURS, GREY, SINGLE_COLUMN, new_figure, styled
+from radstats.figures.kaplan_meier import group_colours
+from radstats.figures.style import GREY, SINGLE_COLUMN, new_figure, styled
 
 
 @styled
@@ -24,7 +25,8 @@ def time_to_diagnosis_plot(
     figure = new_figure(SINGLE_COLUMN + 1.2, 3.4)
     axes = figure.subplots()
     codes, seen = np.searchsorted(cutoffs, score, side="right"), events == 1
-    colours = np.array(COLOURS)[codes]
+    palette = group_colours(len(groups))
+    colours = np.array(palette)[codes]
     size = float(np.clip(3000 / len(time), 3, 16))
     axes.scatter(time[seen], score[seen], size, color=colours[seen], lw=0)
     axes.scatter(
@@ -36,7 +38,7 @@ def time_to_diagnosis_plot(
         axes.axvline(horizon, color=GREY, lw=0.6, ls=":")
     axes.set(xlabel=time_label, ylabel="Score")
     keys = [
-        axes.fill([], [], color=COLOURS[k], label=groups[k])[0]
+        axes.fill([], [], color=palette[k], label=groups[k])[0]
         for k in reversed(range(len(groups)))
     ]
     marks = [

@@ -36,6 +36,7 @@ def fit(run):
 def test_it_writes_ids_risks_and_classes_and_names_the_rows_it_could_not_score(run, fit):
     data = NEW.assign(patient=[f"{n:03}" for n in range(30)]).drop(columns="y")
     data.loc[2, "size"] = None
+    data = data[data.columns[::-1]]
     data.to_csv("new.csv", index=False, sep=";", decimal=",")
     code, out, err = run("new.csv", "--out", "risks.csv")
     assert (code, out) == (0, "Predicted 29 of 30 rows into risks.csv.\n")
@@ -43,6 +44,7 @@ def test_it_writes_ids_risks_and_classes_and_names_the_rows_it_could_not_score(r
     written = pd.read_csv("risks.csv", dtype=str)
     assert written.patient.tolist() == data.patient.tolist()
     assert "f0" not in written
+    assert list(written)[:3] == ["patient", "predicted_risk", "positive (fixed at 0.4)"]
     expected = fit.predict(NEW).mask(data["size"].isna())
     np.testing.assert_allclose(written.predicted_risk.astype(float), expected, atol=1e-12)
     classes = ["" if np.isnan(risk) else str(int(risk >= 0.4)) for risk in expected]

@@ -8,7 +8,9 @@ from scipy import stats
 import radstats as rs
 from radstats.data.outcome import Survival
 from radstats.inference.survival.shares import share_among
+from radstats.outcomes.survival.kind import SURVIVAL
 from radstats.tables.styles import plain
+from radstats.verbs.follow_up.group_estimates import FollowUp
 
 OUTCOME = "Surv(time, status)"
 ACTIONS = {"low": "annual", "middle": "3 months", "high": "work-up"}
@@ -106,14 +108,14 @@ class TestRiskGroups:
         assert all("apparent" in plain(caption) for caption in captions)
 
     def test_noise_is_rejected_at_the_nominal_rate(self):
-        steps, cutoffs = [rs.KeepPredictive(top=1)], rs.Specificity(0.6, time=12)
-        model = rs.Cox(f"{OUTCOME} ~ cols('x*')", steps=steps, cutoffs=cutoffs, cluster="id")
-        fit = model.fit(cohort(80, 0, effect=0), n_jobs=1)
         lone, tripled = [], []
         for seed in range(1, 101):
             new = cohort(60, seed, effect=0)
-            lone.append(rs.risk_groups(fit, new)["log_rank"].p_value)
-            tripled.append(rs.risk_groups(fit, pd.concat([new] * 3))["log_rank"].p_value)
+            outcome = Survival(new.status.to_numpy(float), new.time.to_numpy())
+            rows, codes = FollowUp(outcome, np.arange(60)), new.x1.gt(0.25).to_numpy(int)
+            copies = np.arange(60).repeat(3)
+            lone.append(rows.test(SURVIVAL, codes))
+            tripled.append(rows.take(copies).test(SURVIVAL, codes[copies]))
         # Over 11 of 100 has a chance of 0.4%; ignoring the copies would reject about 26.
         assert np.sum(np.array(lone) < 0.05) <= 11
         assert np.sum(np.array(tripled) < 0.05) <= 11

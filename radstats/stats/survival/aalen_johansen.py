@@ -10,6 +10,8 @@ from scipy import special
 
 from radstats.stats.survival.kaplan_meier import RiskTable
 
+_ROUNDING = 1e-10
+
 
 @dataclass(frozen=True, eq=False)
 class Incidence:
@@ -41,6 +43,29 @@ class Incidence:
             + (square * risk**2 - linear * risk + constant).cumsum()
         )
         return cls(table, risk, np.maximum(variance, 0))
+
+    def survival(self, reach: float) -> np.ndarray:
+        """Three rows: 1 − ``risk``, and its log-log limits at ``reach`` standard errors.
+
+        The limits are missing where the curve is at 1 or 0.
+        """
+        survival = (1 - self.risk).round(14)
+        inside = np.where((survival > 0) & (survival < 1), survival, np.nan)
+        with np.errstate(over="ignore"):
+            power = np.exp(reach * np.sqrt(self.variance) / (inside * -np.log(inside)))
+        return np.array([survival, inside**power, inside ** (1 / power)])
+
+    def median(self, reach: float) -> list[float]:
+        """When each row of ``survival`` falls to a half (Brookmeyer and Crowley 1982), if ever.
+
+        A curve that rests at a half gives the middle of that stretch.
+        """
+        times, medians = self.table.times, []
+        for curve in self.survival(reach):
+            reached, passed = times[curve <= 0.5 + _ROUNDING], times[curve < 0.5 - _ROUNDING]
+            end = passed[0] if len(passed) else times[-1]
+            medians.append(float(reached[0] + end) / 2 if len(reached) else np.nan)
+        return medians
 
 
 def gray_test(

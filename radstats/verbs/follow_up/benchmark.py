@@ -29,6 +29,7 @@ from radstats.stats.clusters import has_repeats
 from radstats.stats.round_off import latest_tie
 from radstats.stats.survival.uncertainty import Uncertain
 from radstats.verbs.follow_up.benchmark_result import DELAYED, RECALL, WORK_UP, Benchmark
+from radstats.verbs.follow_up.share_interval import share_row
 from radstats.verbs.new_patients.cohort import Admission, input_notes, layout_for, requiring
 from radstats.verbs.performance.apparent import APPARENT
 
@@ -201,7 +202,6 @@ class _Rates:
         """Each protocol's rate, and the first's paired difference from each other one."""
         among = cases_and_controls(self.outcome, time)[statistic != DELAYED]
         patients = len(np.unique(self.clusters[among]))
-        # A lone patient has no spread, but still has Wilson's interval.
         counts = max(patients, 2), max(patients, 2)
         rows, rates = [], {}
         for name, advice in self.advice.items():
@@ -210,7 +210,7 @@ class _Rates:
             rates[name] = Uncertain.of(share.estimate, self.clusters, counts)
             rows.append(
                 {"statistic": statistic, "model": name, "pooled_censoring": share.pooled}
-                | rates[name].share(self.level, self.clusters[among])
+                | share_row(share.estimate, self.clusters, among, self.level)
                 | {"numerator": int((marked & among).sum()), "denominator": int(among.sum())}
             )
         first, *others = rates
