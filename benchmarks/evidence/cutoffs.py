@@ -98,7 +98,7 @@ _SETTINGS = {
     ),
     "Cox, 3 predictors, n 60": (200, Targets(rs.Cox(f"{TIMED} ~ {THREE}"), Cohorts(60))),
     "LASSO-Cox, one-SE rule, 30 features, n 200": (
-        100,
+        60,
         Targets(rs.Cox(f"{TIMED} ~ {BLOCK}", penalty="lasso", rule="1se"), Cohorts(200, 30, 0.4)),
     ),
     "Competing risks, n 100": (

@@ -23,7 +23,7 @@ from radstats.stats.thresholds import dividing_quantile, predictive_quantile
 MOST_GROUPS = 10
 CROSSED = Sentence("cutoff_crossed", "the cutoffs crossed, which left the middle group empty")()
 
-_AT_TIME = Sentence("cutoff_at_time", "{aim} at time {time:g}")
+_AT_TIME = Sentence("cutoff_at_time", "{aim} at {time:time}")
 _YOUDEN = Sentence("cutoff_youden", "Youden's index")
 _SENSITIVITY = Sentence("cutoff_sensitivity", "{percent:g}% sensitivity")
 _SPECIFICITY = Sentence("cutoff_specificity", "{percent:g}% specificity")

@@ -5,6 +5,7 @@ from scipy.stats import norm
 from sklearn.metrics import roc_curve
 
 import radstats as rs
+from benchmarks.evidence.cutoffs import BLOCK, Cohorts, Targets
 from radstats.data.outcome import Binary, Survival
 from radstats.models.cutoffs import Scored, freeze_all
 from radstats.stats.thresholds import matched_scores
@@ -54,6 +55,14 @@ def test_a_target_beyond_the_reach_of_a_few_cases_is_met_on_average(n_cases, shi
         for noise in rng.normal(size=(600, 60))
     ]
     assert norm.sf(cutoffs, shift).mean() == pytest.approx(0.95, abs=0.015)
+
+
+def test_the_targets_of_a_heavily_shrunken_lasso_hold():
+    model = rs.Logistic(f"y ~ {BLOCK}", penalty="lasso", rule="1se")
+    targets, rng = Targets(model, Cohorts(150)), np.random.default_rng(0)
+    found = pd.DataFrame([row for _ in range(20) for row in targets(rng)])
+    achieved = found.groupby("statistic")["estimate"].mean()
+    assert achieved.tolist() == pytest.approx([0.9, 0.9], abs=0.04)
 
 
 def test_held_out_scores_keep_their_rank_on_the_final_scale():

@@ -7,8 +7,10 @@ from numpy.testing import assert_allclose
 
 import radstats as rs
 from benchmarks.evidence.cutoffs import BLOCK, THREE, TIMED, Cohorts
-from radstats.inference.group_tests import indicators, log_rank_test
+from radstats.inference.group_tests import log_rank_test
+from radstats.resampling.replay import Replay, inner_splits
 from radstats.tables.styles import plain
+from radstats.verbs.follow_up.forward_test import forward_p_value
 
 OUTCOME = "Surv(time, status)"
 MODEL = rs.Cox(f"{TIMED} ~ {THREE}", cutoffs=rs.Median())
@@ -81,12 +83,18 @@ def test_the_users_words_and_the_figure(data):
     result = rs.risk_groups(f"{OUTCOME} ~ group", data, times=8, words=words)
     assert all(text in repr(result) for text in ("Risk of relapse", "At 8 weeks"))
     axes = result.plot().axes[0]
-    assert (axes.get_xlabel(), axes.get_ylabel()) == ("Time (weeks)", "Survival free of relapse")
+    assert (axes.get_xlabel(), axes.get_ylabel()) == ("Time, weeks", "Survival free of relapse")
     assert plain(result.get("hazard_ratio", group="high").cell()) in axes.get_title("right")
     falling, rising = axes.lines[0], result.plot("cumulative_incidence").axes[0].lines[0]
     assert_allclose(falling.get_ydata(), 1 - rising.get_ydata())
     at_8 = falling.get_ydata()[falling.get_xdata() <= 8][-1]
     assert result.get("survival", group="low", time=8).estimate == pytest.approx(at_8)
+
+
+def test_a_report_lends_its_words(data):
+    result = rs.risk_groups(f"{OUTCOME} ~ group", data, times=8)
+    text = repr(rs.Report(result, words={"event": "death", "time": "weeks"}))
+    assert all(each in text for each in ("Time to death by", "At 8 weeks", "follow-up, weeks"))
 
 
 def test_one_curve_and_a_group_without_events(data):
@@ -148,12 +156,14 @@ def test_a_fit_with_its_own_rows_is_cross_validated(tmp_path):
 
 def test_groups_learnt_from_noise_differ_only_by_chance():
     model, found = rs.Cox(f"{TIMED} ~ {BLOCK}", cutoffs=rs.Median()), []
-    for seed in range(30):
-        rows = drawn(Cohorts(60, 15, 0), seed)
-        result = rs.risk_groups(model, rows, n_jobs=1)
-        own = indicators(result.fit.classify(rows).to_numpy(dtype=int))
-        found.append([result["log_rank"].p_value, log_rank_test(result.outcome, own)])
+    for seed in range(80):
+        procedure, prepared = model._prepare(drawn(Cohorts(60, 15, 0), seed))
+        sample = prepared.sample
+        folds = [split.test for split in inner_splits(sample, 1, 10)]
+        own = 1.0 * procedure.train(sample, seed=1).predict(sample).positive
+        honest = forward_p_value(Replay(procedure, sample, 1), folds, n_jobs=1)
+        found.append([honest, log_rank_test(sample.outcome, own)])
     honest, apparent = np.transpose(found)
-    # Five or more of 30 has a chance of 1.6%.
-    assert (honest < 0.05).sum() <= 4 < 12 <= (apparent < 0.05).sum()
-    assert honest.mean() == pytest.approx(0.5, abs=0.15)
+    # Nine or more of 80 has a chance of 1.8%.
+    assert (honest < 0.05).sum() <= 8 < 40 <= (apparent < 0.05).sum()
+    assert honest.mean() == pytest.approx(0.5, abs=0.1)

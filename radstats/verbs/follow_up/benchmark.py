@@ -45,10 +45,12 @@ _NOT_ON_TRAINING_ROWS = (
 )
 
 _DIAGNOSED_LATER = Sentence(
-    "benchmark_diagnosed_later", "Rows that count as undiagnosed, but were diagnosed later: {n}."
+    "benchmark_diagnosed_later",
+    "{#rows:capital} that count as undiagnosed, but were diagnosed later: {n}.",
 )
 _COMPETED = Sentence(
-    "benchmark_competed", "Rows that count as undiagnosed, having had a competing event: {n}."
+    "benchmark_competed",
+    "{#rows:capital} that count as undiagnosed, having had a competing event: {n}.",
 )
 _INPUTS_OF = Sentence("benchmark_inputs_of", "inputs of {protocol}")
 

@@ -14,7 +14,7 @@ from radstats.verbs.performance.apparent import APPARENT, MaybeApparent
 
 DELAYED, WORK_UP, RECALL = "delayed_diagnosis", "needless_work_up", "needless_recall"
 
-_THIN = Sentence("benchmark_thin", "A rate rests on only {n} {n:row|rows}.")
+_THIN = Sentence("benchmark_thin", "A rate rests on only {n} {n:#row|#rows}.")
 _NARROW_ENOUGH = Sentence(
     "benchmark_narrow_enough", "Is its interval narrow enough to conclude from?"
 )()
@@ -25,8 +25,8 @@ _LEGEND = Sentence(
 )()
 _POOLED_CENSORING = Sentence(
     "benchmark_pooled_censoring",
-    "Where the rows with some action were not followed to the horizon, censoring was taken to be "
-    "the same for all actions.",
+    "Where the {#rows} with some action were not followed to the horizon, censoring was taken to "
+    "be the same for all actions.",
 )()
 _DIRECTION = Sentence(
     "benchmark_direction",
@@ -34,7 +34,7 @@ _DIRECTION = Sentence(
 )()
 _WHEN = Sentence("benchmark_when", "{time:.4g} {unit}")
 _APPLIED = Sentence(
-    "benchmark_applied", "The protocols ({protocols:*, }) were applied to the same {n} rows."
+    "benchmark_applied", "The protocols ({protocols:*, }) were applied to the same {n} {#rows}."
 )
 _DELAY = Sentence(
     "benchmark_delay",
@@ -48,11 +48,11 @@ _NEEDLESS = Sentence(
 )
 _RATES = Sentence(
     "benchmark_rates",
-    "Rates were derived from the curves ({citation}) of the rows with and without "
+    "Rates were derived from the curves ({citation}) of the {#rows} with and without "
     "such an action, with score intervals ({@Wilson 1927}) at the effective sample "
     "size{clustering}.",
 )
-_BY_PATIENT = Sentence("benchmark_by_patient", ", allowing for several rows per patient")()
+_BY_PATIENT = Sentence("benchmark_by_patient", ", allowing for several {#rows} per patient")()
 _COMPARED = Sentence(
     "benchmark_compared",
     "The first protocol was compared with each other by adjusted Wald tests of the paired "

@@ -5,15 +5,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from radstats.errors import OptionError, check_choice
-from radstats.notes import Note, Sentence
+from radstats.notes import Note, Sentence, in_figure
 
 _UNIT = re.compile(r"(?<![a-z])(?:hours|days|weeks|months|years)(?![a-z])")
 
-_THE_EVENT = Sentence("risk_groups_the_event", "the event")()
-_AT_TIME = Sentence("risk_groups_at_time", "At time {time:g}")
+# What is not given here is left to the words of a report.
+_THE_EVENT = Sentence("risk_groups_the_event", "{#event}")()
+_IN_UNIT = Sentence("risk_groups_in_unit", "{#unit}")()
+_AT_TIME = Sentence("risk_groups_at_time", "At {time:time}")
 _AT_TIME_IN = Sentence("risk_groups_at_time_in", "At {time:g} {unit}")
-_SURVIVAL = Sentence("risk_groups_survival", "Survival")()
-_FREE_OF = Sentence("risk_groups_free_of", "Survival free of {event}")
+_TIME = Sentence("risk_groups_time", "Time{unit}")
+_TIME_TO = Sentence("risk_groups_time_to", "Time to {event}")
+_WORD = Sentence("risk_groups_word", "{event}")
 _INCIDENCE = Sentence("risk_groups_incidence", "Cumulative incidence of {event}")
 
 
@@ -37,15 +40,25 @@ class GroupWords:
         return cls(words.get("event") or _THE_EVENT, unit, column)
 
     @property
-    def axis(self) -> str:
-        return f"Time ({self.unit})" if self.unit else self.column
+    def in_unit(self) -> str:
+        """Such as ", months"."""
+        return f", {self.unit}" if self.unit else _IN_UNIT
+
+    def time_axis(self) -> str:
+        label = in_figure(_TIME(unit=self.in_unit))
+        return self.column if label == "Time" else label
+
+    def share_axis(self, *, cumulative: bool) -> str:
+        if cumulative:
+            return in_figure(self.title(cumulative=True))
+        event = in_figure(_WORD(event=self.event))
+        named = {"death": "Survival", str(_THE_EVENT): "Event-free survival"}
+        return named.get(event.lower(), f"Survival free of {event}")
 
     def at(self, time: float) -> Note:
         if not self.unit:
             return _AT_TIME(time=time)
         return _AT_TIME_IN(time=time, unit=self.unit.removesuffix("s") if time == 1 else self.unit)
 
-    def curve(self, *, cumulative: bool) -> Note:
-        if cumulative:
-            return _INCIDENCE(event=self.event)
-        return _SURVIVAL if self.event.lower() == "death" else _FREE_OF(event=self.event)
+    def title(self, *, cumulative: bool) -> Note:
+        return (_INCIDENCE if cumulative else _TIME_TO)(event=self.event)

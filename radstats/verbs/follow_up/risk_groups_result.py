@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 _NOT_REACHED = "NR"
 _MOST_RATIOS_DRAWN = 3
 
-_ROWS = Sentence("risk_groups_rows", "Rows")()
+_ROWS = Sentence("risk_groups_rows", "{#rows:capital}")()
 _MEDIAN = Sentence("risk_groups_median", "Median survival{unit} ({percent:g}% CI)")
 _RISK = Sentence("risk_groups_risk", "Risk of {event} ({percent:g}% CI)")
 _NR = Sentence("risk_groups_not_reached", "NR, not reached.")()
@@ -60,7 +60,7 @@ _NOT_PROPORTIONAL = Sentence(
     "follow-up.",
 )
 _DIVIDED = Sentence(
-    "risk_groups_divided", "The model's frozen cutoffs divided {n} rows into risk groups."
+    "risk_groups_divided", "The model's frozen cutoffs divided {n} {#rows} into risk groups."
 )
 _CROSS_VALIDATED = Sentence(
     "risk_groups_cross_validated",
@@ -86,7 +86,7 @@ _BY_FINE_GRAY = Sentence(
 )()
 _BY_PATIENT = Sentence(
     "risk_groups_by_patient",
-    "Intervals and tests allowed for each patient's rows ({@Rao and Scott 1984}).",
+    "Intervals and tests allowed for each patient's {#rows} ({@Rao and Scott 1984}).",
 )()
 _UNTESTED = Sentence(
     "risk_groups_untested",
@@ -155,7 +155,7 @@ class RiskGroups(MaybeApparent):
 
     def _tables(self) -> dict[str, Table]:
         words, percent = self.words, 100 * self.level
-        unit = f", {words.unit}" if words.unit else ""
+        unit = words.in_unit
         columns: list[tuple[Cell, list[Cell]]] = []
 
         def add(heading: Cell, cells: dict[str, Cell]) -> None:
@@ -194,7 +194,7 @@ class RiskGroups(MaybeApparent):
         ]
         if any(np.isnan(each.upper) for each in (follow_up, *medians.values())):
             notes.append(_NR)
-        caption = self._labelled(Text("{}{}", words.curve(cumulative=self._competes), self._by()))
+        caption = self._labelled(Text("{}{}", words.title(cumulative=self._competes), self._by()))
         headings, cells = zip(*columns, strict=True)
         rows = [Row(list(row)) for row in zip(*cells, strict=True)]
         return {"groups": Table(caption, list(headings), rows, spans, notes)}
@@ -226,7 +226,7 @@ class RiskGroups(MaybeApparent):
         def curves(*, cumulative: bool) -> Plot:
             caption = Text(
                 "{}{}: {} curves{}. Ticks mark censoring",
-                self.words.curve(cumulative=cumulative),
+                self.words.title(cumulative=cumulative),
                 self._by(),
                 wording_of(self.kind.arrays).curve,
                 limits,
@@ -254,8 +254,8 @@ class RiskGroups(MaybeApparent):
             groups,
             cumulative=cumulative,
             reach=reach,
-            time_label=self.words.axis,
-            share_label=self.words.curve(cumulative=cumulative),
+            time_label=self.words.time_axis(),
+            share_label=self.words.share_axis(cumulative=cumulative),
             title=self.column,
             remarks=self._remarks(),
         )
@@ -287,7 +287,7 @@ class RiskGroups(MaybeApparent):
             sorted(cutoff.value for cutoff in self.fit.cutoffs),
             self._names(),
             horizons=self.times,
-            time_label=self.words.axis,
+            time_label=self.words.time_axis(),
             non_event=self.kind.non_event,
         )
 
