@@ -36,6 +36,7 @@ nav:
       - explaining.md
       - stability-selection.md
       - external-validation.md
+      - kaplan-meier.md
       - follow-up-schedule.md
       - delta-radiomics.md
       - size-strata.md

@@ -13,7 +13,7 @@ import numpy as np
 
 _TEMPLATES: dict[str, str] = {}
 _NUMERAL = re.compile(r"\d[\d.]*")
-_WORD = re.compile(r"#(rows|row|event)\b")
+_WORD = re.compile(r"#(rows|row|event|unit)\b")
 # The code of the note that says which level is the event, such as "status = dead".
 EVENT_CODING = "event_coding"
 PATIENTS = ("patient", "patients")
@@ -33,6 +33,7 @@ class Words:
     def filled(self, text: str) -> str:
         """Our own text, with a word in place of each ``#row``, ``#rows`` and ``#event``."""
         words = {"row": self.row[0], "rows": self.row[1], "event": self.event or "the event"}
+        words["unit"] = f", {self.time}" if self.time else ""
         return _WORD.sub(lambda match: words[match[1]], text)
 
 
@@ -55,6 +56,7 @@ class Sentence:
     ``{#row}``, ``{#rows}``     "row" or, in a report, "patient" or "lesion"; ``{n:#row|#rows}`` too
     ``{n:from}``                " from 80 patients", or nothing where a row is called a patient
     ``{#event}``                "the event", or the user's word for it, such as "death"
+    ``{#unit}``                 ", months", or nothing where the unit of time is unknown
     ``{t:time}``                "time 24" or, where the unit is known, "24 months"; also of a list
     ``{@Firth 1993}``           A citation; ``{@Firth 1993:t}`` gives Firth (1993)
     ``{0.5}``, ``{p}``          A fixed number, and the letter of "p-value", in the document's style

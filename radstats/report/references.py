@@ -83,6 +83,10 @@ REFERENCES = {
         "Brier GW. Verification of forecasts expressed in terms of probability. Mon Weather Rev "
         "1950;78:1–3."
     ),
+    "Brookmeyer and Crowley 1982": (
+        "Brookmeyer R, Crowley J. A confidence interval for the median survival time. Biometrics "
+        "1982;38:29–41."
+    ),
     "Chawla et al. 2002": (
         "Chawla NV, Bowyer KW, Hall LO, Kegelmeyer WP. SMOTE: synthetic minority over-sampling "
         "technique. J Artif Intell Res 2002;16:321–357."
@@ -399,6 +403,10 @@ REFERENCES = {
     "Rubin 1987": (
         "Rubin DB. Multiple Imputation for Nonresponse in Surveys. New York: Wiley; 1987."
     ),
+    "Schemper and Smith 1996": (
+        "Schemper M, Smith TL. A note on quantifying follow-up in studies of failure time. Control "
+        "Clin Trials 1996;17:343–346."
+    ),
     "Shah and Samworth 2013": (
         "Shah RD, Samworth RJ. Variable selection with error control: another look at stability "
         "selection. J R Stat Soc Series B 2013;75:55–80."
@@ -406,6 +414,11 @@ REFERENCES = {
     "Shrout and Fleiss 1979": (
         "Shrout PE, Fleiss JL. Intraclass correlations: uses in assessing rater reliability. "
         "Psychol Bull 1979;86:420–428."
+    ),
+    "Simon et al. 2011": (
+        "Simon RM, Subramanian J, Li MC, Menezes S. Using cross-validation to evaluate predictive "
+        "accuracy of survival risk classifiers based on high-dimensional data. Brief Bioinform "
+        "2011;12:203–214."
     ),
     "Tango 1998": (
         "Tango T. Equivalence test and confidence interval for the difference in proportions for "

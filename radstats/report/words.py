@@ -17,6 +17,7 @@ from radstats.tables.labels import Labels
 from radstats.tables.styles import Style, plain
 from radstats.tables.wording import Wording
 from radstats.verbs.describe.table_one_result import Characteristics
+from radstats.verbs.follow_up.risk_groups_result import RiskGroups
 from radstats.verbs.study.result import Study
 
 _LESIONS, _OBSERVATIONS = ("lesion", "lesions"), ("observation", "observations")
@@ -110,7 +111,8 @@ def checked_words(words: object) -> dict[str, Any]:
 
 
 def _responses(results: Sequence[Result]) -> list[Response]:
-    return [fit._layout.response for result in results for fit in Placed(result).fits]
+    own = [result.response for result in results if isinstance(result, RiskGroups)]
+    return [*own, *(fit._layout.response for result in results for fit in Placed(result).fits)]
 
 
 def _time_columns(responses: Sequence[Response]) -> list[str]:

@@ -52,7 +52,6 @@ class CompetingKind(SurvivalKind):
     non_event = "Censored or competing"
     arrays = Competing
     intervals = INTERVALS
-    curves = "cumulative_incidence"
     group_test = GroupTest(
         "gray",
         Sentence("competing_group_test", "Gray's test")(),

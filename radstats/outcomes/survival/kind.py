@@ -72,10 +72,7 @@ class GroupTest(NamedTuple):
 
 
 class SurvivalKind(OutcomeKind[Survival]):
-    """The score is ranked and the risk is calibrated. Weights come from the rows that are given.
-
-    ``curves`` is the name of the figure of each group's risk over time.
-    """
+    """The score is ranked and the risk is calibrated. Weights come from the rows that are given."""
 
     name = "survival"
     described = "a Surv(time, status) outcome"
@@ -86,7 +83,6 @@ class SurvivalKind(OutcomeKind[Survival]):
     ratio = "hazard_ratio"
     has_horizons = True
     intervals = INTERVALS
-    curves: ClassVar[str] = "kaplan_meier"
     group_test: ClassVar[GroupTest] = GroupTest(
         "log_rank",
         Sentence("survival_group_test", "log-rank test")(),
