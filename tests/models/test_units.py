@@ -117,3 +117,12 @@ def test_the_ratios_of_new_patients_have_the_units_of_development():
     expected = result.get("odds_ratio", term="volume").estimate ** 1e4
     assert list(cells) == ["volume, per 10000", "radscore, per SD"]
     assert cells["volume, per 10000"].value == pytest.approx(expected)
+
+
+def test_ratios_after_selection_are_per_sd_too():
+    model = rs.Logistic("y ~ age + cols('volume', 'f3')", steps=[rs.KeepPredictive(top=1)])
+    result = rs.infer(model, DATA, per={"age": 10}, n_resamples=20, n_jobs=1)
+    for term, size, unit in (("age", 10, "per 10"), ("volume", DATA.volume.std(), "per SD (")):
+        label, cell = row_of(result.table(), term)
+        assert unit in label
+        assert cell.value == pytest.approx(result.get("odds_ratio", term=term).estimate ** size)
