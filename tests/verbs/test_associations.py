@@ -5,8 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from statsmodels.discrete.discrete_model import MNLogit
+from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import radstats as rs
+from radstats.tables.labels import Labels
 from tests.portable import cohort
 
 R = json.loads((Path(__file__).parents[1] / "reference" / "associations.json").read_text())
@@ -56,6 +59,8 @@ def test_a_category_has_its_reference_row_and_counts():
         ["b", "4", "2", "Reference"],
         ["c", "4", "3", "3.00"],
     ]
+    drawn = [label.get_text() for label in result.plot().axes[0].get_yticklabels()]
+    assert list(map(Labels({"g x": "Grade"}).phrase, drawn)) == [f"Grade = {g}" for g in "abc"]
     assert rows[0, 4] == f"{np.exp(-2 * (np.log(0.5) + 3 * np.log(1.5))):.3f}"
 
 
@@ -151,3 +156,21 @@ def test_a_fit_is_reused_only_as_it_was_fitted(tmp_path):
     for model, reason in [("y ~ age", "takes a regression"), (rs.Logistic("y ~ 1"), "no terms")]:
         with pytest.raises(rs.OptionError, match=reason):
             rs.associations(model, DATA)
+
+
+@pytest.mark.checks("associations", "Multinomial and ordinal ratios", "live: statsmodels")
+def test_classes_agree_with_statsmodels():
+    codes, age = DATA.lobe.astype("category").cat.codes, DATA[["age"]] / 10
+    result = rs.associations(rs.Multinomial("lobe ~ age + sex"), DATA, per={"age": 10})
+    expected = MNLogit(codes, age.assign(one=1)).fit(disp=False)
+    found = ratios(result, "Univariable", "scaled_odds_ratio").loc["age"]
+    assert_allclose(found.estimate, np.exp(expected.params.loc["age"]), rtol=1e-6)
+    assert_allclose(found.p_value, expected.pvalues.loc["age"], rtol=1e-6)
+    table = result.table().to_frame()
+    assert table.iloc[:2, 0].tolist() == ["age, per 10", "middle against lower"]
+    assert table.iloc[:3, 3].tolist() == [f"{p:.3f}" for p in (expected.llr_pvalue, *found.p_value)]
+    model = rs.Ordinal("lobe ~ age + sex", order=["lower", "middle", "upper"])
+    found = rs.associations(model, DATA).get("odds_ratio", term="sex[M]", model="Univariable")
+    male = 1.0 * (DATA[["sex"]] == "M")
+    expected = OrderedModel(codes, male, distr="logit").fit(method="newton", disp=False)
+    assert_allclose(found.estimate, np.exp(expected.params["sex"]), rtol=1e-5)

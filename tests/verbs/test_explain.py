@@ -168,3 +168,20 @@ def test_the_figures_hold_the_contributions_in_the_datas_units():
     assert_allclose([bar.get_width() for bar in bars], found.abs().mean()[["f0", "lobe"]])
     last = result.waterfall("w").draw().axes[0].patches[-1]
     assert_allclose(last.get_x() + last.get_width(), fit.scores(NEW).linear_predictor["w"])
+
+
+def test_one_of_several_classes_is_explained():
+    def total(fit, **options):
+        result = rs.explain(fit, NEW, **options)
+        return result.contributions().sum(axis=1) + result["baseline"].estimate
+
+    fit = rs.Multinomial("lobe ~ age + sex").fit(DEV)
+    risks = fit.predict(NEW)
+    assert_allclose(total(fit, event="middle"), np.log(risks.middle / risks.lower))
+    with pytest.raises(rs.OptionError, match="Choose from 'middle', 'upper'"):
+        total(fit)
+    fit = rs.Ordinal("lobe ~ age + sex", order=["lower", "middle", "upper"]).fit(DEV)
+    assert_allclose(total(fit), fit.scores(NEW).linear_predictor)
+    pytest.importorskip("shap")
+    fit = rs.Classifier("lobe ~ age + f0", "naive_bayes").fit(DEV, n_jobs=1)
+    assert_allclose(total(fit, event="middle"), fit.predict(NEW).middle)

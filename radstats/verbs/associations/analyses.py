@@ -10,6 +10,7 @@ from radstats.data.formula.terms import term_label, variables_of
 from radstats.data.sample import Sample
 from radstats.errors import DataError, FitError
 from radstats.models.chain import TrainedChain
+from radstats.models.classes.final import ClassLinearFit
 from radstats.models.display.spreads import divisor, keeps_units
 from radstats.models.fit import Training
 from radstats.models.model import FormulaModel
@@ -92,7 +93,8 @@ class Analysis:
 
 def sizes_of(fit: RegressionFit) -> dict[str, Any]:
     counts = fit._counts
-    return {"n": counts.rows, "events": counts.events, "patients": counts.patients or counts.rows}
+    sizes = {"n": counts.rows, "patients": counts.patients or counts.rows}
+    return sizes if isinstance(fit._final, ClassLinearFit) else sizes | {"events": counts.events}
 
 
 def analyses_of(fit: RegressionFit, n_jobs: int | None) -> list[Analysis]:

@@ -1,12 +1,13 @@
 """The rows of a table of associations: variables, and under a category its levels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from radstats.data.formula.expressions import parse_expression
 from radstats.data.formula.terms import level_codes, term_label, variables_of
 from radstats.data.sample import Sample
+from radstats.models.classes.final import ClassLinearFit
 from radstats.models.display.units import Units
 from radstats.models.regression.fit import RegressionFit
 from radstats.tables.cells import Cell, Name, Text
@@ -20,6 +21,7 @@ class Line:
     """``term`` names a coefficient, or for a heading the term that is tested as a whole.
 
     ``parent`` is the heading above a level. ``n`` and ``events`` are of the rows with a value.
+    ``contrast`` is the class of a multinomial ratio.
     """
 
     term: str
@@ -28,6 +30,9 @@ class Line:
     events: int
     is_heading: bool = False
     parent: str | None = None
+    contrast: str | None = None
+    # What a figure, which has no headings, writes before the label.
+    context: Cell = None
 
 
 def lines_of(fit: RegressionFit, units: Units) -> list[Line]:
@@ -43,7 +48,9 @@ def lines_of(fit: RegressionFit, units: Units) -> list[Line]:
             levels = design.terms.levels[variable]
             for level, code in zip(levels, level_codes(levels), strict=True):
                 own = _counts(sample, sample.named[variable] == code)
-                lines.append(Line(f"{variable}[{level}]", str(level), *own, parent=label))
+                column = f"{variable}[{level}]"
+                context = Text("{} = ", Name(label))
+                lines.append(Line(column, str(level), *own, parent=label, context=context))
         elif "rcs(" in label:
             # One column of a spline cannot change alone, so it has no ratio.
             read = Name(":".join(dict.fromkeys(variables_of(term))))
@@ -56,7 +63,28 @@ def lines_of(fit: RegressionFit, units: Units) -> list[Line]:
     for name in _leading_features(fit, units):
         known = ~np.isnan(sample.keep([name]).block.sum(axis=1))
         lines.append(Line(name, units.cell(name), *_counts(sample, known)))
-    return lines
+    return _by_class(lines, fit)
+
+
+def _by_class(lines: list[Line], fit: RegressionFit) -> list[Line]:
+    """A multinomial term has a ratio for each class, under a heading with its overall test."""
+    final = fit._final
+    if not isinstance(final, ClassLinearFit) or final.reference is None:
+        return lines
+    found = []
+    for line in lines:
+        contrasts = fit._coefficients["level"][fit._coefficients["term"] == line.term].tolist()
+        if line.is_heading or not contrasts:
+            found.append(line)
+            continue
+        if line.parent is None:
+            found.append(replace(line, is_heading=True))
+            line = replace(line, parent=line.term, context=Text("{}, ", line.label), label=None)
+        for contrast in contrasts:
+            against = final.against(contrast)
+            label = against if line.label is None else Text("{}, {}", line.label, against)
+            found.append(replace(line, label=label, contrast=contrast))
+    return found
 
 
 def _counts(sample: Sample, rows: np.ndarray) -> tuple[int, int]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from radstats.inference.binary.results import with_interval
+from radstats.models.classes.final import ClassLinearFit
 from radstats.models.regression.anova import POOLED_METHODS, POOLED_TEST
 from radstats.models.regression.fit import RegressionFit
 from radstats.models.signature.learnt import ScoredChain
@@ -55,6 +56,7 @@ _INTERACTIONS = Sentence(
     "reference, and its overall test includes the interaction.",
 )
 _CAUSE_SPECIFIC = Sentence("associations_cause_specific", "Hazard ratios are cause-specific.")
+_HIGHER = Sentence("associations_higher", "Odds ratios are of a higher class, at any cut.")
 _CHOSEN = Sentence(
     "associations_chosen",
     "The outcome shaped the final model's features, so ordinary intervals and {p}-values do not "
@@ -127,11 +129,14 @@ class Associations(Result):
         return self.fit.concerns()
 
     @cached_property
-    def _rows(self) -> dict[tuple[str, str, str], Any]:
-        return {(r.statistic, r.model, r.term): r for r in self.estimates.itertuples()}
+    def _rows(self) -> dict[tuple[str, str, str, str | None], Any]:
+        rows = self.estimates
+        classes = rows["level"].fillna("") if "level" in rows else [""] * len(rows)
+        pairs = zip(rows.itertuples(), classes, strict=True)
+        return {(row.statistic, row.model, row.term, own or None): row for row, own in pairs}
 
     def _ratio(self, analysis: Analysis, line: Line) -> Any:
-        key = (f"scaled_{self.fit._ratio}", analysis.name, line.term)
+        key = (f"scaled_{self.fit._ratio}", analysis.name, line.term, line.contrast)
         return None if line.is_heading else self._rows.get(key)
 
     def _ratio_cell(self, analysis: Analysis, line: Line) -> Cell:
@@ -145,8 +150,8 @@ class Associations(Result):
     def _p_cell(self, analysis: Analysis, line: Line) -> Cell:
         row = self._ratio(analysis, line)
         if line.is_heading:
-            tests = (self._rows.get((test, analysis.name, line.term)) for test in _OVERALL_TESTS)
-            row = next(filter(None, tests), None)
+            keys = [(test, analysis.name, line.term, None) for test in _OVERALL_TESTS]
+            row = self._rows.get(keys[0], self._rows.get(keys[1]))
         return None if row is None or np.isnan(row.p_value) else PValue(row.p_value)
 
     def _is_tested(self, analysis: Analysis) -> bool:
@@ -173,8 +178,9 @@ class Associations(Result):
         columns: list[tuple[Cell, list[Cell]]] = [
             ("Variable", [line.label for line in self.lines]),
             ("n", [Count(line.n) for line in self.lines]),
-            ("Events", [Count(line.events) for line in self.lines]),
         ]
+        if "events" in self.estimates:
+            columns.append(("Events", [Count(line.events) for line in self.lines]))
         spans = []
         for analysis in self.analyses:
             first, heading = len(columns), self._ratio_heading(analysis)
@@ -197,6 +203,8 @@ class Associations(Result):
             notes.append(_OVERALL())
         if any(len(term) > 1 for term in fit._final.design.terms.products):
             notes.append(_INTERACTIONS())
+        if isinstance(fit._final, ClassLinearFit) and fit._final.reference is None:
+            notes.append(_HIGHER())
         if hasattr(fit._final, "competing"):
             notes.append(_CAUSE_SPECIFIC())
         if reduction := reduction_of(fit):
@@ -237,8 +245,8 @@ class Associations(Result):
 
         def row(analysis: Analysis, line: Line) -> ForestRow:
             label, ratio = plain(line.label), self._ratio(analysis, line)
-            if isinstance(line.label, str):
-                label = f"{line.parent}: {label}"
+            if line.context:
+                label = f"{plain(line.context)}{label}"
             text = plain(self._ratio_cell(analysis, line))
             if ratio is None:
                 return ForestRow(label, text=text)

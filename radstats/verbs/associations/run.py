@@ -13,7 +13,6 @@ from radstats.models.fit import Fit
 from radstats.models.model import Model
 from radstats.models.regression.fit import RegressionFit
 from radstats.models.regression.model import RegressionModel
-from radstats.outcomes.kinds import kind_of
 from radstats.result import Source, tidy_frame
 from radstats.stats.splits import DEFAULT_SEED
 from radstats.verbs.associations.analyses import analyses_of
@@ -59,6 +58,7 @@ def associations(
     Associations
         ``.get("odds_ratio", term=, model="Univariable")`` is per unit, as in a fit, and
         ``"scaled_odds_ratio"`` is the table's. ``"likelihood_ratio"`` is a term's overall test.
+        A multinomial ratio has its class as ``level=``.
 
     See Also
     --------
@@ -74,11 +74,6 @@ def associations(
     """
     check_per(per)
     fit = _fit_of(model, data, level, seed, n_jobs)
-    if not (kind := kind_of(fit._layout.response)).is_ranked:
-        raise OptionError(
-            f"associations has no table for {kind.described}. fit.table() gives the adjusted "
-            "ratios, and rs.screen or rs.table_one each variable alone."
-        )
     if not fit._final.columns:
         raise OptionError("The model has no terms, or its steps kept none, so it has no ratios.")
     units = replace(fit, _per=per)._units

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from radstats.data.formula.terms import level_codes
+from radstats.data.layout import Layout
 from radstats.data.sample import Sample
 from radstats.models.chain import TrainedChain
 from radstats.models.display.spreads import keeps_units
-from radstats.models.fit import Fit
 from radstats.models.procedure import Predictor
 
 
@@ -31,9 +31,8 @@ class Inputs:
     sample_of: Callable[[np.ndarray], Sample]
 
     @classmethod
-    def of(cls, fit: Fit, rows: pd.DataFrame) -> "Inputs":
+    def of(cls, layout: Layout, predictor: Predictor, rows: pd.DataFrame) -> "Inputs":
         """After the steps, if the model has one final fit; or else the data's own columns."""
-        layout, predictor = fit.needed, fit._predictor.sole()
         raw = sample = layout.read_predictors(rows)
         named, features = layout.named, layout.block
         side = [name for name in layout.side if name not in (*named, *features)]

@@ -225,7 +225,9 @@ class Explanation(Result):
             steps[f"{name} = {text}"] = shares.contributions[i, j]
         if len(rest := order[_MOST_SHOWN:]):
             steps[f"{len(rest):,} more"] = shares.contributions[i, rest].sum()
-        return waterfall_plot(steps, self["baseline"].estimate, label=self._scale.capitalize())
+        return waterfall_plot(
+            steps, self["baseline"].estimate, label=self._scale[0].upper() + self._scale[1:]
+        )
 
 
 def _number(value: float) -> str:

@@ -9,16 +9,17 @@ import pandas as pd
 from radstats.data.columns import as_frame
 from radstats.errors import DataError, OptionError, check_count
 from radstats.models.fit import Fit
+from radstats.models.procedure import Predictor
 from radstats.models.regression.linear import LinearFit
 from radstats.models.signature.learnt import ScoredChain
 from radstats.notes import Sentence
-from radstats.outcomes.kinds import kind_of
 from radstats.result import Source, tidy_frame
 from radstats.stats.splits import DEFAULT_SEED, child_seed
 from radstats.verbs.explain.exact import is_exact, linear_contributions, score_contributions
 from radstats.verbs.explain.inputs import Inputs
 from radstats.verbs.explain.result import Effect, Explanation, Shares
 from radstats.verbs.explain.sampled import orders_for, sampled_contributions
+from radstats.verbs.explain.target import target_of
 
 _FEWEST_BACKGROUND = 10
 _MOST_SAMPLED = 50
@@ -26,11 +27,6 @@ _MOST_EFFECTS = 6
 _GRID = 40
 _MOST_CELLS = 5_000_000
 
-_LOG_ODDS = Sentence("explain_log_odds", "log odds")()
-_LOG_HAZARD = Sentence("explain_log_hazard", "log {ratio}")
-_CAUSE_SPECIFIC = Sentence("explain_cause_specific", "log cause-specific hazard ratio")()
-_RISK = Sentence("explain_risk", "risk")()
-_SCORE = Sentence("explain_score", "score")()
 _TRAINING = Sentence("explain_training", "the development cohort")()
 _THEMSELVES = Sentence("explain_themselves", "the cohort that was explained")()
 _GIVEN = Sentence("explain_given", "a reference cohort")()
@@ -55,6 +51,7 @@ def explain(
     fit: Fit,
     data: pd.DataFrame,
     *,
+    event: object = None,
     background: pd.DataFrame | None = None,
     seed: int = DEFAULT_SEED,
 ) -> Explanation:
@@ -69,6 +66,8 @@ def explain(
     ----------
     data
         The rows to explain. Their outcomes are not read.
+    event
+        Of three or more classes, the one to explain. An ``Ordinal`` model needs none.
     background
         The patients whose average prediction is the baseline. By default they are the training
         rows or, for a loaded fit, which has none, ``data``.
@@ -102,15 +101,16 @@ def explain(
     check_count("seed", seed, least=0)
     if fit._predictor.is_empty:
         raise OptionError("The model has no predictors, so there is nothing to explain.")
+    predictor, scale = target_of(fit, event)
     complete = fit._complete_rows(data)[1]
     if not complete.any():
         raise DataError("No row has all the values that the model needs, so none is explained.")
     others, cohort = _background(fit, data[complete], background)
     columns = list(fit.needed.predictors)
     rows = pd.concat([data.loc[complete, columns], others[columns]], ignore_index=True)
-    inputs, n = Inputs.of(fit, rows), int(complete.sum())
+    inputs, n = Inputs.of(fit.needed, predictor, rows), int(complete.sum())
     x, reference = inputs.x[:n], inputs.x[n:]
-    predict, scale = _predicted(fit, inputs)
+    predict = partial(_predicted, inputs)
     if is_exact(inputs):
         values = linear_contributions(inputs, x, reference)
         method = _EXACT(scale=scale, cohort=cohort)
@@ -123,7 +123,7 @@ def explain(
         method = _ESTIMATED(scale=scale, cohort=cohort, n=orders_for(len(inputs.names)))
     baseline = float(predict(reference).mean())
     whole = Shares(inputs.names, values, inputs.shown[:n], inputs.levels)
-    within = _within_signatures(fit, rows, n)
+    within = _within_signatures(fit, predictor, rows, n)
     effect = partial(_effect, inputs, lambda rows: predict(rows) - baseline, reference)
     effects = tuple(map(effect, whole.leading(_MOST_EFFECTS)))
     estimates = [
@@ -167,22 +167,14 @@ def _background(
     return usable, _GIVEN
 
 
-def _predicted(fit: Fit, inputs: Inputs) -> tuple[Callable[[np.ndarray], np.ndarray], str]:
-    """What is explained, as a function of the variables, and its name."""
-    final, kind = inputs.predictor, kind_of(fit._layout.response)
-    if not isinstance(final, LinearFit):
-        return lambda x: final.score(inputs.sample_of(x)), _SCORE if kind.has_horizons else _RISK
-    scale: str = _LOG_ODDS
-    if hasattr(final, "competing"):
-        scale = _CAUSE_SPECIFIC
-    elif kind.has_horizons:
-        scale = _LOG_HAZARD(ratio=getattr(fit, "_ratio", kind.ratio).replace("_", " "))
-    return lambda x: final.linear_predictor(inputs.sample_of(x)), scale
+def _predicted(inputs: Inputs, x: np.ndarray) -> np.ndarray:
+    final, sample = inputs.predictor, inputs.sample_of(x)
+    return final.linear_predictor(sample) if isinstance(final, LinearFit) else final.score(sample)
 
 
-def _within_signatures(fit: Fit, rows: pd.DataFrame, n: int) -> dict[str, Shares]:
+def _within_signatures(fit: Fit, chain: Predictor, rows: pd.DataFrame, n: int) -> dict[str, Shares]:
     """The first ``n`` rows are explained, and the others are the background."""
-    chain, found = fit._predictor.sole(), {}
+    found = {}
     if not (isinstance(chain, ScoredChain) and isinstance(chain.final, LinearFit)):
         return {}
     raw, is_background = fit.needed.read_predictors(rows), np.arange(len(rows)) >= n
