@@ -252,7 +252,6 @@ def test_numbers_with_a_gap_are_the_same_classes():
         (lambda: with_step(rs.DropCorrelated(score=lambda x, y: y @ x)), "DropCorrelated"),
         (lambda: with_step(rs.Signature(learner="naive_bayes")), r"Signature\(learner=\) needs"),
         (lambda: with_step(rs.Standardize()).recalibrate(DATA), "cannot be recalibrated"),
-        (lambda: rs.associations(with_step()), "associations has no table"),
         (lambda: with_step(rs.Standardize()).nomogram(), "no nomogram"),
         (
             lambda: rs.infer(

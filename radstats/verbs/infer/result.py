@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from radstats.inference.binary.results import with_interval
+from radstats.models.display.units import Units
 from radstats.models.regression.model import RegressionModel
 from radstats.notes import Sentence, ask, names
 from radstats.result import Plot, Result
-from radstats.tables.cells import Cell, Name, Percent, PValue, Text
+from radstats.tables.cells import Cell, Percent, PValue, Text
 from radstats.tables.statistics import cell_for, label_for
 from radstats.tables.styles import plain
 from radstats.tables.table import Row, Table
@@ -38,7 +39,7 @@ _FROM_SPLITS = Sentence(
 )
 _RATIOS = Sentence(
     "infer_ratios",
-    "A ratio is the median over the testing halves, per unit of what the steps pass on. A rarely "
+    "A ratio is the median over the testing halves, per unit unless another is stated. A rarely "
     "selected feature has no limits, and a spline only its joint test.",
 )()
 _MC_ERROR = Sentence(
@@ -71,6 +72,7 @@ class Inference(Result):
     model: RegressionModel
     by_cluster: FeatureClusters
     ratio: str
+    units: Units
     n_resamples: int
     level: float
     seed: int
@@ -98,10 +100,12 @@ class Inference(Result):
         return [ask(_NONE_SIGNIFICANT, _ANY_MATTER)]
 
     def _terms(self) -> pd.DataFrame:
-        """The ratios, with each feature's ``share`` of the splits."""
+        """The ratios in the table's units, with each feature's ``share`` of the splits."""
         rows, statistic = self.estimates, self.estimates["statistic"]
         shares = rows[statistic == "selection_frequency"].set_index("term")["estimate"]
-        ratios = rows[statistic == self.ratio]
+        ratios = self.units.scaled(rows[statistic == "coefficient"])
+        with np.errstate(over="ignore"):
+            ratios = ratios.assign(**np.exp(ratios[["estimate", "lower", "upper"]]))
         return ratios.assign(share=ratios["term"].map(shares))
 
     def _shown(self) -> list[Any]:
@@ -125,7 +129,7 @@ class Inference(Result):
         rows = [
             Row(
                 [
-                    Name(row.term),
+                    self.units.cell(row.term),
                     "Always" if np.isnan(row.share) else Percent(row.share, 0),
                     self._cell(row),
                     PValue(row.p_value),
@@ -150,9 +154,10 @@ class Inference(Result):
         def draw() -> "Figure":
             from radstats.figures.forest import ForestRow, forest_plot
 
+            labels = [plain(self.units.cell(row.term)) for row in bounded]
             rows = [
-                ForestRow(row.term, row.estimate, row.lower, row.upper, plain(self._cell(row)))
-                for row in bounded
+                ForestRow(name, row.estimate, row.lower, row.upper, plain(self._cell(row)))
+                for name, row in zip(labels, bounded, strict=True)
             ]
             label = with_interval(label_for(self.ratio), self.level)
             return forest_plot(rows, label=label, reference=1, log=True)

@@ -11,6 +11,7 @@ from scipy import stats
 
 from radstats.data.columns import as_frame
 from radstats.errors import FitError, OptionError, check_count, check_fraction, listed
+from radstats.models.display.units import Per
 from radstats.models.model import Model
 from radstats.models.regression.model import RegressionModel
 from radstats.models.training_data.leak import refuse_leaks
@@ -24,6 +25,7 @@ from radstats.stats.splits import DEFAULT_SEED, child_seed
 from radstats.verbs.infer.clusters import FeatureClusters
 from radstats.verbs.infer.result import Inference
 from radstats.verbs.infer.split_tests import SplitTests, Splitting, TermTest, select_and_test
+from radstats.verbs.infer.units import candidate_units
 
 # The least share of splits on which a finding may rest, and the price of not fixing that share.
 _LEAST_SHARE = 0.05
@@ -39,6 +41,7 @@ def infer(
     model: Model,
     data: pd.DataFrame,
     *,
+    per: Per = None,
     n_resamples: int = 50,
     level: float = 0.95,
     seed: int = DEFAULT_SEED,
@@ -62,6 +65,8 @@ def infer(
     ----------
     model
         An unfitted ``Logistic``, ``Cox`` or ``FineGray`` with a selecting step or a penalty.
+    per
+        What the table's ratios are per, as in ``fit.table``. ``tidy()`` is per unit.
     n_resamples
         The number of splits. In ``tidy()``, ``mc_error`` and ``p_mc_error`` are the Monte Carlo
         errors that it leaves in each estimate and p-value.
@@ -112,6 +117,7 @@ def infer(
     sample = prepared.sample
     _refuse_fills(data.loc[prepared.used, [*chain.layout.named, *chain.layout.block]])
     chain.require_both_outcomes(sample)
+    units = candidate_units(chain, sample, per, seed)
     splitting = Splitting(chain, sample, seed)
     splits = run(
         select_and_test,
@@ -155,6 +161,7 @@ def infer(
         source=Source.of(data),
         model=model,
         ratio=ratio,
+        units=units,
         n_resamples=n_resamples,
         level=level,
         seed=seed,
