@@ -34,6 +34,8 @@ def tick_texts(values: Sequence[float]) -> tuple[list[str], str]:
     --------
     >>> tick_texts([0, 5e5, 1e6])
     (['0', '0.5', '1'], '10⁶')
+    >>> tick_texts([1000000.5, 1000001])
+    (['1000000.5', '1000001'], '')
     >>> tick_texts([1e3, 5e4, 1e7])
     (['10³', '5 × 10⁴', '10⁷'], '')
     """
@@ -44,7 +46,10 @@ def tick_texts(values: Sequence[float]) -> tuple[list[str], str]:
     if max(powers) - min(powers) > 2:
         return list(map(_as_power, numbers)), ""
     unit = max(powers)
-    return [_in_full(number.scaleb(-unit)) for number in numbers], f"10{superscript(unit)}"
+    full, short = ([_in_full(number.scaleb(-k)) for number in numbers] for k in (0, unit))
+    if max(map(len, full)) <= max(map(len, short)):
+        return full, ""
+    return short, f"10{superscript(unit)}"
 
 
 def _decimal(value: float) -> Decimal:
