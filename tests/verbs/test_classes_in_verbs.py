@@ -6,15 +6,17 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
+from statsmodels.stats.inter_rater import cohens_kappa
 from typer.testing import CliRunner
 
 import radstats as rs
 from radstats.cli import app
+from radstats.stats.classes.accuracy import kappa_se
 from tests.graded import GRADES, graded
 
-OLD, NEW = graded(150), graded(90, seed=1)
+OLD, NEW = graded(150), graded(60, seed=1)
 BLOCK = "grade ~ age + cols('f*')"
-QUICK = {"n_folds": 4, "n_resamples": 4, "n_jobs": 1}
+QUICK = {"n_folds": 4, "n_resamples": 4, "thresholds": (), "n_jobs": 1}
 
 
 def test_the_measures_of_six_patients_by_hand():
@@ -50,6 +52,13 @@ def test_a_classifier_is_scored_as_by_scikit_learn(order, name, weights):
     assert result["multiclass_brier"].estimate == pytest.approx(
         sum(result.get("brier", level=grade).estimate for grade in GRADES)
     )
+
+
+@pytest.mark.parametrize("weights", [None, "quadratic"])
+def test_the_error_of_kappa_is_that_of_statsmodels(weights):
+    counts = np.array([[20, 9, 2], [7, 30, 11], [1, 5, 14]])
+    expected = cohens_kappa(counts, wt=weights).std_kappa
+    assert kappa_se(counts, weighted=bool(weights)) == pytest.approx(expected)
 
 
 def test_a_classifier_of_noise_gives_the_shares_of_the_classes():
@@ -108,6 +117,7 @@ def test_a_study_is_reported_with_each_confusion_matrix():
     for cohort in ("Development", "External"):
         assert study.get("multiclass_auc_difference", cohort=cohort).estimate > 0.1
         assert f"confusion: {cohort}" in study.tables()
+    assert "roc_G1: Development" in study.plots()
     assert study["added_value"].p_value < 0.001
     assert (
         0.5
@@ -117,6 +127,14 @@ def test_a_study_is_reported_with_each_confusion_matrix():
     text = " ".join([study.methods(), *map(repr, study.tables().values())])
     for expected in ("Hand and Till 2001", "Tests of proportional odds", "G3 against G1"):
         assert expected in text
+
+
+def test_explain_adds_up_to_the_ordinal_predictor_and_refuses_other_models():
+    fit = rs.Ordinal("grade ~ age * sex + cols('f*')", order=GRADES).fit(OLD)
+    rest = fit.scores(NEW).linear_predictor - rs.explain(fit, NEW).contributions().sum(axis=1)
+    assert_allclose(rest, fit.scores(OLD).linear_predictor.mean())
+    with pytest.raises(rs.OptionError, match="explain needs one score"):
+        rs.explain(rs.Multinomial("grade ~ age").fit(OLD), NEW)
 
 
 def test_a_cohort_that_lacks_a_class_is_scored_on_the_others():

@@ -91,7 +91,7 @@ class ClassRegressionModel(RegressionModel[Fitted]):
         slopes = tuned.slopes / scales[:, None]
         of_named = np.zeros(named.coefficients.shape)
         of_named[kept], of_block = np.vsplit(slopes[:, : len(family.directions)], [kept.sum()])
-        selected = of_block.any(axis=1)
+        selected = of_block.any(axis=1) & (np.ptp(sample.block, axis=0) > 0)
         return replace(
             named,
             features=tuple(np.array(sample.names, dtype=object)[selected]),

@@ -8,13 +8,17 @@ import numpy as np
 from radstats.data.classes import Classes
 from radstats.notes import LABELLED, QUESTION, Sentence, ask
 from radstats.outcomes.binary import intervals as binary
-from radstats.outcomes.classes.metrics import PAIRWISE_AUC, pairs
+from radstats.outcomes.classes.metrics import OF_CLASSES
 from radstats.outcomes.findings import Findings, IntervalMethod, Request
-from radstats.outcomes.jackknife import METHODS, jackknife_rows
-from radstats.outcomes.metric import METRICS, Target
+from radstats.outcomes.jackknife import jackknife_rows
+from radstats.outcomes.metric import Metric, Target
 from radstats.tables.cells import Name, Text
 
 _AGAINST_REST = Sentence("classes_against_rest", "{label} against the rest")
+_JACKKNIFED = Sentence(
+    "classes_jackknifed",
+    "Measures of pairs of classes, and of all together, had intervals by a jackknife of patients.",
+)
 
 
 def each_class(outcome: Classes) -> tuple[Target, ...]:
@@ -72,20 +76,27 @@ def _of_every_class(method: IntervalMethod, request: Request) -> Findings:
     return Findings.joined(parts)
 
 
-def _of_pairs(request: Request) -> Findings:
-    rows = (
-        row
-        for pair in pairs(request.first.outcome)
-        for row in jackknife_rows(
-            PAIRWISE_AUC, _asked(request, pair).models, request.clusters, request.level
-        )
-    )
-    return Findings(tuple(rows), (METHODS(statistic=PAIRWISE_AUC.statistic.label),))
+def _jackknifed(metric: Metric, request: Request) -> Findings:
+    """The jackknife sees little variation in a model that is perfect, or that calls one class."""
+    questions = [request]
+    if metric.targets:
+        questions = [_asked(request, target) for target in metric.targets(request.first.outcome)]
+    rows = []
+    for models in (question.models for question in questions):
+        for row in jackknife_rows(metric, models, request.clusters, request.level):
+            if metric.narrowest and row["statistic"] == metric.name and "se" in row:
+                least, most = metric.narrowest(models[row["model"]], row["estimate"], request.level)
+                if not row["upper"] - row["lower"] >= most - least:
+                    limits = np.fmin(row["lower"], least), np.fmax(row["upper"], most)
+                    row["lower"], row["upper"] = np.clip(limits, *metric.statistic.range)
+            rows.append(row)
+    return Findings(tuple(rows), tuple(filter(None, [metric.methods, _JACKKNIFED()])))
 
 
 INTERVALS: dict[IntervalMethod, tuple[str, ...]] = {
-    partial(
-        _of_every_class if METRICS[served[0]].needs == "score" else _of_one_class, method
-    ): served
-    for method, served in binary.INTERVALS.items()
-} | {_of_pairs: (PAIRWISE_AUC.name,)}
+    **{partial(_jackknifed, metric): (metric.name,) for metric in OF_CLASSES},
+    **{
+        partial(_of_every_class if "auc" in served else _of_one_class, method): served
+        for method, served in binary.INTERVALS.items()
+    },
+}

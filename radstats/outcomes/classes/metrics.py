@@ -6,10 +6,17 @@ import numpy as np
 
 from radstats.data.classes import Classes
 from radstats.notes import Sentence
-from radstats.outcomes.metric import Limits, Metric, Scored, Target, declare
-from radstats.stats.classes.accuracy import confusion_counts, hand_till, kappa, pairwise_auc
+from radstats.outcomes.metric import METRICS, Limits, Metric, Scored, Target, declare
+from radstats.stats.classes.accuracy import (
+    confusion_counts,
+    hand_till,
+    kappa,
+    kappa_se,
+    pairwise_auc,
+)
 from radstats.stats.proportions import wilson_interval
 from radstats.stats.ranking import auc_interval, hanley_mcneil_se
+from radstats.stats.wald import quantile
 from radstats.tables.statistics import SHARE, Statistic
 
 _BOTH = ("classes", "ordered classes")
@@ -75,7 +82,7 @@ MULTICLASS_AUC = declare(
     )
 )
 
-PAIRWISE_AUC = declare(
+declare(
     Metric(
         Statistic("pairwise_auc", "Pairwise AUC", 3, SHARE),
         "score",
@@ -123,12 +130,19 @@ def _counts(at: Scored) -> np.ndarray:
 
 
 def _kappa(name: str, label: str, *, weighted: bool) -> Metric:
+    def narrowest(at: Scored, estimate: float, level: float) -> Limits:
+        """With four rows spread over the cells, as a model that calls one class has no variance."""
+        counts = _counts(at)
+        reach = quantile(level) * kappa_se(counts + 4 / counts.size, weighted=weighted)
+        return estimate - reach, estimate + reach
+
     return Metric(
         Statistic(name, label, 2, (-1.0, 1.0)),
         "risk",
         lambda at: kappa(_counts(at), weighted=weighted),
         better="higher",
         null=0.0,
+        narrowest=narrowest,
         compared=True,
         headline=True,
         kinds=("ordered classes",) if weighted else ("classes",),
@@ -154,3 +168,5 @@ declare(
         per_target=False,
     )
 )
+
+OF_CLASSES = tuple(metric for metric in METRICS.values() if set(metric.kinds) & set(_BOTH))

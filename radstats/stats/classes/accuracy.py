@@ -28,7 +28,21 @@ def confusion_counts(codes: np.ndarray, risks: np.ndarray) -> np.ndarray:
 
 def kappa(counts: np.ndarray, *, weighted: bool) -> float:
     """Cohen's kappa. If ``weighted``, a miss costs the square of the classes between the two."""
-    gaps = np.subtract.outer(*[np.arange(len(counts))] * 2)
-    costs = gaps**2 if weighted else gaps != 0
+    costs = _costs(len(counts), weighted)
     by_chance = counts.sum(axis=1) @ costs @ counts.sum(axis=0)
     return float(1 - (costs * counts).sum() * counts.sum() / by_chance) if by_chance else np.nan
+
+
+def kappa_se(counts: np.ndarray, *, weighted: bool) -> float:
+    """By the delta method, for independent rows."""
+    costs, shares = _costs(len(counts), weighted), counts / counts.sum()
+    observed, called = shares.sum(axis=1), shares.sum(axis=0)
+    by_margins = np.add.outer(costs @ called, observed @ costs)
+    slopes = costs - (1 - kappa(counts, weighted=weighted)) * by_margins
+    variance = (shares * (slopes - (shares * slopes).sum()) ** 2).sum() / counts.sum()
+    return float(np.sqrt(variance) / (observed @ costs @ called))
+
+
+def _costs(n_classes: int, weighted: bool) -> np.ndarray:
+    gaps = np.subtract.outer(np.arange(n_classes), np.arange(n_classes))
+    return gaps**2 if weighted else 1 * (gaps != 0)

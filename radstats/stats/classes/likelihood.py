@@ -99,7 +99,8 @@ class Likelihood:
             if sizes[0] < _FLAT:
                 break
             step = free @ axes @ (slope @ free @ axes / sizes)
-            if np.abs(step).max() < 1e-6:
+            # Of a profile only the height matters, which settles long before the point does.
+            if np.abs(step).max() < 1e-6 or (len(fixed) and slope @ step < 1e-9):
                 point, is_finite = point + step, True
                 break
             for _ in range(_MOST_HALVINGS):

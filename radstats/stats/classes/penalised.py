@@ -85,7 +85,7 @@ class Fits:
         x, penalised = self.x[:, working], self.penalised[working]
         spreads = (self.shares @ x**2).max(axis=0) + np.finfo(float).eps
         scaled = x / np.sqrt(spreads) * np.sqrt(self.shares.max())
-        overlap = np.linalg.norm(scaled, 2) ** 2 if working.any() else 1.0
+        overlap = max(np.linalg.norm(scaled, 2) ** 2, 1.0) if working.any() else 1.0
         steps = 1 / (_STEEPEST * overlap * spreads[:, None])
         cut = steps * (penalty * self.alpha * penalised)[:, None]
         damping = (
@@ -157,7 +157,8 @@ def tuned_fit(
     for position, penalty in enumerate(penalties):
         parts.solve(penalty, LOOSE)
         deviances = -2 * np.where(held_out, family.log_likelihoods(parts.odds(), parts.observed), 0)
-        losses.append(fold_mean_and_se(deviances.sum(axis=1) / sizes, sizes))
+        mean, se = fold_mean_and_se(deviances.sum(axis=1) / sizes, sizes)
+        losses.append((float(mean), float(se)))
         best = int(np.argmin([loss for loss, _ in losses]))
         if position - best >= _PATIENCE and losses[-1][0] > losses[best][0] + losses[best][1] / 10:
             break

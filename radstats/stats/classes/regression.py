@@ -1,6 +1,7 @@
 """A multinomial or proportional-odds regression, with its intervals and tests."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from scipy.optimize import brentq
@@ -103,8 +104,12 @@ class ClassRegression(Regression):
     def profile_limits(self, position: int, se: float, critical: float) -> list[float]:
         place = self._place(position)
 
+        @cache
         def excess(value: float) -> float:
-            return 2 * (self.fit.value - self._held([place], value)) - critical
+            """On the scale of z, where it is nearly straight."""
+            return (
+                np.sqrt(max(2 * (self.fit.value - self._held([place], value)), 0)) - critical**0.5
+            )
 
         def limit(step: float) -> float:
             near = self.fit.coefficients[place]
@@ -113,7 +118,7 @@ class ClassRegression(Regression):
                 if not np.isfinite(beyond := excess(far)):
                     break
                 if beyond > 0:
-                    return float(brentq(excess, near, far, xtol=1e-5 * se))
+                    return float(brentq(excess, near, far, xtol=1e-4 * se))
                 near = far
             return np.nan
 
