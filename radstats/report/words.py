@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from radstats.data.classes import ClassResponse
 from radstats.data.cohorts.flow import Flow
 from radstats.data.layout import _ROWS_AND_PATIENTS, Counts, Response
 from radstats.errors import OptionError, check_choice, listed
@@ -79,7 +80,8 @@ class Voice:
     def reminders(self, results: Sequence[Result]) -> Iterator[Note]:
         """The words that the authors have yet to supply or confirm."""
         words, responses = self.wording(results).words, _responses(results)
-        if not words.event and len({str(response.coding) for response in responses}) == 1:
+        has_event = not any(isinstance(response, ClassResponse) for response in responses)
+        if has_event and not words.event and len({str(each.coding) for each in responses}) == 1:
             yield _NO_EVENT(event=responses[0].coding.phrase())
         if not words.time:
             yield from (_NO_UNIT(column=column) for column in _time_columns(responses)[:1])

@@ -31,7 +31,8 @@ def linear_contributions(inputs: Inputs, x: np.ndarray, background: np.ndarray) 
     assert isinstance(final, LinearFit)
     design, found = final.design, np.zeros(x.shape)
     n_named = len(design.terms.variables)
-    slopes = final.coefficients[len(design.columns) :]
+    # Proportional odds hold their coefficients as one column.
+    slopes = final.coefficients.ravel()[len(design.columns) :]
     found[:, n_named:] = (x - background.mean(axis=0))[:, n_named:] * slopes
     for term in design.terms.products:
         read = list(dict.fromkeys(variables_of(term)))
@@ -68,7 +69,9 @@ def _term_value(
     below = tuple(other for other in design.terms.products if {*other} <= {*term})
     owners = np.array(design.owners)
     kept = np.isin(owners, list(map(term_label, below)))
-    weights = np.where(owners == term_label(term), final.coefficients[: len(owners)], 0)[kept]
+    weights = np.where(owners == term_label(term), final.coefficients.ravel()[: len(owners)], 0)[
+        kept
+    ]
     part = replace(design, terms=replace(design.terms, products=below))
     return part.matrix(dict(zip(read, x.T, strict=True)), len(x)) @ weights
 

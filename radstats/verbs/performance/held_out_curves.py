@@ -103,6 +103,13 @@ def risk_plots(
     return plots
 
 
+def roc_questions(metrics: MetricSet) -> dict[str, MetricSet]:
+    """By the name of its figure: a set for each class, or else one for the last horizon."""
+    classes = [target for target in metrics.targets if target.level is not None]
+    each = {"roc" + metrics.suffix(own): replace(metrics, targets=(own,)) for own in classes}
+    return each or {"roc": metrics}
+
+
 def at_target(target: Target) -> str:
     """The words that place a figure at its horizon, or in its class."""
     if target.time is not None:

@@ -29,7 +29,12 @@ from radstats.runner.checkpoint import Folder
 from radstats.runner.parallel import one_blas_thread
 from radstats.stats import wald
 from radstats.tables.cells import Text
-from radstats.verbs.performance.held_out_curves import RowPredictions, at_target, risk_plots
+from radstats.verbs.performance.held_out_curves import (
+    RowPredictions,
+    at_target,
+    risk_plots,
+    roc_questions,
+)
 from radstats.verbs.performance.subgroups import group_keys
 
 _SAME_FOLDS = Sentence(
@@ -92,7 +97,10 @@ class SharedFolds:
         models = {name: refits[name] for name in entries if isinstance(entries[name], Procedure)}
         if len(models) > 1 and len(self.metrics.thresholds) > 1 and self.metrics.targets:
             methods += (adjustment_sentence("holm"), ONE_FAMILY)
-        plots = self._roc(refits, rows) | self._risk_plots(models)
+        plots: dict[str, Plot] = {}
+        for figure, metrics in roc_questions(self.metrics).items():
+            plots |= replace(self, metrics=metrics)._roc(figure, refits, rows)
+        plots |= self._risk_plots(models)
         for group, mask in groups.items():
             keys = group_keys(group, self.sample.outcome, mask)
             rows += [row | keys for row in self._rows(entries, refits, mask)]
@@ -187,7 +195,9 @@ class SharedFolds:
         for rows in families.values():
             yield from wald.with_adjusted(rows, "holm")
 
-    def _roc(self, refits: Mapping[str, Refits], rows: list[TidyRow]) -> dict[str, Plot]:
+    def _roc(
+        self, figure: str, refits: Mapping[str, Refits], rows: list[TidyRow]
+    ) -> dict[str, Plot]:
         curves = {
             name: curve
             for name, each in refits.items()
@@ -196,10 +206,11 @@ class SharedFolds:
         if not curves:
             return {}
         # The curves belong to the last horizon, as does each model's last row.
-        aucs = {row["model"]: row["estimate"] for row in rows if row["statistic"] == AUC.name}
+        own = (row for row in rows if row.get("level") == self.metrics.targets[-1].level)
+        aucs = {row["model"]: row["estimate"] for row in own if row["statistic"] == AUC.name}
         horizon = at_target(self.metrics.targets[-1])
         caption = Text("ROC curves{}, averaged over the cross-validation folds", horizon)
-        return {"roc": replace(roc_figure(curves, aucs), caption=caption)}
+        return {figure: replace(roc_figure(curves, aucs), caption=caption)}
 
     def _risk_plots(self, refits: Mapping[str, Refits]) -> dict[str, Plot]:
         risks = {name: RowPredictions.held_out(each.done) for name, each in refits.items()}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from radstats.data.classes import ClassCounts
 from radstats.notes import EVENT_CODING, LABELLED, QUESTION, Note, Sentence
 from radstats.verbs.compare.result import TIED, Comparison, about, calibration_concerns
 from radstats.verbs.evaluate.result import Evaluation
@@ -40,6 +41,8 @@ class Cohort:
 
     def size(self) -> Note:
         counts = self.comparison.counts
+        if isinstance(counts, ClassCounts):
+            return counts.phrase()
         patients = "" if counts.patients is None else _FROM(n=counts.patients)
         return _SIZE(rows=counts.rows, patients=patients, events=counts.events)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
+from radstats.data.classes import ClassCounts
 from radstats.notes import Sentence, in_figure
 from radstats.result import Plot
 from radstats.verbs.study.cohort import DEVELOPMENT, Cohort, the_cohort
@@ -20,6 +21,7 @@ _USES = Sentence(
 _BOX = Sentence("study_flow_box", "{label}\n{n} {n:#row|#rows}")
 _LOST = Sentence("study_flow_lost", "Excluded for missing values: {n} {n:#row|#rows}")
 _ANALYSED = Sentence("study_flow_analysed", "Analysed\n{size}\n{n} {n:event|events}")
+_ANALYSED_CLASSES = Sentence("study_flow_analysed_classes", "Analysed\n{size}\n{classes}")
 
 
 def flow_of(cohorts: Mapping[str, Cohort]) -> Plot:
@@ -43,7 +45,11 @@ def _arm(name: str, cohort: Cohort) -> tuple[list[str], list[str | None]]:
     counts = cohort.comparison.counts
     boxes = [
         in_figure(_BOX(label=name, n=len(used))),
-        in_figure(_ANALYSED(size=counts._size(), n=counts.events)),
+        in_figure(
+            _ANALYSED_CLASSES(size=counts._size(), classes=counts.event)
+            if isinstance(counts, ClassCounts)
+            else _ANALYSED(size=counts._size(), n=counts.events)
+        ),
     ]
     lost = int((~used).sum())
     return boxes, [in_figure(_LOST(n=lost)) if lost else None]

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from radstats.data.classes import ClassCounts
 from radstats.inference.binary.results import adjustment_sentence, with_interval
 from radstats.models.chain import Chain
 from radstats.models.fit import Fit
@@ -68,6 +69,8 @@ class Summary:
                 for model in self._development.names
             ]
         notes = [_OUTCOME(event=self.event), self._held_out()]
+        if isinstance(self._development.counts, ClassCounts):
+            del notes[0]
         return Table(
             self._caption(_PERFORMANCE), ["Model", *map(label_of, keys)], lines, notes=notes
         )

@@ -21,7 +21,13 @@ from radstats.tables.statistics import cell_for
 from radstats.tables.styles import Written
 from radstats.tables.table import Row, Span, Table
 from radstats.verbs.performance.breakdown import Breakdown
-from radstats.verbs.performance.held_out_curves import Curve, RowPredictions, at_target, risk_plots
+from radstats.verbs.performance.held_out_curves import (
+    Curve,
+    RowPredictions,
+    at_target,
+    risk_plots,
+    roc_questions,
+)
 from radstats.verbs.performance.rows import by_key, label_of, performance_concerns
 from radstats.verbs.validate.stability import Instability
 
@@ -383,10 +389,11 @@ def _validation_plots(result: Validation) -> dict[str, Plot]:
         caption = Text("AUC(t): apparent, and corrected with pointwise {}% CIs", percent)
         plots["auc"] = Plot(caption, partial(_draw_auc, result))
     sample = result.fit._require_training("validate").sample
-    for roc in result.apparent_predictions.rocs(result.metrics, sample):
-        target = at_target(result.metrics.targets[-1])
-        caption = Text("ROC curves{}: apparent, and averaged over the {}", target, held_out)
-        plots["roc"] = Plot(caption, partial(_draw_roc, result, roc))
+    for name, metrics in roc_questions(result.metrics).items():
+        for roc in result.apparent_predictions.rocs(metrics, sample):
+            target = at_target(metrics.targets[-1])
+            caption = Text("ROC curves{}: apparent, and averaged over the {}", target, held_out)
+            plots[name] = Plot(caption, partial(_draw_roc, result, metrics, roc))
     risks = {"Apparent": result.apparent_predictions, "Held out": result.held_out_predictions}
     whose = f": apparent, and of the pooled risks from the {held_out}"
     plots |= risk_plots(result.metrics, sample, risks, whose)
@@ -401,11 +408,11 @@ def _validation_plots(result: Validation) -> dict[str, Plot]:
     }
 
 
-def _draw_roc(result: Validation, apparent: Curve) -> "Figure":
+def _draw_roc(result: Validation, metrics: MetricSet, apparent: Curve) -> "Figure":
     from radstats.figures.roc import roc_plot
 
     sample = result.fit._require_training("validate").sample
-    held_out = result.held_out_predictions.mean_roc(result.metrics, sample)
+    held_out = result.held_out_predictions.mean_roc(metrics, sample)
     return roc_plot({"Apparent": apparent} | ({"Held out": held_out} if held_out else {}))
 
 
