@@ -305,6 +305,19 @@ def test_a_signature_is_learnt_once_and_the_named_terms_are_pooled(monkeypatch):
     assert fit.tidy().p_value.isna().all()
 
 
+def test_infer_imputes_named_terms_and_refuses_incomplete_candidates():
+    rows = study(400, 4, signal=1.5).rename(columns={"x0": "age"})
+    rows = gaps(rows.assign(x2=0.7 * rows.age + 0.51**0.5 * rows.x2), "age", share=0.4)
+    steps = [replace(FEW, n_imputations=3), rs.KeepPredictive(top=2)]
+    model = rs.Logistic("y ~ age + cols('x*')", steps=steps)
+    found = rs.infer(model, rows, n_resamples=20, n_jobs=1)
+    assert found.get("selection_frequency", term="x2").estimate > 0.9
+    assert found.significant == ["age", "x1"]
+    assert found.get("marginal_association", term="x2").p_value > 0.05
+    with pytest.raises(rs.OptionError, match=r"'x3' are filled in.*named terms"):
+        rs.infer(model, gaps(rows, "x3"))
+
+
 def test_a_feature_made_of_incomplete_ones_gets_no_test():
     rows = gaps(study(p=4, signal=1), "x0")
     fit = rs.Logistic("y ~ cols('x*')", steps=[FEW, PCA(2)]).fit(rows)

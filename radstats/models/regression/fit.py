@@ -71,7 +71,8 @@ _TEST_THE_SIGNATURE = Sentence(
 _SEE_INFER = Sentence("coefficients_see_infer", "See rs.infer.")
 _INFER_ON_COMPLETE = Sentence(
     "coefficients_infer_on_complete",
-    "To test terms, use rs.infer with Impute(method='multiple'), or on the complete rows.",
+    "To test terms, use rs.infer on the complete rows, or with Impute(method='multiple') if only "
+    "named terms have gaps.",
 )
 _FIT_COMPLETE = Sentence(
     "coefficients_fit_complete",

@@ -130,7 +130,8 @@ class _Number(_Equation):
         y = linalg.orth(centred / centred.std(axis=0), rcond=1e-8) * np.sqrt(len(centred))
         theirs = x @ _least_squares(x, y, np.ones_like(self.weights))
         wanted = new @ _least_squares(x, y, self.weights)
-        return _among_equals(_near(theirs, wanted, rng), theirs.sum(axis=2), self.weights, rng)
+        chosen = _near(theirs, wanted, self.weights, rng)
+        return _among_equals(chosen, theirs.sum(axis=2), self.weights, rng)
 
 
 class _Category(_Equation):
@@ -176,8 +177,13 @@ def _least_squares(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndar
     return np.linalg.solve(weighted @ x + np.diag(_penalty(x.shape[2], _RIDGE)), weighted @ y)
 
 
-def _near(theirs: np.ndarray, wanted: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """One of the nearest donors of each wanted point, within its own imputation."""
+def _near(
+    theirs: np.ndarray, wanted: np.ndarray, weights: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """One of the nearest donors of each wanted point, within its own imputation.
+
+    They are drawn by their ``weights``, since the pool of donors is itself only a sample.
+    """
     m, n, _ = theirs.shape
     # One tree serves all, with the imputations set far apart on an axis of their own.
     apart = 4 * max(np.abs(theirs).max(), np.abs(wanted).max(), 1) * theirs.shape[2]
@@ -188,7 +194,9 @@ def _near(theirs: np.ndarray, wanted: np.ndarray, rng: np.random.Generator) -> n
 
     k = min(N_DONORS, n)
     nearest = spatial.KDTree(placed(theirs)).query(placed(wanted), k=range(1, k + 1))[1]
-    return nearest[np.arange(len(nearest)), rng.integers(k, size=len(nearest))].reshape(m, -1) % n
+    totals = weights.ravel()[nearest].cumsum(axis=1)
+    drawn = (rng.random((len(totals), 1)) * totals[:, -1:] > totals).sum(axis=1)
+    return nearest[np.arange(len(nearest)), drawn].reshape(m, -1) % n
 
 
 def _among_equals(
