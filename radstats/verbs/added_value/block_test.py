@@ -51,17 +51,8 @@ _WORTH = Sentence("added_value_worth", "Do the features add anything?")()
 
 def block_test(chain: Chain, sample: Sample, level: float, seed: int) -> Findings:
     """One row, with the p-value. No step that reads the outcome runs, so none can bias it."""
-    sample = sample.view(chain.layout.block, chain.terms)
-    gaps = {name: np.isnan(values) for name, values in sample.named.items()}
-    observed = ~np.any([np.zeros(len(sample), dtype=bool), *gaps.values()], axis=0)
-    lacking = names(name for name, own in gaps.items() if own.any())
     with one_blas_thread():
-        tested = prepared_block(chain, sample, seed).take(observed)
-        if not kind_of(tested.outcome).limiting_count(tested.outcome):
-            raise FitError(
-                "added_value needs rows with the event and rows without, among those whose named "
-                "terms are all observed. Take the emptiest term out of the formula."
-            )
+        tested, dropped = tested_rows(chain, sample, seed)
         found = flip_test(tested, seed=child_seed(seed, "flips"))
     p_value = found.p_value
     row = {
@@ -73,7 +64,6 @@ def block_test(chain: Chain, sample: Sample, level: float, seed: int) -> Finding
         "n_features": found.n_features,
     }
     adjusted = bool(named_terms(chain.terms))
-    dropped = () if observed.all() else (_OBSERVED(n=int((~observed).sum()), columns=lacking),)
     quoted = Written.of(Text("p = {}", PValue(p_value)))
     doubt = ask(_NOT_SHOWN(what=_GAIN if adjusted else _SIGNAL, value=quoted), _WORTH)
     methods: list[str] = [(_ADDS if adjusted else _ANY_SIGNAL)(n=found.n_flips), _STATISTIC]
@@ -84,6 +74,23 @@ def block_test(chain: Chain, sample: Sample, level: float, seed: int) -> Finding
         notes=dropped,
         concerns=(doubt,) if p_value > 1 - level else (),
     )
+
+
+def tested_rows(chain: Chain, sample: Sample, seed: int) -> tuple[Sample, tuple[str, ...]]:
+    """The prepared rows whose named terms are observed, and a note on any others."""
+    sample = sample.view(chain.layout.block, chain.terms)
+    gaps = {name: np.isnan(values) for name, values in sample.named.items()}
+    observed = ~np.any([np.zeros(len(sample), dtype=bool), *gaps.values()], axis=0)
+    tested = _prepared(chain, sample, seed).take(observed)
+    if not kind_of(tested.outcome).limiting_count(tested.outcome):
+        raise FitError(
+            "The test of the features needs rows with the event and rows without, among those "
+            "whose named terms are all observed. Take the emptiest term out of the formula."
+        )
+    if observed.all():
+        return tested, ()
+    lacking = names(name for name, own in gaps.items() if own.any())
+    return tested, (_OBSERVED(n=int((~observed).sum()), columns=lacking),)
 
 
 def named_terms(terms: Terms) -> tuple[str, ...]:
@@ -101,7 +108,7 @@ def without_block(chain: Chain) -> Chain:
     )
 
 
-def prepared_block(chain: Chain, sample: Sample, seed: int) -> Sample:
+def _prepared(chain: Chain, sample: Sample, seed: int) -> Sample:
     """The block after the model's steps, and each signature's part after that signature's own."""
     sample = _after(chain.steps, sample, seed)
     if not (isinstance(chain, SignatureChain) and any(each.steps for each in chain.recipes)):

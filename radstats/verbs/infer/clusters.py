@@ -15,7 +15,7 @@ from radstats.stats.signature.feature_clusters import MOST_CLUSTERED, cluster_te
 from radstats.stats.splits import child_seed
 from radstats.tables.cells import Cell, Count, Name, PValue
 from radstats.tables.table import Row, Table
-from radstats.verbs.added_value.block_test import named_terms, prepared_block
+from radstats.verbs.added_value.block_test import named_terms, tested_rows
 
 ASSOCIATION = "marginal_association"
 _CLOSE = 0.5
@@ -74,7 +74,7 @@ class FeatureClusters:
 
     @classmethod
     def of(cls, chain: Chain, sample: Sample, level: float, seed: int) -> "FeatureClusters":
-        sample = prepared_block(chain, sample.view(chain.layout.block, chain.terms), seed)
+        sample, dropped = tested_rows(chain, sample, seed)
         null = null_model(sample, sample.named_matrix())
         found = cluster_tests(sample.block, null, seed=child_seed(seed, "flips"))
 
@@ -103,9 +103,10 @@ class FeatureClusters:
             _FROM_THE_TOP(given=given),
             *(unclustered or [_TREE(given=given)]),
             _FLIPS(n=found.n_flips),
+            *dropped,
             *family,
         )
-        return cls(tuple(rows), given, methods, (*unclustered, *family))
+        return cls(tuple(rows), given, methods, (*unclustered, *dropped, *family))
 
     def members(self) -> dict[str, list[str]]:
         """The features of each significant cluster, from the largest score down."""

@@ -115,7 +115,9 @@ def infer(
         )
     prepared = chain.layout.prepare(data)
     sample = prepared.sample
-    _refuse_fills(data.loc[prepared.used, [*chain.layout.named, *chain.layout.block]])
+    # Multiple imputation serves the named terms, which no selection can lose.
+    undrawn = () if model.is_pooled else chain.layout.named
+    _refuse_fills(data.loc[prepared.used, [*undrawn, *chain.layout.block]])
     chain.require_both_outcomes(sample)
     units = candidate_units(chain, sample, per, seed)
     splitting = Splitting(chain, sample, seed)
@@ -226,8 +228,8 @@ def _refuse_fills(predictors: pd.DataFrame) -> None:
     if incomplete := predictors.columns[predictors.isna().any()].tolist():
         raise OptionError(
             f"infer does not hold once missing values of {listed(incomplete)} are filled in: a "
-            "correlated term takes the credit. Leave out the imputing step to use the complete "
-            "rows, or take those columns out of the formula."
+            "correlated term takes the credit. Make those columns named terms, under "
+            "Impute(method='multiple'); or leave out the imputing step to use the complete rows."
         )
 
 
@@ -247,8 +249,8 @@ def _checked(model: Model) -> RegressionModel:
             "This model selects nothing by the outcome, so the p-values of model.fit(data) are "
             "valid, and more powerful than those of infer."
             + (
-                " That needs complete rows, so leave out the imputing step."
-                if any(step.imputes for step in model.steps)
+                " With gaps, that needs Impute(method='multiple')."
+                if any(step.imputes for step in model.steps) and not model.is_pooled
                 else ""
             )
         )

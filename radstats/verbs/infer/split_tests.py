@@ -9,6 +9,7 @@ from scipy import stats
 from radstats.data.sample import Sample
 from radstats.errors import FitError, OptionError, listed
 from radstats.models.chain import Chain, FinalFit
+from radstats.models.pooled import pooled_regression
 from radstats.outcomes.kinds import kind_of
 from radstats.stats.regression.coefficients import Regression
 from radstats.stats.splits import child_seed, fold_splits
@@ -79,7 +80,7 @@ def _tested(final: FinalFit, half: Sample, clustered: bool, split: SplitTests) -
     df = kind.limiting_count(half.outcome, half.clusters) - len(final.columns)
     if df < 1:
         raise FitError("The testing half had no more events than the model had coefficients.")
-    regression = final.regress(half, half.clusters if clustered else None)
+    regression = pooled_regression(final, half, half.clusters if clustered else None)
     found = replace(regression.coefficients(only_widen=True), df=df)
     tests = {}
     for term, columns in _terms(final).items():
