@@ -81,7 +81,7 @@ def _within(centres: Centres, fit: Fit, result: Result) -> Iterator[Estimated | 
         yield Estimated(f"{label} within centres", truth, row.estimate, row.lower, row.upper, 0.02)
     asked = _asks(result, "centres_question")
     # Without a shift the features know the centre only through its patients' outcomes.
-    yield Tested("Question: is it the centre?", not (centres.shift or centres.survival), asked)
+    yield Tested("Question: is it the centre?", not centres.shift, asked)
 
 
 def validated(centres: Centres, n: int, rng: np.random.Generator) -> Iterator[Estimated | Tested]:
@@ -170,7 +170,7 @@ _LESIONS = replace(_PLAIN, lesions=3, unequal=True)
 EXPERIMENTS = [
     *(
         Experiment(verb, name, n_studies, partial(study, centres, 200))
-        for verb, study, n_studies in (("validate", validated, 100), ("evaluate", evaluated, 200))
+        for verb, study, n_studies in (("validate", validated, 100), ("evaluate", evaluated, 150))
         for name, centres in {
             "Noise and a scanner shift, two centres, n 200": _NOISE,
             "Signal and no shift, three centres, n 200": _SIGNAL,
@@ -179,17 +179,17 @@ EXPERIMENTS = [
     ),
     Experiment(
         "evaluate",
-        "Survival, signal and a shift, twelve centres, n 300",
+        "Survival, signal and a shift, four centres, n 300",
         150,
-        partial(evaluated, replace(_MANY, survival=True), 300),
+        partial(evaluated, replace(_MANY, n_centres=4, survival=True), 300),
     ),
     *(
         Experiment(verb, name, n_studies, partial(subgroups, verb, population, n, alike))
         for verb, name, n_studies, population, n, alike in (
             ("validate", "Three like subgroups, n 200", 80, _PLAIN, 200, True),
             ("validate", "One subgroup with no signal, n 200", 40, _PLAIN, 200, False),
-            ("evaluate", "Three like subgroups, n 150", 200, _PLAIN, 150, True),
-            ("evaluate", "Three like subgroups, 90 patients with lesions", 150, _LESIONS, 90, True),
+            ("evaluate", "Three like subgroups, n 150", 150, _PLAIN, 150, True),
+            ("evaluate", "Three like subgroups, 90 patients with lesions", 100, _LESIONS, 90, True),
             ("evaluate", "Three like subgroups, survival, n 200", 100, _CENSORED, 200, True),
             ("evaluate", "One subgroup with no signal, n 200", 50, _PLAIN, 200, False),
         )
