@@ -35,9 +35,9 @@ import numpy as np
 import pandas as pd
 
 from radstats.errors import OptionError
+from radstats.runtime.version import DISTRIBUTION
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-_DISTRIBUTION = "radiomics-stats"
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, type(...))
 
 
@@ -50,7 +50,7 @@ def fingerprint(value: object) -> str:
 def software() -> tuple[object, ...]:
     """Python, the source of radstats, and the versions of what it depends on."""
     versions = {}
-    for requirement in (_DISTRIBUTION, *(metadata.requires(_DISTRIBUTION) or ())):
+    for requirement in (DISTRIBUTION, *(metadata.requires(DISTRIBUTION) or ())):
         name = re.split(r"[^\w.-]", requirement)[0]
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)

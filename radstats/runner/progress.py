@@ -4,55 +4,69 @@ import html
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
+from radstats.runtime.process_state import SharedContext
+
 if TYPE_CHECKING:
-    from rich.progress import Task
+    from rich.progress import Progress, Task
 
 _NOTEBOOK_SECONDS = 0.25
 
 
 @contextmanager
-def progress_bar(label: str | None, total: int, done: int) -> Iterator[Callable[[int], None]]:
-    """Gives the function that advances the bar. What was ``done`` before does not set the pace."""
-    if label is None:
-        yield lambda steps: None
-        return
+def _new_display() -> Iterator["Progress"]:
     from rich import progress
     from rich.console import Console
 
     console = Console(stderr=True)
-    bar = progress.Progress(
+    bars = progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
-        progress.MofNCompleteColumn(),
+        progress.TaskProgressColumn("{task.completed}/{task.total}", style="progress.download"),
         progress.TimeRemainingColumn(),
         console=console,
         transient=True,
         # The usual half minute would hold too few slow refits for a steady estimate.
         speed_estimate_period=math.inf,
     )
-    task = bar.add_task(label, total=total, completed=done)
     # In a notebook rich would need ipywidgets.
-    notebook = _NotebookBar(bar.tasks[0]) if console.is_jupyter else None
+    with bars if console.is_terminal and not console.is_jupyter else nullcontext():
+        yield bars
 
-    def advance(steps: int) -> None:
-        if steps:
-            bar.advance(task, steps)
+
+# Bars that are open together stand one below the other.
+_display = SharedContext(_new_display)
+
+
+@contextmanager
+def progress_bar(
+    label: str | None, total: int | None, done: int
+) -> Iterator[Callable[[int], None]]:
+    """Gives the function that advances the bar. What was ``done`` before does not set the pace."""
+    if label is None:
+        yield lambda steps: None
+        return
+    with _display as bars:
+        number = bars.add_task(label, total=total, completed=done)
+        task = next(each for each in bars.tasks if each.id == number)
+        notebook = _NotebookBar(task) if bars.console.is_jupyter else None
+
+        def advance(steps: int) -> None:
+            if steps:
+                bars.advance(number, steps)
+                if notebook:
+                    notebook.refresh()
+
+        try:
+            yield advance
+        finally:
             if notebook:
-                notebook.refresh()
-
-    if console.is_terminal and not notebook:
-        bar.start()
-    try:
-        yield advance
-    finally:
-        if notebook:
-            notebook.clear()
-        elif console.is_terminal:
-            bar.stop()
+                notebook.clear()
+            bars.refresh()
+            bars.remove_task(number)
 
 
 class _NotebookBar:
@@ -72,6 +86,9 @@ class _NotebookBar:
 
     def _content(self) -> dict[str, str]:
         task, seconds = self._task, self._task.time_remaining
+        if task.total is None:
+            text = task.description
+            return {"text/plain": text, "text/html": f"<progress></progress> {html.escape(text)}"}
         left = "" if seconds is None else f", {timedelta(seconds=round(seconds))} left"
         text = f"{task.description}: {task.completed}/{task.total}{left}"
         bar = f'<progress value="{task.completed}" max="{task.total}"></progress>'

@@ -13,7 +13,7 @@ from radstats.errors import OptionError, check_choice, check_fraction
 from radstats.notes import Note, Sentence
 from radstats.outcomes.kind import OutcomeKind
 from radstats.outcomes.kinds import kind_of
-from radstats.stats.correlation import correlated_clusters, spearman_matrix
+from radstats.stats.correlation import LINKAGES, Spearman
 from radstats.steps.base import Ranker, Selection, Step
 from radstats.steps.keep_predictive import KeepPredictive
 
@@ -65,7 +65,7 @@ class DropCorrelated(Step):
 
     def __post_init__(self) -> None:
         check_fraction("threshold", self.threshold, allow_one=True)
-        check_choice("linkage", self.linkage, ["average", "complete", "single"])
+        check_choice("linkage", self.linkage, list(LINKAGES))
         if not (isinstance(self.score, Ranker) or callable(self.score)):
             check_choice("score", self.score, ["central", "auc"])
         if self.score == "auc":
@@ -96,14 +96,13 @@ class DropCorrelated(Step):
         sample = sample.keep(np.array(sample.names, dtype=object)[varies])
         if not sample.names:
             return Selection(())
-        correlations = spearman_matrix(sample.block)
-        labels = correlated_clusters(correlations, self.threshold, self.linkage)
+        correlations = Spearman(sample.block)
+        labels = correlations.clusters(self.threshold, self.linkage)
         if self.uses_outcome:
             scores = self._scores(sample, seed)
         else:
-            correlations[labels[:, None] != labels] = 0
             # Rounded, so that the two members of a pair tie and the first is kept.
-            scores = np.abs(correlations, out=correlations).sum(axis=1).round(10)
+            scores = correlations.centrality(labels).round(10)
         order = np.argsort(-scores, kind="stable")
         winners = order[np.unique(labels[order], return_index=True)[1]]
         return Selection(tuple(sample.names[j] for j in np.sort(winners)))

@@ -1,17 +1,20 @@
 """Rank features by how well they tell each row from its nearest neighbours."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from radstats.data.sample import Sample
 from radstats.errors import check_count
 from radstats.notes import Note, Sentence
+from radstats.runner.parallel import run
 from radstats.steps.class_ranker import ClassRanker
 
 # Rows are taken in batches of about this many numbers, so that memory stays flat.
-_BATCH_CELLS = 2_000_000
+_BATCH_CELLS = 500_000
+# So many candidates are compared with a row at once, from the processor's cache.
+_TILE = 256
 
 _CRITERION = Sentence(
     "relieff_criterion",
@@ -66,22 +69,15 @@ class ReliefF(ClassRanker):
         sample = sample.take(np.unique(sample.rows, return_index=True)[1])
         spans = np.ptp(sample.block, axis=0)
         x = (sample.block - sample.block.min(axis=0)) / np.where(spans > 0, spans, 1)
-        x, events = np.ascontiguousarray(x), sample.outcome.events
-        batch = max(1, _BATCH_CELLS // max(len(x), self.neighbours * x.shape[1]))
-        weights = np.zeros(x.shape[1])
-        for level in np.unique(events):
-            pool, patients = x[events == level], sample.clusters[events == level]
-            k = min(self.neighbours, len(pool))
-            for start in range(0, len(x), batch):
-                rows = slice(start, start + batch)
-                distances = cdist(x[rows], pool, "cityblock")
-                distances[sample.clusters[rows, None] == patients] = np.inf
-                nearest = _nearest(distances, k)
-                found = np.isfinite(np.take_along_axis(distances, nearest, axis=1))
-                sign = np.where(events[rows] == level, -1, 1)
-                shares = found * (sign / found.sum(axis=1).clip(1))[:, None]
-                weights += np.tensordot(shares, np.abs(x[rows, None] - pool[nearest]))
-        return (weights / len(x)).round(12)
+        # The kernel takes features four at a time, and a constant adds nothing to a distance.
+        x = np.ascontiguousarray(np.pad(x, [(0, 0), (0, -x.shape[1] % 4)]))
+        events, patients = sample.outcome.events, sample.clusters.astype(np.int64)
+        pools = [_Pool.of(x, patients, events == level) for level in np.unique(events)]
+        k = min(self.neighbours, len(x))
+        size = max(1, _BATCH_CELLS // (k * x.shape[1]))
+        batches = [slice(start, start + size) for start in range(0, len(x), size)]
+        parts = run(_weights, (x, patients, pools, k), batches, n_jobs=1, progress="ReliefF")
+        return (np.sum(parts, axis=0)[: len(spans)] / len(x)).round(12)
 
     def criterion(self) -> Note:
         return _CRITERION(n=self.neighbours)
@@ -90,10 +86,33 @@ class ReliefF(ClassRanker):
         return _METHODS(top=self.top, criterion=self.criterion())
 
 
-def _nearest(distances: np.ndarray, k: int) -> np.ndarray:
-    """Each row's ``k`` nearest columns. Of tied ones the earlier win, on every processor."""
-    farthest = np.partition(distances, k - 1, axis=1)[:, [k - 1]]
-    taken = distances <= farthest
-    for row in np.flatnonzero(np.count_nonzero(taken, axis=1) > k):
-        taken[row, np.argsort(distances[row], kind="stable")[k:]] = False
-    return np.flatnonzero(taken).reshape(-1, k) % distances.shape[1]
+class _Pool(NamedTuple):
+    """The rows of one class: a mask, their positions, the kernel's tiles, and their patients."""
+
+    is_member: np.ndarray
+    rows: np.ndarray
+    tiles: np.ndarray
+    patients: np.ndarray
+
+    @classmethod
+    def of(cls, x: np.ndarray, patients: np.ndarray, is_member: np.ndarray) -> "_Pool":
+        rows = np.flatnonzero(is_member)
+        width = min(_TILE, len(rows))
+        tiles = np.pad(x[rows], [(0, -len(rows) % width), (0, 0)]).reshape(-1, width, x.shape[1])
+        return cls(is_member, rows, np.ascontiguousarray(tiles.swapaxes(1, 2)), patients[rows])
+
+
+def _weights(shared: tuple[np.ndarray, np.ndarray, list[_Pool], int], rows: slice) -> np.ndarray:
+    """What some rows add to each feature's weight."""
+    from radstats.stats.neighbours_kernel import find_nearest
+
+    x, patients, pools, k = shared
+    weights, shape = np.zeros(x.shape[1]), (len(x[rows]), k)
+    for pool in pools:
+        nearest, distances = np.zeros(shape, dtype=np.int64), np.full(shape, np.inf)
+        out = (nearest, distances, np.empty((2, _TILE)))
+        find_nearest(x[rows], patients[rows], pool.tiles, pool.patients, out)
+        found, sign = np.isfinite(distances), np.where(pool.is_member[rows], -1, 1)
+        shares = found * (sign / found.sum(axis=1).clip(1))[:, None]
+        weights += np.tensordot(shares, np.abs(x[rows, None] - x[pool.rows[nearest]]))
+    return weights

@@ -188,6 +188,23 @@ def test_a_terminal_shows_the_count_and_the_time_left(capsys, monkeypatch):
     assert all(part in shown for part in ("Adding [up]", "7/7", "0:00:00"))
 
 
+def test_compiling_shows_below_the_bar_that_waits_for_it(capsys, monkeypatch):
+    from radstats.stats.compiled import decorators
+
+    def double(value):
+        return 2 * value
+
+    double.__module__ = "radstats.stats.compiled"
+    inner = decorators(allocates=False, reorders=False)[1](double)
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    run(lambda _, task: inner.compile("int64(int64)"), None, [1], n_jobs=1, progress="Refitting")
+    frames = capsys.readouterr().err.split("Refitting")
+    assert any("\nCompiling" in frame for frame in frames)
+    assert "1/1" in frames[-1]
+    assert "Compiling" not in frames[-1]
+
+
 def test_a_notebook_shows_every_step_then_clears_the_bar(monkeypatch):
     shown = []
     handle = types.SimpleNamespace(update=lambda content, raw: shown.append(content))

@@ -61,7 +61,14 @@ class OutOfBag:
         donors = self._rows[np.lexsort((shuffle, self._tree))]
         terms, names = list(dict.fromkeys(owners)), np.array(owners)
         swaps = [(names == term, donors) for term in terms]
-        shuffled = run(OutOfBag._shuffled_c_index, self, swaps, n_jobs=n_jobs, threads=True)
+        shuffled = run(
+            OutOfBag._shuffled_c_index,
+            self,
+            swaps,
+            n_jobs=n_jobs,
+            progress="Shuffling",
+            threads=True,
+        )
         return dict(zip(terms, self.c_index() - np.array(shuffled), strict=True))
 
     def _shuffled_c_index(self, swap: tuple[np.ndarray, np.ndarray]) -> float:

@@ -130,7 +130,7 @@ def grow(
         [outcome.events == 1, reached], dtype=[("event", bool), ("reached", int)]
     )
     data = _TreeData(bins.astype(np.float32), paired, clusters, seed, options)
-    grown = run(_tree, data, range(n_trees), n_jobs=n_jobs, threads=True)
+    grown = run(_tree, data, range(n_trees), n_jobs=n_jobs, progress="Growing trees", threads=True)
     roots = np.cumsum([0, *(len(parts["column"]) for parts in grown[:-1])])
     joined = {name: np.concatenate([parts[name] for parts in grown]) for name in grown[0]}
     return Trees(grid, cuts, roots, **joined)

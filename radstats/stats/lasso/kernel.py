@@ -5,31 +5,20 @@ of the curvature. The factor is updated as columns enter and leave, and kept fro
 next for as long as it makes good progress. Unlike coordinate descent, this does not slow down on
 near-collinear columns.
 
-It is one file because numba's cache does not notice edits to functions in other files. A fit is
-worked on in these arrays, which the caller lends:
+A fit is worked on in these arrays, which the caller lends:
 
 - ``z``, the working set's standardised columns, with the active ones first;
 - ``terms``, some numbers for each of those columns, and ``factor``;
 - ``cases``, some numbers for each training row, and ``links`` between those rows.
 """
 
-from typing import Any
-
 import numpy as np
-from numba import njit
+
+from radstats.stats.compiled import decorators
 
 Array = np.ndarray
 
-# Nothing is allocated here. Counting references would slow both the loops and their compiling.
-_OPTIONS: Any = {
-    "nogil": True,
-    "error_model": "numpy",
-    "fastmath": {"reassoc", "contract", "nsz"},
-    "_nrt": False,
-    "no_cfunc_wrapper": True,
-}
-_entry = njit(cache=True, **_OPTIONS)
-_inner = njit(**_OPTIONS | {"no_cpython_wrapper": True})
+_entry, _inner = decorators(allocates=False, reorders=True)
 
 # Rows are padded to a multiple of this, so that loops over them are whole vector instructions.
 LANES = 8

@@ -58,7 +58,14 @@ class Runs:
                 return None
             return tuned.coefficients[penalised] != 0
 
-        runs = run(select, None, range(self.n_runs), n_jobs=self.n_jobs, threads=True)
+        runs = run(
+            select,
+            None,
+            range(self.n_runs),
+            n_jobs=self.n_jobs,
+            progress="Tuning in bootstraps",
+            threads=True,
+        )
         nothing = np.zeros(penalised.sum(), dtype=bool)
         selected = np.array([nothing if each is None else each for each in runs])
         return selected, sum(each is None for each in runs)

@@ -1,18 +1,15 @@
-"""Compiled loops of logistic regression. Import it where it is needed, as numba loads slowly.
+"""Compiled loops of logistic regression.
 
 A ``basis`` is columns × rows: orthogonal, of unit mean square, and the intercept first.
 """
 
-from typing import Any
-
 import numpy as np
-from numba import njit
+
+from radstats.stats.compiled import decorators
 
 Array = np.ndarray
 
-_OPTIONS: Any = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
-_entry = njit(cache=True, **_OPTIONS)
-_inner = njit(**_OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True})
+_entry, _inner = decorators(allocates=True, reorders=True)
 
 # Under separation each Newton step adds about 1 to a linear predictor for ever. Past this many,
 # the likelihood is flat to rounding error.

@@ -108,6 +108,7 @@ def fit_signature(
         if varying.any() and penalty in ("blend", "ridge"):
             evidence = Evidence(z, null)
             prior_variance, shares = evidence.prior_variance(), evidence.shares()
+            # Their memory serves the fits, which is quicker than taking more.
             del evidence, z
             parts.append(fit_ridge(problem, null, prior_variance * shares)[1])
         if varying.any() and penalty != "ridge":

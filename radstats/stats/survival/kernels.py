@@ -1,10 +1,13 @@
-"""Compiled loops. Import this module inside the function that needs it, as numba loads slowly."""
+"""Compiled loops of the survival statistics."""
 
 import numpy as np
-from numba import njit
+
+from radstats.stats.compiled import decorators
+
+_entry, _inner = decorators(allocates=True, reorders=False)
 
 
-@njit(cache=True, nogil=True)
+@_entry
 def concordant_mass(
     columns: np.ndarray, orders: np.ndarray, cases: np.ndarray, controls: np.ndarray
 ) -> np.ndarray:
@@ -19,8 +22,8 @@ def concordant_mass(
     through = np.empty(n_horizons)
     for feature in range(n_features):
         values, order = columns[feature], orders[feature]
-        below[:] = 0.0
-        through[:] = 0.0
+        for h in range(n_horizons):
+            below[h] = through[h] = 0.0
         start = 0
         for end in range(n):
             for h in range(n_horizons):
@@ -36,14 +39,20 @@ def concordant_mass(
     return mass
 
 
-@njit(cache=True, nogil=True)
 def earlier_mass(stage: np.ndarray, rank: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Per row, the weight of rows at an earlier stage: those of lower rank, and all (2 × rows).
 
     An equal rank counts half. A Fenwick tree over the ranks keeps this O(n log n).
     """
+    # numba would take seconds to compile a sort.
+    return _earlier_mass(stage, np.argsort(stage, kind="stable"), rank, weights)
+
+
+@_entry
+def _earlier_mass(
+    stage: np.ndarray, order: np.ndarray, rank: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
     n = len(stage)
-    order = np.argsort(stage)
     tree = np.zeros(n + 1)
     at_rank = np.zeros(n)
     mass = np.zeros((2, n))
@@ -68,7 +77,7 @@ def earlier_mass(stage: np.ndarray, rank: np.ndarray, weights: np.ndarray) -> np
     return mass
 
 
-@njit(cache=True, nogil=True)
+@_entry
 def window_survival(
     reached: np.ndarray, events: np.ndarray, starts: np.ndarray, stops: np.ndarray
 ) -> np.ndarray:
@@ -98,7 +107,7 @@ def window_survival(
     return survival
 
 
-@njit(cache=True, nogil=True)
+@_inner
 def _auc_gradient(
     values: np.ndarray, order: np.ndarray, weights: tuple, aucs: np.ndarray, gradient: np.ndarray
 ) -> None:
@@ -134,7 +143,7 @@ def _auc_gradient(
             gradient[row, h] -= (cases[row, h] + controls[row, h]) * aucs[h]
 
 
-@njit(cache=True, nogil=True)
+@_entry
 def auc_squares(
     columns: np.ndarray, orders: np.ndarray, weights: tuple, follow_up: tuple, patients: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
