@@ -1,6 +1,7 @@
 """Choose the penalty by repeated cross-validation, grouped by patient."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -167,7 +168,7 @@ def first_tied(losses: np.ndarray, best: int) -> int:
     return int(np.argmax(excess.mean(axis=1) <= excess.std(axis=1, ddof=1) / n_repeats**0.5))
 
 
-def fold_mean_and_se(losses: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def fold_mean_and_se(losses: np.ndarray, weights: np.ndarray) -> tuple[Any, Any]:
     """The weighted mean of losses (… by repeats by folds), and the standard error of one repeat.
 
     Repeats reuse the same patients, so they steady the standard error without shrinking it.
