@@ -73,7 +73,8 @@ def performance_concerns(estimates: pd.DataFrame, *, corrected: bool = False) ->
     """
     concerns, states = {}, _FOUND_CORRECTED if corrected else _FOUND
     judged = [(k, m, row) for k, (row,) in by_key(estimates).items() if (m := metric_named(k[0]))]
-    primary = next((key for key, metric, _ in judged if metric.chance is not None), None)
+    ranking = [key for key, metric, _ in judged if metric.chance is not None]
+    primary = min(ranking, key=lambda key: key.level is not None, default=None)
     n_tests = sum(bool(metric.faults) and row.lower < row.upper for _, metric, row in judged)
     widening = quantile(1 - _FALSE_QUESTIONS / max(n_tests, 1)) / quantile(1 - _FALSE_QUESTIONS)
     for key, metric, row in judged:
