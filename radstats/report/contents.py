@@ -14,6 +14,7 @@ from radstats.notes import Sentence, the_models
 from radstats.result import Plot, Result, marked_simulated
 from radstats.tables.document import Numbered
 from radstats.tables.table import Table
+from radstats.verbs.associations.result import Associations
 from radstats.verbs.compare.result import Comparison
 from radstats.verbs.describe.table_one_result import Characteristics
 from radstats.verbs.evaluate.result import Evaluation
@@ -33,6 +34,7 @@ Piece: TypeAlias = Table | Plot | Figure | str
 MAIN, SUPPLEMENT = "main", "supplement"
 SERIES = {MAIN: "", SUPPLEMENT: "S"}
 _ROWS_OF_A_PAGE = 40
+_REPLACED_BY = {"flow": Flow, "associations": Associations, "forest": Associations}
 
 _ASSESSED = Sentence("contents_assessed", "performance was assessed {setting}")
 
@@ -95,13 +97,15 @@ def numbers_of(entries: Sequence[Entry]) -> dict[Shown, Numbered]:
 
 
 def settle(entries: Sequence[Entry]) -> None:
-    """A study's own flow diagram gives way to the user's, which knows of earlier exclusions."""
-    if not any(isinstance(result, Flow) for entry in entries for result in entry.results):
-        return
+    """A study's flow diagram and associations give way to those that the user has made."""
+    results = [result for entry in entries for result in entry.results]
+    replaced = [
+        name for name, kind in _REPLACED_BY.items() if any(isinstance(r, kind) for r in results)
+    ]
     for entry in entries:
         if any(isinstance(result, Study) for result in entry.results):
             for shown in entry.shown:
-                if shown.name == "flow" and not shown.is_chosen:
+                if str(shown.name).partition(":")[0] in replaced and not shown.is_chosen:
                     shown.part = None
 
 

@@ -21,14 +21,24 @@ from radstats.report.placed import Placed
 from radstats.report.references import REFERENCES
 from radstats.result import SIMULATED_NOTE, Result, methods_of
 from radstats.verbs.added_value.result import AddedValue
+from radstats.verbs.associations.result import Associations
 from radstats.verbs.compare.result import Comparison
 from radstats.verbs.describe.batch_effects_result import BatchEffects
 from radstats.verbs.describe.check_data import DataCheck
 from radstats.verbs.describe.screen_result import Screening
 from radstats.verbs.describe.table_one_result import Characteristics
 from radstats.verbs.describe.time_sensitivity import TimeSensitivity
+from radstats.verbs.follow_up.risk_groups_result import RiskGroups
 from radstats.verbs.infer.result import Inference
-from radstats.verbs.study.result import ADDED, EXTERNAL, FURTHER, INTERNAL, Study
+from radstats.verbs.study.result import (
+    ADDED,
+    ASSOCIATIONS,
+    EXTERNAL,
+    FURTHER,
+    GROUPS,
+    INTERNAL,
+    Study,
+)
 from radstats.verbs.validate.leave_out import LeaveOut
 from radstats.verbs.validate.result import Validation
 
@@ -36,12 +46,25 @@ Sentences: TypeAlias = tuple[str, ...]
 
 _PATIENTS, _FEATURES, _MODELS = "Patients", "Features", "Model development"
 _OTHER = "Statistical analysis"
-_ORDER = (_PATIENTS, _FEATURES, _MODELS, INTERNAL, ADDED, FURTHER, EXTERNAL, _OTHER)
+_ORDER = (
+    _PATIENTS,
+    _FEATURES,
+    _MODELS,
+    ASSOCIATIONS,
+    INTERNAL,
+    ADDED,
+    FURTHER,
+    EXTERNAL,
+    GROUPS,
+    _OTHER,
+)
 _HEADINGS: dict[str, tuple[type, ...]] = {
     _PATIENTS: (Flow, Characteristics, DataCheck, SampleSize, AUCPower),
     _FEATURES: (Extraction, AgreementResult, BatchEffects, Screening, TimeSensitivity),
     INTERNAL: (Validation, LeaveOut, Comparison),
     ADDED: (AddedValue,),
+    ASSOCIATIONS: (Associations,),
+    GROUPS: (RiskGroups,),
 }
 _SURNAMES = {key.split()[0] for key in REFERENCES} | {"Pearson", "Spearman", "Wald", "Gaussian"}
 _COMMON_WORD = re.compile(r"[A-Z][a-z-]*(?=[ ,])")
@@ -101,7 +124,7 @@ def _by_heading(result: Result) -> Mapping[str, Sequence[str]]:
     if isinstance(result, Study):
         return result._sections()
     heading = next((h for h, kinds in _HEADINGS.items() if isinstance(result, kinds)), _OTHER)
-    if is_on_new_patients(Placed(result)):
+    if heading != GROUPS and is_on_new_patients(Placed(result)):
         heading = EXTERNAL if is_external(Placed(result)) else FURTHER
     return {heading: methods_of(result)[1]}
 

@@ -8,6 +8,7 @@ import pandas as pd
 from radstats.models.fit import Fit
 from radstats.notes import Note, Sentence, the_models
 from radstats.report.formulas import IN_PROSE
+from radstats.report.ratio_statements import associated, separated
 from radstats.report.statements import (
     Statement,
     calibration,
@@ -20,9 +21,11 @@ from radstats.report.statements import (
 from radstats.result import Result
 from radstats.verbs.added_value.block_test import ADDED_VALUE
 from radstats.verbs.added_value.result import WITH, WITHOUT, AddedValue
+from radstats.verbs.associations.result import Associations
 from radstats.verbs.compare.result import Comparison
 from radstats.verbs.describe.table_one_result import Characteristics
 from radstats.verbs.evaluate.result import Evaluation
+from radstats.verbs.follow_up.risk_groups_result import RiskGroups
 from radstats.verbs.study.cohort import DEVELOPMENT, the_cohort
 from radstats.verbs.study.curves import CURVES
 from radstats.verbs.study.result import Study
@@ -41,6 +44,8 @@ _DESCRIBED = Sentence(
 _BY = Sentence("results_by", " by {column:prose}")
 _HAD = Sentence("results_had", "{cohort} had {size}")
 _SIZES = Sentence("results_sizes", "{cohorts:*; }")
+_MEDIAN_IN = Sentence("results_median_in", "{time:time} in {cohort}")
+_FOLLOW_UP = Sentence("results_follow_up", "The median follow-up was {medians:and}")
 _SENTENCE = Sentence("results_sentence", "{clause:capital}")
 _CLAUSES = Sentence("results_clauses", "{setting:capital}, {clauses:*, and }")
 _USED = Sentence("results_used", "{model:capital} used {parts:and}")
@@ -69,6 +74,11 @@ def statements(result: Result, name: str) -> list[_Paragraph]:
             return [[_of_characteristics(result)]]
         case Fit():
             return [[Statement(_contents(result, model), ["model"])]]
+        case Associations():
+            return [[Statement(each, ["associations", "forest"]) for each in associated(result)]]
+        case RiskGroups():
+            shown = [*result._tables(), *list(result._plots())[:1]]
+            return [[Statement(each, shown) for each in separated(result, model)]]
         case Validation():
             first = result.method_names[0]
             rows = result.estimates[result.estimates["method"] == first]
@@ -152,11 +162,26 @@ def _of_added_value(result: AddedValue, model: Note) -> _Paragraph:
     return [Statement(test, [ADDED_VALUE]), *gains]
 
 
+def _follow_up(study: Study) -> Iterator[Statement]:
+    medians = {name: own["median_follow_up"].estimate for name, own in study.risk_groups.items()}
+    reached = [
+        _MEDIAN_IN(time=float(f"{median:.3g}"), cohort=the_cohort(name))
+        for name, median in medians.items()
+        if pd.notna(median)
+    ]
+    if reached:
+        yield Statement(_FOLLOW_UP(medians=reached), [f"groups: {name}" for name in medians])
+
+
 def _of_study(study: Study) -> Iterator[_Paragraph]:
-    name, development = study._principal, study._cohorts[DEVELOPMENT].comparison
+    name, development = study._principal.name, study._cohorts[DEVELOPMENT].comparison
     level, model = development.level, the_models(name)
     sizes = [_HAD(cohort=the_cohort(n), size=own.size()) for n, own in study._cohorts.items()]
-    yield [Statement(_SENTENCE(clause=_SIZES(cohorts=sizes)), ["flow"])]
+    yield [Statement(_SENTENCE(clause=_SIZES(cohorts=sizes)), ["flow"]), *_follow_up(study)]
+    if study.associations is not None:
+        yield [
+            Statement(each, [f"associations: {name}"]) for each in associated(study.associations)
+        ]
     exhibits = [f"{kind}: {name}" for kind in ("model", "nomogram", "equation")]
     tests = study.estimates[study.estimates["statistic"] == ADDED_VALUE]
     yield [
@@ -177,5 +202,8 @@ def _of_study(study: Study) -> Iterator[_Paragraph]:
         paragraph = _of_several(rows, setting, development.names, level, shown, ["differences"])
         own = rows[rows["model"] == name]
         if clauses := [measured(own, key, level) for key in calibration(own)]:
-            paragraph.append(Statement(_THERE(model=model, clauses=clauses), ["measures"]))
+            paragraph.append(Statement(_THERE(model=model, clauses=clauses), ["performance", "measures"]))
+        if groups := study.risk_groups.get(cohort):
+            shown = [f"{kind}: {cohort}" for kind in (*groups._tables(), *groups._plots())]
+            paragraph += [Statement(each, shown) for each in separated(groups, model)]
         yield paragraph

@@ -1,5 +1,6 @@
 """Clauses of a Results section, from tidy rows. None claims more than its interval shows."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -62,11 +63,12 @@ def discrimination(rows: pd.DataFrame) -> list[Key]:
 
 
 def calibration(rows: pd.DataFrame) -> list[Key]:
-    """A slope, and the intercept at the last horizon."""
-    names = [name for name, metric in METRICS.items() if metric.faults and metric.headline]
-    keys = [key for key in by_key(rows[rows["statistic"].isin(names)]) if key.level is None]
-    ordered = sorted(keys, key=lambda key: key.time or 0)
-    return list({METRICS[key.statistic].ideal: key for key in ordered}.values())[::-1]
+    """A slope and an intercept: of the whole follow-up, or else at the last horizon."""
+    ideals = {name: m.ideal for name, m in METRICS.items() if m.headline and m.ideal is not None}
+    keys = [key for key in by_key(rows[rows["statistic"].isin(list(ideals))]) if key.level is None]
+    ordered = sorted(keys, key=lambda key: math.inf if key.time is None else key.time)
+    by_ideal = {ideals[key.statistic]: key for key in ordered}
+    return [by_ideal[ideal] for ideal in sorted(by_ideal, reverse=True)]
 
 
 def measured(rows: pd.DataFrame, key: Key, level: float, names: Sequence[str] = ()) -> Note:
@@ -118,7 +120,7 @@ def _test(row: Any) -> Written:
     return Written.of(Text(template, PValue(_p_value(row))))
 
 
-def _parts(row: Any) -> tuple[Cell, Cell]:
+def parts_of(row: Any) -> tuple[Cell, Cell]:
     """The estimate and its limits, if it has any, as the tables round them."""
     cell = cell_for(row.statistic, row.estimate, row.lower, row.upper)
     if not isinstance(cell, Interval):
@@ -127,14 +129,14 @@ def _parts(row: Any) -> tuple[Cell, Cell]:
 
 
 def _value(row: Any, level: float) -> str:
-    estimate, limits = _parts(row)
+    estimate, limits = parts_of(row)
     if limits is None:
         return Written.of(estimate)
     return _VALUE(estimate=Written.of(estimate), percent=100 * level, limits=Written.of(limits))
 
 
 def _gap(row: Any, level: float) -> Note:
-    estimate, limits = _parts(row)
+    estimate, limits = parts_of(row)
     if limits is None:
         return _UNTESTED_GAP(estimate=Written.of(estimate))
     return _GAP(

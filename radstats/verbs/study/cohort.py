@@ -39,21 +39,26 @@ class Cohort:
     adapting: tuple[str, ...] = ()
     scrutiny: Mapping[str, Breakdown] = field(default_factory=dict)
 
+    @property
+    def has_one_event(self) -> bool:
+        """False where events compete, or there are several classes, so that each needs a count."""
+        return getattr(self.comparison.counts.event, "code", "") == EVENT_CODING
+
     def size(self) -> Note:
         counts = self.comparison.counts
+<<<<<<< HEAD
         if isinstance(counts, ClassCounts):
+=======
+        if not self.has_one_event:
+>>>>>>> 5fc8e71 (Put associations and survival by risk group into a study)
             return counts.phrase()
         patients = "" if counts.patients is None else _FROM(n=counts.patients)
         return _SIZE(rows=counts.rows, patients=patients, events=counts.events)
 
     def notes(self) -> list[str]:
-        """The first is the counts, which a study's table has unless events are of several kinds."""
-        counts, *others = self.comparison.notes
-        is_plain = getattr(self.comparison.counts.event, "code", "") == EVENT_CODING
+        """But for the comparison's first, the counts, which head the rows of a study's table."""
         found = [LABELLED(label=n, text=t) for n, own in self.scrutiny.items() for t in own.notes]
-        return list(
-            dict.fromkeys([*([] if is_plain else [counts]), *others, *self.adapting, *found])
-        )
+        return list(dict.fromkeys([*self.comparison.notes[1:], *self.adapting, *found]))
 
     def scrutiny_methods(self) -> list[str]:
         return [each for own in self.scrutiny.values() for each in own.methods]

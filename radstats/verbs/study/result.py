@@ -1,6 +1,6 @@
 """The result of ``study``."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -17,23 +17,29 @@ from radstats.result import Plot, Result, Source, methods_of, tidy_frame
 from radstats.stats.wald import with_adjusted
 from radstats.tables.cells import Cell, Text
 from radstats.tables.table import Table
+from radstats.verbs.associations.result import Associations
 from radstats.verbs.compare.entries import FROZEN
+from radstats.verbs.follow_up.risk_groups_result import RiskGroups
 from radstats.verbs.new_patients.random_split import is_internal
 from radstats.verbs.performance.rows import without_empty_columns
 from radstats.verbs.study.cohort import DEVELOPMENT, Cohort, named_concern, the_cohort
 from radstats.verbs.study.curves import CURVES, CurveRow, compared_curves, targets_in
 from radstats.verbs.study.flow import flow_of
+from radstats.verbs.study.principal import Principal
 from radstats.verbs.study.tables import Summary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 INTERNAL, ADDED, EXTERNAL = "Internal validation", "Added value", "External validation"
+ASSOCIATIONS, GROUPS = "Associations", "Risk groups"
 FURTHER = "Validation in further patients"
 
 # The study's own tables hold these for every model and cohort.
 _SUMMARISED = ("performance", "classification", "net_benefit", "confusion")
 _SUMMARY = ("performance", "differences", "added_value")
+# Figures of risk groups in a main text.
+_MOST_GROUPED = 2
 
 _TESTED = Sentence("study_tested", "The models were then frozen, and tested in {cohorts:and}.")
 _COHORT = Sentence("study_cohort", "{cohort} ({size})")
@@ -65,6 +71,7 @@ class Study(Result):
     reference: str
     _cohorts: Mapping[str, Cohort]
     _tests: Mapping[str, Findings]
+    _principal: Principal
 
     @classmethod
     def of(
@@ -72,6 +79,7 @@ class Study(Result):
         fits: Mapping[str, Fit],
         cohorts: Mapping[str, Cohort],
         tests: Mapping[str, Findings],
+        principal: Principal,
         reference: str,
     ) -> "Study":
         parts = [cohort.rows().assign(cohort=name) for name, cohort in cohorts.items()]
@@ -84,12 +92,14 @@ class Study(Result):
                 LABELLED(label=name, text=note)
                 for name, cohort in cohorts.items()
                 for note in cohort.notes()
-            ),
+            )
+            + principal.notes,
             source=Source.joined(cohort.comparison.source for cohort in cohorts.values()),
             fits=fits,
             reference=reference,
             _cohorts=cohorts,
             _tests=tests,
+            _principal=principal,
         )
 
     @property
@@ -104,14 +114,38 @@ class Study(Result):
         return [name for name, cohort in tested if not is_internal(cohort.comparison.notes)]
 
     @property
-    def _principal(self) -> str:
-        """The model that a paper writes out: the fullest, whatever its performance."""
-        return max(reversed(list(self.fits)), key=lambda name: len(self.inputs[name]))
+    def associations(self) -> Associations | None:
+        """Univariable and multivariable ratios of the fullest model, if it is a regression."""
+        return self._principal.associations
+
+    @property
+    def risk_groups(self) -> Mapping[str, RiskGroups]:
+        """For a ``Surv()`` outcome: the fullest model's risk groups, by cohort."""
+        return self._principal.groups
 
     def _main_exhibits(self) -> list[str]:
         """The names of what a main text shows, in its order."""
-        model = self._principal
-        return ["flow", f"model: {model}", f"nomogram: {model}", "performance", CURVES]
+        model = [
+            f"{kind}: {self._principal.name}" for kind in ("associations", "model", "nomogram")
+        ]
+        # Development's curves give way to those of new patients.
+        cohorts = [name for name in self.risk_groups if name != DEVELOPMENT][:_MOST_GROUPED]
+        if len(cohorts) < _MOST_GROUPED and DEVELOPMENT in self.risk_groups:
+            cohorts.insert(0, DEVELOPMENT)
+        curves = [f"{next(iter(self.risk_groups[name]._plots()))}: {name}" for name in cohorts]
+        return ["flow", *model, "performance", CURVES, *curves]
+
+    def _of_principal(self) -> Iterator[tuple[str, Note, Result]]:
+        """Its results, each with the end of its exhibits' names, and whose they are."""
+        name = self._principal.name
+        if self.associations is not None:
+            yield (
+                name,
+                _MODEL_IN(model=the_models(name), cohort=the_cohort(DEVELOPMENT)),
+                self.associations,
+            )
+        for cohort, groups in self.risk_groups.items():
+            yield cohort, _MODEL_IN(model=the_models(name), cohort=the_cohort(cohort)), groups
 
     def concerns(self) -> list[str]:
         return list(self._tables_of_concerns())
@@ -127,8 +161,7 @@ class Study(Result):
         return tables
 
     def _summary(self) -> Summary:
-        event = self.fits[self._principal]._layout.response.coding.phrase()
-        return Summary(self.estimates, self._cohorts, self.reference, event)
+        return Summary(self.estimates, self._cohorts, self.reference)
 
     def _tables(self) -> dict[str, Table]:
         summary = self._summary()
@@ -140,6 +173,8 @@ class Study(Result):
             "measures": summary.measures(),
         }
         tables = {name: table for name, table in tables.items() if table.rows}
+        for suffix, owner, result in self._of_principal():
+            tables |= _owned(suffix, owner, result.tables(), ())
         for name, fit in self.fits.items():
             tables |= _owned(name, the_models(name), fit.tables(), self._left_out(name))
         for name, cohort in self._cohorts.items():
@@ -157,7 +192,7 @@ class Study(Result):
 
     def _left_out(self, model: str) -> tuple[str, ...]:
         """The tables of the data are shown once, for the fullest model."""
-        return () if model == self._principal else ("missing", "case_mix")
+        return () if model == self._principal.name else ("missing", "case_mix")
 
     def _plots(self) -> dict[str, Plot]:
         names = self._cohorts[DEVELOPMENT].comparison.names
@@ -167,8 +202,10 @@ class Study(Result):
             for model, own in cohort.evaluations.items():
                 owner = _MODEL_IN(model=the_models(model), cohort=the_cohort(name))
                 plots |= _owned_plots(f"{model}, {name}", owner, _hidden(own.ratios.plots))
+        for suffix, owner, result in self._of_principal():
+            plots |= _owned_plots(suffix, owner, _first_alone(result._plots()))
         for name, fit in self.fits.items():
-            own_plots = fit._plots() if name == self._principal else _hidden(fit._plots())
+            own_plots = fit._plots() if name == self._principal.name else _hidden(fit._plots())
             plots |= _owned_plots(name, the_models(name), own_plots)
         return {
             name: replace(plot, draw=partial(_in_colours, plot, names))
@@ -186,7 +223,7 @@ class Study(Result):
 
     def _nomogram(self) -> dict[str, Plot]:
         """That of the fullest model, if it can have one."""
-        name, fit = self._principal, self.fits[self._principal]
+        name, fit = self._principal.name, self.fits[self._principal.name]
         times = [each.time for each in targets_in(self.estimates) if each.time is not None] or None
         if not isinstance(fit, RegressionFit):
             return {}
@@ -211,9 +248,11 @@ class Study(Result):
         folds, *others = development.comparison.sentences
         is_external = len(self.external) == len(self._cohorts) - 1
         sections = {
+            ASSOCIATIONS: self.associations._methods() if self.associations else [],
             INTERNAL: [folds, _ASSESSED, *others, *development.scrutiny_methods()],
             ADDED: [each for test in self._tests.values() for each in test.methods],
             EXTERNAL if is_external else FURTHER: self._external_methods(),
+            GROUPS: self._principal.group_methods(),
         }
         stated = {FROZEN, *(step for model in self._models() for step in model.steps)}
         return {
@@ -274,6 +313,10 @@ def _owned_plots(suffix: str, owner: Note, plots: Mapping[str, Plot]) -> dict[st
 
 def _hidden(plots: Mapping[str, Plot]) -> dict[str, Plot]:
     return {name: replace(plot, in_report=False) for name, plot in plots.items()}
+
+
+def _first_alone(plots: Mapping[str, Plot]) -> dict[str, Plot]:
+    return _hidden(plots) | dict(list(plots.items())[:1])
 
 
 def _in_colours(plot: Plot, names: Iterable[str]) -> "Figure":

@@ -23,6 +23,7 @@ from radstats.verbs.compare.entries import Entries
 from radstats.verbs.evaluate.run import evaluate
 from radstats.verbs.performance.shared_folds import Folding
 from radstats.verbs.study.cohort import DEVELOPMENT, LONE_EXTERNAL, Cohort
+from radstats.verbs.study.principal import principal_of, with_risk_groups
 from radstats.verbs.study.result import Study
 from radstats.verbs.study.scrutiny import beyond_development, development
 
@@ -48,7 +49,8 @@ def study(
     Every model is fitted to the same rows of ``data``, cross-validated on the same folds, and
     tested frozen on each external cohort, where a ``ComBat`` step adapts to any new batch without
     its outcomes. Each is compared with the reference only. A model that is the reference's terms
-    and a feature block also gets the test of ``added_value``.
+    and a feature block also gets the test of ``added_value``. The model that reads the most columns
+    gets ``associations`` and, with a ``Surv()`` outcome, ``risk_groups`` in each cohort.
 
     Parameters
     ----------
@@ -106,10 +108,13 @@ def study(
             fits[name] = model.fit(rows, seed=seed, n_jobs=n_jobs, level=level)
 
     # These are quick, so a cohort that will not do is refused before the long resampling.
-    tested = {}
+    principal = principal_of(fits, n_jobs)
+    tested, grouped = {}, {DEVELOPMENT: (fits[principal.name], data[used])}
     for name, frame in frames.items():
         with _about(name):
-            tested[name] = _tested(replace(entries, data=frame), fits, ids_reused)
+            tested[name] = own_cohort = _tested(replace(entries, data=frame), fits, ids_reused)
+        scored = frame[own_cohort.comparison.rows_used.to_numpy()]
+        grouped[name] = own_cohort.evaluations[principal.name].fit, scored
     tests: dict[str, Findings] = {}
     for name, fit in fits.items():
         training = fit._require_training("study")
@@ -119,7 +124,16 @@ def study(
                 tests[name] = block_test(chain, training.sample, level, seed)
     developed = development(entries, fits, folding, data[used], prepared.sample)
     cohorts = {DEVELOPMENT: developed, **tested}
-    return Study.of(fits, cohorts, tests, reference)
+    principal = with_risk_groups(
+        principal,
+        grouped,
+        times=times,
+        ids_reused=ids_reused,
+        level=level,
+        seed=seed,
+        n_jobs=n_jobs,
+    )
+    return Study.of(fits, cohorts, tests, principal, reference)
 
 
 def _tested(entries: Entries, fits: Mapping[str, Fit], ids_reused: bool) -> Cohort:

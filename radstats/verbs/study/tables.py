@@ -27,8 +27,8 @@ _HELD_OUT = Sentence(
     "In the development cohort, patients were held out {setting} of every step of modelling.",
 )
 _OUTCOME = Sentence("study_outcome", "The event is {event}.")
-_DEVELOPMENT_HEADING = Sentence("study_development_heading", "{name}, cross-validated ({size})")
-_COHORT_HEADING = Sentence("study_cohort_heading", "{name} ({size})")
+_DEVELOPMENT_HEADING = Sentence("study_development_heading", "{name}, cross-validated: {size}")
+_COHORT_HEADING = Sentence("study_cohort_heading", "{name}: {size}")
 _PER_ROWS = Sentence("study_events_per_rows", "Events/{#rows}")()
 _PERFORMANCE = Sentence("study_performance", "Performance of {models}, by cohort ({percent:g}% CI)")
 _FURTHER = Sentence(
@@ -51,7 +51,6 @@ class Summary:
     estimates: pd.DataFrame
     cohorts: Mapping[str, Cohort]
     reference: str
-    event: Note
 
     @property
     def _development(self) -> Comparison:
@@ -68,9 +67,15 @@ class Summary:
                 Row([Name(model), *(measures[key].get((model, name)) for key in keys)], indent=1)
                 for model in self._development.names
             ]
+<<<<<<< HEAD
         notes = [_OUTCOME(event=self.event), self._held_out()]
         if isinstance(self._development.counts, ClassCounts):
             del notes[0]
+=======
+        notes = [self._held_out()]
+        if self.cohorts[DEVELOPMENT].has_one_event:
+            notes.insert(0, _OUTCOME(event=self._development.counts.event))
+>>>>>>> 5fc8e71 (Put associations and survival by risk group into a study)
         return Table(
             self._caption(_PERFORMANCE), ["Model", *map(label_of, keys)], lines, notes=notes
         )
