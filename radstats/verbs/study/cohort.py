@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from radstats.data.classes import ClassCounts
 from radstats.notes import EVENT_CODING, LABELLED, QUESTION, Note, Sentence
 from radstats.verbs.compare.result import TIED, Comparison, about, calibration_concerns
 from radstats.verbs.evaluate.result import Evaluation
@@ -46,11 +45,7 @@ class Cohort:
 
     def size(self) -> Note:
         counts = self.comparison.counts
-<<<<<<< HEAD
-        if isinstance(counts, ClassCounts):
-=======
         if not self.has_one_event:
->>>>>>> 5fc8e71 (Put associations and survival by risk group into a study)
             return counts.phrase()
         patients = "" if counts.patients is None else _FROM(n=counts.patients)
         return _SIZE(rows=counts.rows, patients=patients, events=counts.events)

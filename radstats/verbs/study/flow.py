@@ -20,7 +20,6 @@ _USES = Sentence(
 )
 _BOX = Sentence("study_flow_box", "{label}\n{n} {n:#row|#rows}")
 _LOST = Sentence("study_flow_lost", "Excluded for missing values: {n} {n:#row|#rows}")
-_ANALYSED_IN_FULL = Sentence("study_flow_analysed_in_full", "Analysed\n{size}")
 _ANALYSED = Sentence("study_flow_analysed", "Analysed\n{size}\n{n} {n:event|events}")
 _ANALYSED_CLASSES = Sentence("study_flow_analysed_classes", "Analysed\n{size}\n{classes}")
 
@@ -47,15 +46,9 @@ def _arm(name: str, cohort: Cohort) -> tuple[list[str], list[str | None]]:
     boxes = [
         in_figure(_BOX(label=name, n=len(used))),
         in_figure(
-<<<<<<< HEAD
             _ANALYSED_CLASSES(size=counts._size(), classes=counts.event)
             if isinstance(counts, ClassCounts)
             else _ANALYSED(size=counts._size(), n=counts.events)
-=======
-            _ANALYSED(size=counts._size(), n=counts.events)
-            if cohort.has_one_event
-            else _ANALYSED_IN_FULL(size=counts.phrase())
->>>>>>> 5fc8e71 (Put associations and survival by risk group into a study)
         ),
     ]
     lost = int((~used).sum())

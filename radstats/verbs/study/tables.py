@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from radstats.data.classes import ClassCounts
 from radstats.inference.binary.results import adjustment_sentence, with_interval
 from radstats.models.chain import Chain
 from radstats.models.fit import Fit
@@ -67,15 +66,9 @@ class Summary:
                 Row([Name(model), *(measures[key].get((model, name)) for key in keys)], indent=1)
                 for model in self._development.names
             ]
-<<<<<<< HEAD
-        notes = [_OUTCOME(event=self.event), self._held_out()]
-        if isinstance(self._development.counts, ClassCounts):
-            del notes[0]
-=======
         notes = [self._held_out()]
         if self.cohorts[DEVELOPMENT].has_one_event:
             notes.insert(0, _OUTCOME(event=self._development.counts.event))
->>>>>>> 5fc8e71 (Put associations and survival by risk group into a study)
         return Table(
             self._caption(_PERFORMANCE), ["Model", *map(label_of, keys)], lines, notes=notes
         )
