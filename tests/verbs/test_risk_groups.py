@@ -103,6 +103,7 @@ def test_one_curve_and_a_group_without_events(data):
     assert whole["events"].estimate == data.status.sum()
     spared = rs.risk_groups(f"{OUTCOME} ~ a", data.assign(a=(data.status == 0) & (data.x2 > 0)))
     assert 0 < spared["hazard_ratio"].estimate < spared["hazard_ratio"].upper < 1
+    assert spared.groups == ("False", "True")
     assert "Firth" in repr(spared)
 
 

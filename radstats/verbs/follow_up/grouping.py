@@ -99,6 +99,8 @@ def by_column(
     as_category = Layout(response, None, (), (column,), {column: levels})
     values = as_category.read_predictors(data[prepared.used]).named[column]
     codes = (values[:, None] == level_codes(levels)).argmax(axis=1)
+    if pd.api.types.infer_dtype(data[column]) == "boolean":
+        levels = tuple(map(bool, levels))
     return Grouping(layout, prepared, tuple(map(str, levels)), codes, column=column)
 
 
