@@ -128,3 +128,13 @@ def test_a_loaded_fit_says_how_far_it_could_check(tmp_path):
     assert "checked in bulk only" in " ".join(result.notes)
     pd.testing.assert_frame_equal(result.tidy(), rs.evaluate(fit, new).tidy())
     assert is_refused(loaded, cohort(0))
+
+
+def test_a_tie_in_the_one_predictor_is_no_shared_patient_if_all_else_differs():
+    old, new = study(80, 5), study(60, 5, seed=1)
+    fit = rs.Logistic("y ~ x0").fit(old)
+    new.loc[7, "x0"] = old.loc[3, "x0"]
+    assert rs.evaluate(fit, new, thresholds=()).rows_used.all()
+    new.loc[7, "x2"] = old.loc[3, "x2"]
+    with pytest.raises(rs.DataError, match="rows 7 repeat"):
+        rs.evaluate(fit, new)

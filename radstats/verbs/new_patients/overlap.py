@@ -17,6 +17,8 @@ _MOST_COLUMNS = 20
 # Rows that hold this many digits between their columns do not agree by chance.
 _TELLING_DIGITS = 10
 _NOT_BY_CHANCE = 1e-9
+# So many rows, or such a share, may tie in one column. It takes so many others to part them.
+_FEW_TIES, _FEW_TIED, _ENOUGH_OTHERS = 2, 0.05, 3
 
 _SAVED_IN_BULK = Sentence(
     "overlap_saved_in_bulk",
@@ -81,17 +83,36 @@ def _overlap_with(known: pd.DataFrame, fit: Fit, new: pd.DataFrame, cluster: str
     by_id = _shared_ids(known[ids], new[cluster]) if has_ids else ""
     columns = [n for n in (*fit._layout.named, *fit._layout.block) if n in new and n in known]
     repeated, telling = _repeated_rows(known, new, columns)
+    taken = {*columns, *fit._layout.response.columns, ids, cluster}
+    if len(columns) == 1 and 0 < repeated.sum() <= max(_FEW_TIES, _FEW_TIED * len(new)):
+        others = _measurements(known, new, taken)
+        repeated[repeated] = _agree_elsewhere(known, new[repeated], columns[0], others)
     if not repeated.any():
         repeated = _same_under_labels(known, new, [*columns, *fit._layout.response.columns])
     # Other columns come second, since one that was recomputed would hide the rest.
     if not (repeated.any() or telling):
-        others = _measurements(known, new, {*columns, *fit._layout.response.columns, ids, cluster})
+        others = _measurements(known, new, taken)
         if others:
             repeated, telling = _repeated_rows(known, new, [*columns, *others])
     by_rows = ""
     if repeated.any():
         by_rows = f"rows {listed(new.index[repeated])} repeat its training rows"
     return Overlap(by_id, by_rows, "" if has_ids or telling else _TOO_COARSE)
+
+
+def _agree_elsewhere(
+    known: pd.DataFrame, tied: pd.DataFrame, column: str, others: list[str]
+) -> np.ndarray:
+    """Whether each row shares any other measurement with a known row that it ties with.
+
+    Rescaling gives whole numbers many digits, so two patients' values can agree in all of them.
+    """
+    others = [name for name in others if known[name].nunique() > len(known) / 2][:_MOST_COLUMNS]
+    if len(others) < _ENOUGH_OTHERS:
+        return np.ones(len(tied), dtype=bool)
+    old, fresh = np.split(_as_matrix(known, tied, [column, *others]), [len(known)])
+    matches = (np.isclose(old, row, rtol=1e-5, atol=0) for row in fresh)
+    return np.array([same[same[:, 0], 1:].any() for same in matches])
 
 
 def _measurements(known: pd.DataFrame, new: pd.DataFrame, taken: set[str | None]) -> list[str]:
