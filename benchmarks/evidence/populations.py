@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy.special import expit, ndtr, ndtri
 
 HORIZON = 0.5
 _NEW_ROWS = 20_000
+_FEWEST_NEW_PATIENTS = 8_000
 
 
 @dataclass(frozen=True)
@@ -81,10 +82,11 @@ class Population:
         return {"time": times.min(axis=0), "status": times.argmin(axis=0), "y": happened}
 
 
-@cache
+@lru_cache(maxsize=2)
 def new_patients(population: Population) -> pd.DataFrame:
     """Enough rows for a fit's performance on them to stand for the truth."""
-    return population.draw(_NEW_ROWS // population.lesions, np.random.default_rng(0))
+    n_patients = max(_NEW_ROWS // population.lesions, _FEWEST_NEW_PATIENTS)
+    return population.draw(n_patients, np.random.default_rng(0))
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from radstats.data.formula.parse import ResolvedFormula
 from radstats.data.layout import Response
@@ -16,10 +17,12 @@ from radstats.outcomes.findings import IntervalMethod
 from radstats.outcomes.metric import METRICS, Metric, Target
 from radstats.outcomes.metrics import AUC
 from radstats.outcomes.prediction import FrozenCutoff, Prediction
+from radstats.stats.calibration_curve import finite_log_odds
 from radstats.stats.lasso.problem import Problem
 from radstats.stats.ranking import class_counts
 from radstats.stats.regression.coefficients import Regression
 from radstats.stats.splits import EVENTS_PER_FOLD, fold_count
+from radstats.stats.survival.censoring import Horizon
 from radstats.stats.survival.discrimination import RocPoints, roc_points, weighted_auc
 from radstats.tables.table import Table
 
@@ -103,6 +106,10 @@ class OutcomeKind(ABC, Generic[Arrays]):
     @abstractmethod
     def status(self, outcome: Arrays, target: Target) -> tuple[np.ndarray, np.ndarray]:
         """Each row's weight as a case, and as a control."""
+
+    def weigh(self, outcome: Arrays, target: Target) -> Horizon:
+        """The ``status``, with the error that estimating its weights adds to a statistic."""
+        return Horizon(*self.status(outcome, target))
 
     def horizons(
         self, outcome: Arrays, times: Times, cutoffs: Sequence[FrozenCutoff] = ()
@@ -207,6 +214,17 @@ class OutcomeKind(ABC, Generic[Arrays]):
 
     def from_linear(self, linear_predictor: Any) -> Any:
         return linear_predictor
+
+    def score_link(self, score: np.ndarray) -> np.ndarray:
+        """As ``to_linear``, with certain predictions kept near the others."""
+        return self.to_linear(score)
+
+    def risk_link(self, risk: np.ndarray) -> np.ndarray:
+        """Risks on the scale on which this kind's regression is linear."""
+        return finite_log_odds(risk)[0]
+
+    def risk_from_link(self, linked: np.ndarray) -> np.ndarray:
+        return expit(linked)
 
     def regression_methods(self) -> list[str]:
         """Methods sentences for a test that rests on ``regress``, where its family needs saying."""

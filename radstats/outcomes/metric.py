@@ -10,6 +10,8 @@ import pandas as pd
 
 from radstats.outcomes.prediction import Prediction
 from radstats.stats.calibration_curve import curve_errors, finite_log_odds
+from radstats.stats.survival.censoring import Horizon
+from radstats.stats.survival.discrimination import Linearised
 from radstats.tables.statistics import STATISTICS, Statistic
 
 Needs: TypeAlias = Literal["score", "risk", "threshold", "cutoff"]
@@ -61,8 +63,9 @@ class Scored:
     ----------
     outcome, prediction
         Whole, for a metric that is of no one target, such as the C index.
-    cases, controls
-        Each row's weight as either, for the target: 1 or 0, or a weight that allows for censoring.
+    weighed
+        Each row's weight among the ``cases`` and the ``controls`` of the target: 1 or 0, or a
+        weight that allows for censoring. ``weigh`` gives the same for other rows.
     score, risk
         What the model said of the target.
     positive, threshold, term
@@ -72,9 +75,8 @@ class Scored:
     outcome: Any
     prediction: Prediction
     target: Target
-    status_of: Callable[[Any], tuple[np.ndarray, np.ndarray]]
-    cases: np.ndarray
-    controls: np.ndarray
+    weigh: Callable[[Any], Horizon]
+    weighed: Horizon
     score: np.ndarray
     risk: np.ndarray
     positive: np.ndarray
@@ -87,17 +89,23 @@ class Scored:
     def take(self, rows: np.ndarray) -> "Scored":
         """Some of the rows, with weights of their own."""
         outcome = self.outcome.take(rows)
-        cases, controls = self.status_of(outcome)
         return replace(
             self,
             outcome=outcome,
             prediction=self.prediction.take(rows),
-            cases=cases,
-            controls=controls,
+            weighed=self.weigh(outcome),
             score=self.score[rows],
             risk=self.risk[rows],
             positive=self.positive[rows],
         )
+
+    @property
+    def cases(self) -> np.ndarray:
+        return self.weighed.cases
+
+    @property
+    def controls(self) -> np.ndarray:
+        return self.weighed.controls
 
     @cached_property
     def weights(self) -> np.ndarray:
@@ -145,8 +153,11 @@ class Metric:
     interval
         The scale of its interval, or None to give none. On fixed predictions the interval is a
         jackknife of patients, unless the kind of outcome has a method of its own.
+    linearised
+        Its value with each row's influence, for a cross-validated interval. Without it, a jackknife
+        of patients serves, more slowly.
     narrowest
-        The interval that the counts alone imply. A resampled one is never narrower.
+        The interval that the counts alone imply, where too few rows vary to show the error.
     compared
         Whether the difference between two models is tested. It needs a direction.
     headline, meta_analysed
@@ -171,6 +182,7 @@ class Metric:
     null: float | Callable[[Scored], float] | None = None
     per_fold: bool = False
     interval: Literal["plain", "logit", "log"] | None = "plain"
+    linearised: Callable[[Scored], Linearised] | None = None
     narrowest: Callable[[Scored, float, float], Limits] | None = None
     compared: bool = False
     headline: bool = False
@@ -186,6 +198,11 @@ class Metric:
         return self.statistic.name
 
     @property
+    def of_calibration(self) -> bool:
+        """Whether it judges only how near the risks are to what was observed."""
+        return self.needs == "risk" and (self.ideal is not None or self.interval is None)
+
+    @property
     def chance(self) -> float | None:
         """For a measure of discrimination, what a useless score gets."""
         return None if callable(self.null) or not self.per_fold else self.null
@@ -198,6 +215,13 @@ def declare(metric: Metric) -> Metric:
     """Have every verb report the metric, after those that were declared before it."""
     METRICS[metric.name], STATISTICS[metric.name] = metric, metric.statistic
     return metric
+
+
+def among(rows: np.ndarray, found: Linearised) -> Linearised:
+    """An estimate from the rows of a mask, on which the others have no influence."""
+    influence = np.zeros(len(rows))
+    influence[rows] = found.influence
+    return Linearised(found.value, influence)
 
 
 def ratio(numerator: float, denominator: float) -> float:

@@ -84,6 +84,14 @@ class MetricSet:
             for metric, at in self.each(outcome, prediction)
         }
 
+    def influences(self, outcome: object, prediction: Prediction) -> dict[Key, np.ndarray]:
+        """Each row's influence on those metrics that declare one."""
+        return {
+            at.key(metric.name): metric.linearised(at).influence
+            for metric, at in self.each(outcome, prediction)
+            if metric.linearised and not _lacks_risks(metric, at)
+        }
+
     def null_values(self, outcome: object, prediction: Prediction) -> Values:
         """What these predictions would score against unrelated outcomes, where that is known."""
         return {
@@ -142,11 +150,10 @@ class MetricSet:
 
     def scored(self, outcome: object, prediction: Prediction, target: Target) -> Scored:
         """The predictions of one target, with no row positive as yet."""
-        status_of = partial(self.kind.status, target=target)
+        weigh = partial(self.kind.weigh, target=target)
         score, risk = self.kind.predicted(prediction, target)
         nobody = np.zeros(len(score), dtype=bool)
-        cases, controls = status_of(outcome)
-        return Scored(outcome, prediction, target, status_of, cases, controls, score, risk, nobody)
+        return Scored(outcome, prediction, target, weigh, weigh(outcome), score, risk, nobody)
 
     def at_thresholds(self, at: Scored) -> list[Scored]:
         return [replace(at, positive=at.risk >= t, threshold=t) for t in self.thresholds]

@@ -9,12 +9,13 @@ from collections.abc import Callable
 import numpy as np
 
 from radstats.notes import Sentence
-from radstats.outcomes.metric import Limits, Metric, Scored, declare, effective_size, ratio
+from radstats.outcomes.metric import Limits, Metric, Scored, among, declare, effective_size, ratio
 from radstats.stats.proportions import wilson_interval
 from radstats.stats.ranking import auc_interval, hanley_mcneil_se
 from radstats.stats.regression.logistic import fit_weighted_logistic
+from radstats.stats.survival import accuracy
 from radstats.stats.survival.accuracy import rate_weights
-from radstats.stats.survival.discrimination import weighted_auc
+from radstats.stats.survival.discrimination import Linearised, linearised_auc, weighted_auc
 from radstats.stats.wald import quantile
 from radstats.tables.statistics import STATISTICS
 
@@ -46,6 +47,7 @@ AUC = declare(
         null=0.5,
         per_fold=True,
         interval="logit",
+        linearised=lambda at: linearised_auc(at.weighed, at.score),
         narrowest=_auc_limits,
         compared=True,
         headline=True,
@@ -54,12 +56,6 @@ AUC = declare(
 )
 
 # Overall accuracy and calibration
-
-
-def _prevalence_reach(at: Scored, level: float) -> float:
-    """The error in the log odds of the sample's share of cases, which stratified folds hide."""
-    cases, controls = at.sizes
-    return quantile(level) * np.sqrt(1 / cases + 1 / controls)
 
 
 def _times_or_over(estimate: float, log_reach: float) -> Limits:
@@ -77,10 +73,8 @@ declare(
         lambda at: ratio(_squared_error(at.cases, at.controls, at), at.weights.sum()),
         better="lower",
         null=lambda at: _squared_error(at.prevalence, 1 - at.prevalence, at) / len(at.risk),
-        # It moves with p(1 − p), whose log changes by 1 − 2p per unit of log odds.
-        narrowest=lambda at, estimate, level: _times_or_over(
-            estimate, _prevalence_reach(at, level) * abs(1 - 2 * at.prevalence)
-        ),
+        interval="log",
+        linearised=lambda at: accuracy.brier(at.weighed, at.risk),
         compared=True,
         headline=True,
     )
@@ -92,11 +86,6 @@ def _last_coefficient(at: Scored, x: np.ndarray, offset: np.ndarray | None = Non
     return float(fit.coefficients[-1]) if fit.estimable[-1] else np.nan
 
 
-def _intercept_limits(at: Scored, estimate: float, level: float) -> Limits:
-    reach = _prevalence_reach(at, level)
-    return estimate - reach, estimate + reach
-
-
 declare(
     Metric(
         STATISTICS["calibration_intercept"],
@@ -104,7 +93,7 @@ declare(
         lambda at: _last_coefficient(at, np.empty((len(at.risk), 0)), at.log_odds),
         ideal=0,
         faults=("too high", "too low"),
-        narrowest=_intercept_limits,
+        linearised=lambda at: accuracy.calibration_intercept(at.weighed, at.log_odds),
         headline=True,
         meta_analysed=True,
     )
@@ -119,6 +108,14 @@ def _calibration_slope(at: Scored) -> float:
     return _last_coefficient(at if varied.all() else at.take(varied), at.log_odds[varied, None])
 
 
+def _linearised_slope(at: Scored) -> Linearised:
+    varied = at.prediction.informative
+    if not varied.any():
+        return Linearised.undefined(len(varied))
+    weighed = at.weighed if varied.all() else at.take(varied).weighed
+    return among(varied, accuracy.calibration_slope(weighed, at.log_odds[varied]))
+
+
 declare(
     Metric(
         STATISTICS["calibration_slope"],
@@ -127,6 +124,7 @@ declare(
         ideal=1,
         faults=("too extreme", "too close together"),
         null=0.0,
+        linearised=_linearised_slope,
         headline=True,
         meta_analysed=True,
     )
@@ -139,9 +137,7 @@ declare(
         lambda at: ratio(at.prevalence, at.risk.mean()),
         ideal=1,
         interval="log",
-        narrowest=lambda at, estimate, level: _times_or_over(
-            estimate, _prevalence_reach(at, level) * (1 - at.prevalence)
-        ),
+        linearised=lambda at: accuracy.observed_expected(at.weighed, at.risk),
         meta_analysed=True,
     )
 )
@@ -166,9 +162,13 @@ declare(_calibration_error("emax", np.max))
 # Net benefit
 
 
-def _odds(at: Scored) -> float:
+def _threshold(at: Scored) -> float:
     assert at.threshold is not None
-    return at.threshold / (1 - at.threshold)
+    return at.threshold
+
+
+def _odds(at: Scored) -> float:
+    return _threshold(at) / (1 - _threshold(at))
 
 
 def _net_benefit(name: str, treated: Callable[[Scored], np.ndarray], *, of_model: bool) -> Metric:
@@ -191,6 +191,7 @@ def _net_benefit(name: str, treated: Callable[[Scored], np.ndarray], *, of_model
         value,
         better="higher",
         null=lambda at: treated(at).mean() * (at.prevalence - _odds(at) * (1 - at.prevalence)),
+        linearised=lambda at: accuracy.net_benefit(at.weighed, treated(at), _threshold(at)),
         narrowest=narrowest,
         compared=of_model,
         of_model=of_model,
@@ -221,6 +222,7 @@ def _rate(name: str, null: Callable[[Scored], float], **options: bool) -> Metric
         value,
         better="higher",
         null=null,
+        linearised=lambda at: accuracy.rate_at(at.weighed, name, at.positive),
         narrowest=narrowest,
         **options,  # type: ignore[arg-type]
     )
@@ -258,6 +260,7 @@ def _likelihood_ratio(name: str, *, positive: bool) -> Metric:
         better="higher" if positive else "lower",
         null=1.0,
         interval="log",
+        linearised=lambda at: accuracy.likelihood_ratio(at.weighed, at.positive == positive),
         narrowest=narrowest,
     )
 

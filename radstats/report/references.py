@@ -340,6 +340,14 @@ REFERENCES = {
         "Meinshausen N, Meier L, Bühlmann P. P-values for high-dimensional regression. J Am Stat "
         "Assoc 2009;104:1671–1681."
     ),
+    "LeDell et al. 2015": (
+        "LeDell E, Petersen M, van der Laan M. Computationally efficient confidence intervals for "
+        "cross-validated area under the ROC curve estimates. Electron J Stat 2015;9:1583–1607."
+    ),
+    "Burman 1989": (
+        "Burman P. A comparative study of ordinary cross-validation, v-fold cross-validation and "
+        "the repeated learning-testing methods. Biometrika 1989;76:503–514."
+    ),
     "Nadeau and Bengio 2003": (
         "Nadeau C, Bengio Y. Inference for the generalization error. Mach Learn 2003;52:239–281."
     ),

@@ -1,166 +1,157 @@
 """From repeated cross-validation to an estimate of performance on new patients."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from radstats.outcomes.metric import METRICS, Key
-from radstats.outcomes.prediction import Prediction
+from radstats.outcomes.metric import METRICS, Key, Metric
 from radstats.resampling.estimand import (
     Corrected,
     Estimand,
     by_statistic,
-    known,
     known_mean,
     standard_error,
 )
 from radstats.resampling.replay import Refit, Refits
-from radstats.stats.wald import quantile, scaled_limits
+from radstats.resampling.rounds import Round, stand_ins
+from radstats.stats import wald
 
-# In simulation, no model's error had much over three times the variance of a test set's, and
-# that of a choice among noise had about two and a half times.
-_MOST_INSTABILITY = 2.0
-_CHOICE_AMONG_NOISE = 1.5
-_TINY = 1e-12
-
-
-class Repeat(NamedTuple):
-    """One round of cross-validation: its estimate, and each fold's contribution to it."""
-
-    estimate: float
-    folds: np.ndarray
+# More rounds than these steady the estimate, and add little to what is known of its error.
+_MOST_ROUNDS = 10
+_MOST_JACKKNIFED_ROUNDS = 2
+_NO_VARIANCE = 1e-20
 
 
-class FoldSpread(NamedTuple):
-    """The mean of the repeats, and the variance s² of the folds within one."""
+class Error(NamedTuple):
+    """A standard error, and the degrees of freedom of its t distribution."""
 
-    estimate: float
-    variance: float
-    n_folds: float
-    n_repeats: int
-    mc_error: float
-
-    @classmethod
-    def of(cls, repeats: Sequence[Repeat]) -> "FoldSpread":
-        estimates = np.array([repeat.estimate for repeat in repeats])
-        folds = [defined for repeat in repeats if len(defined := known(repeat.folds)) > 1]
-        variance = known_mean(np.array([values.var(ddof=1) for values in folds]))
-        n_folds = known_mean(np.array([len(values) for values in folds], dtype=float))
-        return cls(known_mean(estimates), variance, n_folds, len(folds), standard_error(estimates))
+    se: float = np.nan
+    df: float = np.nan
 
 
 @dataclass(frozen=True, eq=False)
-class CrossValidated:
-    """Each statistic in each repeat, and what its interval must allow for."""
+class Repeated:
+    """One statistic, or a difference between two models, in each round.
 
-    repeats: dict[Key, list[Repeat]]
-    unstable: float
+    Attributes
+    ----------
+    deviations
+        Rounds by patients: each patient's part in the error of a round's value.
+    by_seed
+        How the first round's deviations change when a random learner is given another seed.
+    chose
+        Whether the refits picked among features, or among models.
+    reach
+        What scales the variance between rounds to that between whole training sets.
+    """
+
+    values: np.ndarray
+    deviations: np.ndarray
+    by_seed: np.ndarray
+    n_folds: int
     chose: bool
+    reach: float
 
-    @classmethod
-    def of(cls, estimand: Estimand, refits: Refits, n_folds: int) -> "CrossValidated":
-        repeats = _repeats(estimand, refits.done, n_folds)
-        return cls(repeats, _instability(estimand, refits.done, n_folds), refits.chose)
+    def __sub__(self, other: "Repeated") -> "Repeated":
+        return Repeated(
+            self.values - other.values,
+            self.deviations - other.deviations,
+            self.by_seed - other.by_seed,
+            self.n_folds,
+            self.chose or other.chose,
+            self.reach,
+        )
 
-    def estimates(self, level: float) -> dict[Key, Corrected]:
-        """The means of the repeats, with intervals for the performance of the fitted model."""
-        return {key: self._estimate(key, level) for key in self.repeats}
+    def corrected(self, level: float, scale: str | None = None) -> Corrected:
+        """The mean of the rounds, with an interval for the performance of the fitted model."""
+        estimate, error = known_mean(self.values), self.error()
+        limits = wald.scaled_limits(estimate, wald.quantile(level, error.df) * error.se, scale)
+        return Corrected(estimate, error.se, *limits, standard_error(self.values))
 
-    def _estimate(self, key: Key, level: float) -> Corrected:
-        """A model that hardly changes between folds has the error of a test set, s²/K.
+    def test(self, level: float) -> dict[str, float]:
+        """The tidy fields of a difference, and of the test that it is 0."""
+        error = self.error()
+        found = wald.wald_test(known_mean(self.values), error.se, level, error.df)
+        return found | {"mc_error": standard_error(self.values)}
 
-        In one that does, each patient also sways the predictions of the others, and the variance
-        grows by ``unstable``. A lucky feature can win in every fold and so look stable. A model
-        that ``chose`` therefore beats chance only if it does at the variance of a choice in noise.
+    def error(self) -> Error:
+        """The variance of a test set (LeDell et al. 2015), times 1 + u.
+
+        Each patient also sways the predictions for the others, which adds about as much variance
+        as a whole new training set would give the deviations. What a learner's seed moves averages
+        out instead. A lucky feature can win in every fold and so look stable, so a choice counts
+        double. Nadeau and Bengio's (2003) correction is the limit, and serves where one round
+        cannot tell.
         """
-        spread = FoldSpread.of(self.repeats[key])
-        estimate, variance = spread.estimate, spread.variance / spread.n_folds
-        t = quantile(level, spread.n_repeats * (spread.n_folds - 1))
-        se = np.sqrt(variance * (1 + self.unstable))
-        metric = METRICS[key.statistic]
-        lower, upper = scaled_limits(estimate, t * se, metric.interval)
-        least, most = metric.statistic.range
-        if self.chose and metric.chance is not None and least < estimate < most:
-            reach = t * np.sqrt(variance * (1 + _CHOICE_AMONG_NOISE))
-            by_luck, _ = scaled_limits(estimate, reach, metric.interval)
-            if by_luck <= metric.chance:
-                lower = min(lower, by_luck)
-        return Corrected(estimate, se, lower, upper, spread.mc_error)
+        deviations = self.deviations[np.isfinite(self.deviations).all(axis=1)]
+        if not deviations.size:
+            return Error()
+        squares, k = (deviations**2).mean(axis=0), self.n_folds
+        if not squares.sum() > _NO_VARIANCE:
+            return Error(0.0, np.inf)
+        variance, most = squares.sum(), k / (k - 1)
+        u = most if self.reach else 0.0
+        if len(deviations) > 1:
+            between = deviations.var(axis=0, ddof=1).sum()
+            by_seed = min(self.by_seed @ self.by_seed / 2, between)
+            variance -= by_seed * (1 - 1 / len(self.values))
+            u = self.reach * (between - by_seed) / variance
+            u = min(2 * u if self.chose else u, most)
+        df = _satterthwaite(squares)
+        if self.chose and u == most:
+            df = min(df, k - 1)
+        return Error(float(np.sqrt(variance * (1 + u))), df)
 
 
-def _repeats(estimand: Estimand, refits: Sequence[Refit], n_folds: int) -> dict[Key, list[Repeat]]:
-    """Scores of different fits are not ranked together, so a ranking statistic is a fold mean.
-
-    The others pool the folds, which contribute their jackknife pseudo-values.
-    """
-    by_repeat = defaultdict(list)
-    for refit in refits:
-        by_repeat[refit.index // n_folds].append(refit)
-    repeats, per_fold = defaultdict(list), estimand.metrics.per_fold()
-    for folds in by_repeat.values():
-        tests = [estimand.rows(refit.split.test) for refit in folds]
-        ranked = [estimand.values(refit, refit.split.test, per_fold) for refit in folds]
-        for key, values in by_statistic(ranked).items():
-            repeats[key].append(Repeat(known_mean(values), values))
-        for key, repeat in _pooled(estimand, folds, tests).items():
-            repeats[key].append(repeat)
-    return repeats
-
-
-def _instability(estimand: Estimand, refits: Sequence[Refit], n_folds: int) -> float:
-    """The share by which the estimate's variance exceeds that of a test set.
-
-    It follows from how far a row's held-out rank moves between repeats. Two repeats differ in 1/K
-    of a row's training set, so K − 1 scales that variance to a whole new one, as in the grouped
-    jackknife. What moves with the learner's seed alone averages out instead. One repeat cannot
-    tell, and counts as wholly unstable.
-    """
-    n_repeats = refits[-1].index // n_folds + 1
-    if n_repeats == 1:
-        return _MOST_INSTABILITY
-    scores = np.full((n_repeats, len(estimand.included)), np.nan)
-    twins = np.full((2, len(estimand.included)), np.nan)
-    for refit in refits:
-        test = refit.split.test
-        scores[refit.index // n_folds, test] = estimand.prediction(refit).score[test]
-        if refit.reseeded is not None:
-            twins[:, test] = refit.prediction.score[test], refit.reseeded
-    by_seed = np.nan_to_num(_rank_variance(estimand, twins))
-    by_training = max((n_folds - 1) * (_rank_variance(estimand, scores) - by_seed), 0)
-    levelled = _MOST_INSTABILITY * np.tanh(by_training / _MOST_INSTABILITY)
-    return float(np.nan_to_num(np.maximum(levelled - by_seed, 0), nan=_MOST_INSTABILITY))
+def cross_validated(
+    estimand: Estimand, clusters: np.ndarray, refits: Refits, n_folds: int, apparent: Refit
+) -> dict[Key, Repeated]:
+    """Every statistic of one model, which ``apparent`` is, and of which ``refits`` are replays."""
+    rounds = Round.every(estimand, clusters, refits.done, n_folds, apparent)
+    values = by_statistic(map(Round.values, rounds, stand_ins(rounds)))
+    deviations = [
+        each.deviations(jackknife=k < _MOST_JACKKNIFED_ROUNDS)
+        for k, each in enumerate(rounds[:_MOST_ROUNDS])
+    ]
+    reseeded = _reseeded(rounds[0], refits.done, estimand) or deviations[0]
+    found = {}
+    for key, each in values.items():
+        own = np.array([parts[key] for parts in deviations if key in parts], ndmin=2)
+        by_seed = np.nan_to_num(reseeded.get(key, own[0]) - own[0])
+        reach = _reach(estimand.metrics[key.statistic], n_folds)
+        found[key] = Repeated(each, own, by_seed, n_folds, refits.chose, reach)
+    return found
 
 
-def _rank_variance(estimand: Estimand, scores: np.ndarray) -> float:
-    """Of rounds by rows: the variance of a row's rank between rounds, over that between rows."""
-    ranks = pd.concat(
-        pd.DataFrame(scores[:, rows].T).rank(pct=True) for rows in estimand.ranked_together()
-    )
-    return ranks.var(axis=1).mean() / max(ranks.var().mean(), _TINY)
-
-
-def _pooled(
-    estimand: Estimand, folds: Sequence[Refit], tests: Sequence[np.ndarray]
-) -> dict[Key, Repeat]:
-    rows, metrics = np.concatenate(tests), estimand.metrics.pooled()
-    if not (len(rows) and metrics.metrics):
-        return {}
-    outcome = estimand.outcome.take(rows)
-    parts = [refit.prediction.take(test) for refit, test in zip(folds, tests, strict=True)]
-    prediction = Prediction.joined(parts)
-    fold_of_row = np.repeat(np.arange(len(tests)), [len(test) for test in tests])
-    others = [np.flatnonzero(fold_of_row != k) for k in range(len(tests))]
-    jackknifed = metrics.with_intervals()
-    left_out = by_statistic(
-        jackknifed.values(outcome.take(rest), prediction.take(rest)) if len(rest) else {}
-        for rest in others
-    )
-    k = len(tests)
+def estimates(found: dict[Key, Repeated], level: float) -> dict[Key, Corrected]:
     return {
-        key: Repeat(value, k * value - (k - 1) * left_out[key])
-        for key, value in metrics.values(outcome, prediction).items()
+        key: each.corrected(level, METRICS[key.statistic].interval) for key, each in found.items()
     }
+
+
+def _reach(metric: Metric, n_folds: int) -> float:
+    """Two rounds differ in 1/K of a training set, so it is K − 1, as in a grouped jackknife.
+
+    A yes-or-no call flips in proportion to a score's shift, not to its square. A metric with no
+    null value, such as O/E, does not ask who got which prediction, so no patient sways it.
+    """
+    if metric.null is None:
+        return 0.0
+    return np.sqrt(n_folds - 1) if metric.needs in ("cutoff", "threshold") else n_folds - 1
+
+
+def _satterthwaite(squares: np.ndarray) -> float:
+    """The degrees of freedom of their sum, which are few if a few patients make up most of it."""
+    scatter = len(squares) * squares.var()
+    return float(min(2 * squares.sum() ** 2 / scatter if scatter else np.inf, len(squares) - 1))
+
+
+def _reseeded(first: Round, refits: Sequence[Refit], estimand: Estimand) -> dict[Key, np.ndarray]:
+    """The deviations of the first round, where its learner was fitted with a second seed."""
+    folds = refits[: len(first.splits)]
+    if estimand.without is not None or all(refit.reseeded is None for refit in folds):
+        return {}
+    twins = [refit.reseeded or refit.prediction for refit in folds]
+    return replace(first, predictions=twins).deviations(jackknife=True)

@@ -45,8 +45,8 @@ class Refit:
     """One replay of a procedure. ``index`` is the position of its split in the plan.
 
     ``prediction`` covers the held-out rows, or every row under ``Replay.everywhere``.
-    ``without`` holds the same with one variable dropped, and ``reseeded`` the held-out rows'
-    scores when a random learner is given another seed.
+    ``without`` holds the same with one variable dropped, and ``reseeded`` the same when a random
+    learner is given another seed.
     """
 
     index: int
@@ -56,7 +56,7 @@ class Refit:
     incidents: tuple[str, ...]
     without: dict[str, Prediction] = field(default_factory=dict)
     choices: dict[str, str] = field(default_factory=dict)
-    reseeded: np.ndarray | None = None
+    reseeded: Prediction | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +124,18 @@ class Replay:
         chose = any(refit.choices or len(refit.selected) < n_features for refit in done)
         return Refits(done, failures, chose)
 
+    def apparent(self, trained: Any) -> Refit:
+        """The model that was ``trained`` on every row, as a refit that held nothing out."""
+        sample, times = self.sample, self.times
+        without = {
+            name: self.procedure.refit(trained, sample, seed=self.seed, without=name).predict(
+                sample, times
+            )
+            for name in self.drop
+        }
+        split = Split(np.arange(len(sample)), np.arange(0))
+        return Refit(0, split, trained.predict(sample, times), trained.selected, (), without)
+
 
 def inner_splits(sample: Sample, seed: int, n_folds: int = INNER_FOLDS) -> list[Split]:
     """Grouped, stratified folds of training rows. Rows that a step added are in none of them."""
@@ -154,7 +166,7 @@ def _refit(replay: Replay, task: tuple[int, Split]) -> Refit | str:
         reseeded = None
         if index < replay.n_reseeded and predictor.has_random_learner:
             twin = replay.procedure.refit(predictor, training, seed=child_seed(seed, "twin"))
-            reseeded = twin.score(held_out)
+            reseeded = twin.predict(scored, replay.times)
     except FitError as error:
         return str(error)
     return Refit(

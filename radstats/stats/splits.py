@@ -52,11 +52,15 @@ def fold_count(
 def assign_folds(
     clusters: np.ndarray, strata: np.ndarray, n_folds: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """The fold of each row: patients are shuffled, then dealt out by their mix of strata."""
+    """The fold of each row: patients are shuffled, then dealt out by their first and last stratum.
+
+    A finer balance, such as on their numbers of rows, would deal much the same folds every time.
+    """
     codes, n_patients = patient_codes(clusters)
-    sizes = np.bincount(codes)
-    mix = np.bincount(codes, weights=strata) / sizes
-    order = np.lexsort((rng.random(n_patients), sizes, mix))
+    first, last = np.full(n_patients, np.inf), np.full(n_patients, -np.inf)
+    np.minimum.at(first, codes, strata.astype(float))
+    np.maximum.at(last, codes, strata.astype(float))
+    order = np.lexsort((rng.random(n_patients), last, first))
     fold_of_patient = np.empty(n_patients, dtype=np.int64)
     fold_of_patient[order] = np.arange(n_patients) % n_folds
     return fold_of_patient[codes]

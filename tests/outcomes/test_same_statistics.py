@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from scipy.special import logit
+from scipy.special import expit, logit
 from sklearn.metrics import accuracy_score, precision_score
 
 import radstats as rs
@@ -66,20 +66,31 @@ def test_every_verb_gives_every_metric_and_curve(model, outcome, options):
 def test_cross_validated_rates_match_a_plain_loop():
     frame = study(200, 2, signal=0.7)
     result = rs.validate(rs.Logistic("y ~ x0 + x1", cutoffs=0.4), frame, thresholds=0.4, **QUICK)
-    x, y, risk = sm.add_constant(frame[["x0", "x1"]].to_numpy()), frame.y.to_numpy(), np.zeros(200)
+    x, y = sm.add_constant(frame[["x0", "x1"]].to_numpy()), frame.y.to_numpy()
+    final = x @ sm.Logit(y, x).fit(disp=False).params
+    risk, rescaled, ranked, cutoffs = np.zeros(200), np.zeros(200), np.zeros(200), []
     for split in fold_plan(result.fit._training.sample, 10, 10, result.seed).splits:
-        fit = sm.Logit(y[split.train], x[split.train]).fit(disp=False)
-        risk[split.test] = fit.predict(x[split.test])
+        train, test = split.train, split.test
+        own = x @ sm.Logit(y[train], x[train]).fit(disp=False).params
+        risk[test] = expit(own[test])
+        scaled = (own[test] - own[train].mean()) / own[train].std()
+        rescaled[test] = expit(final[train].mean() + final[train].std() * scaled)
+        mapped = np.interp(own, np.sort(own[train]), np.sort(final[train]))
+        ranked[test] = mapped[test]
+        cutoffs.append(mapped[own >= logit(0.4)].min())
+
+    def rates(y, called):
+        return np.array(
+            [precision_score(y, called), precision_score(1 - y, ~called), accuracy_score(y, called)]
+        )
+
     called = risk >= 0.4
-    expected = {
-        "ppv": precision_score(y, called),
-        "npv": precision_score(1 - y, ~called),
-        "accuracy": accuracy_score(y, called),
-        "positive_likelihood_ratio": called[y == 1].mean() / called[y == 0].mean(),
-        "negative_likelihood_ratio": (~called)[y == 1].mean() / (~called)[y == 0].mean(),
+    usual = rates(np.tile(y, 10), np.concatenate([ranked >= cutoff for cutoff in cutoffs]))
+    corrected = rates(y, called) + rates(y, ranked >= final[final >= logit(0.4)].min()) - usual
+    expected = dict(zip(("ppv", "npv", "accuracy"), corrected, strict=True)) | {
         "net_benefit": np.mean(called * (y - (1 - y) * 0.4 / 0.6)),
-        "observed_expected_ratio": y.sum() / risk.sum(),
-        "ici": rs.calibration(y, risk)["ici"].estimate,
+        "observed_expected_ratio": y.sum() / rescaled.sum(),
+        "ici": rs.calibration(y, rescaled)["ici"].estimate,
     }
     assert {name: result[name].estimate for name in expected} == pytest.approx(expected, abs=1e-6)
     lines = {line.get_label(): line for line in result.plot("decision_curve").axes[0].lines}

@@ -1,14 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 import radstats as rs
 from radstats.inference.binary.delong import delong
 from radstats.inference.binary.mcnemar import mcnemar
 from radstats.inference.binary.risk_comparison import compare_risks
-from radstats.resampling.cross_validation import Repeat
-from radstats.verbs.performance.shared_folds import paired_test
 from tests.models.censored import censored_study
 from tests.simulated import near_copies, study
 
@@ -131,15 +128,15 @@ def test_bad_entries_and_options_are_refused(fits, new):
         rs.compare({"A": fit, "B": "x1"}, new[new.y == 1])
 
 
-@pytest.mark.checks("compare", "Resampled difference, SE, p", "By hand")
-def test_the_corrected_t_test_by_hand():
-    first = [Repeat(0.8, np.array([0.9, 0.7, 0.8])), Repeat(0.8, np.array([0.8, 0.8, 0.8]))]
-    second = [Repeat(0.6, np.array([0.6, 0.6, 0.6])), Repeat(0.7, np.array([0.5, 0.9, 0.7]))]
-    # The folds' differences have variances 0.01 and 0.04, and 1/3 + 1/2 corrects their mean.
-    se = np.sqrt(0.025 * 5 / 6)
-    found = paired_test(first, second, 0.95)
-    assert (found["estimate"], found["se"]) == pytest.approx((0.15, se))
-    assert found["p_value"] == pytest.approx(2 * stats.t.sf(0.15 / se, 2))
+@pytest.mark.checks("compare", "Resampled difference and SE of fixed rankings", "live: DeLong")
+def test_models_whose_ranking_never_changes_get_delongs_difference():
+    frame = study(200, 2, signal=1.2)
+    models = {name: rs.Logistic(f"y ~ {name}") for name in ("x0", "x1")}
+    found = rs.compare(models, frame, n_resamples=20)["auc_difference"]
+    delong = rs.delong(frame["y"], frame["x0"], frame["x1"])["auc_difference"]
+    assert found.estimate == pytest.approx(delong.estimate, abs=1e-9)
+    # They differ in the small-sample factor: of each class there, and of all patients here.
+    assert found.se == pytest.approx(delong.se, rel=0.005)
 
 
 def test_unfitted_models_get_the_folds_and_numbers_of_validate(new):

@@ -3,9 +3,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
-from scipy.special import expit, logit
-from sklearn.linear_model import LogisticRegression
+from scipy.special import logit
 from sklearn.metrics import roc_auc_score
 
 import radstats as rs
@@ -39,31 +37,6 @@ def test_harrell_matches_rms_on_the_same_resamples(reference):
     corrected = harrell(estimand, refits, apparent, 0.95)
     for ours, theirs in (("auc", "auc"), ("calibration_slope", "slope"), ("brier", "brier")):
         assert corrected[Key(ours)].estimate == pytest.approx(r["validate"][theirs], abs=1e-4)
-
-
-@pytest.mark.checks("validate", "CV AUC, interval; Brier", "live: scikit-learn")
-def test_cross_validation_matches_a_plain_scikit_learn_loop():
-    frame = study(200, 3, signal=0.7)
-    result = rs.validate(rs.Logistic("y ~ ."), frame, n_resamples=20)
-    x, y = frame.iloc[:, :3].to_numpy(), frame["y"].to_numpy()
-    aucs, errors, held_out = [], [], np.empty((2, 200))
-    for k, split in enumerate(fold_plan(result.fit._training.sample, 10, 20, seed=1).splits):
-        learner = LogisticRegression(C=1e12, tol=1e-10).fit(x[split.train], y[split.train])
-        risks = learner.predict_proba(x[split.test])[:, 1]
-        held_out[k // 10, split.test] = risks
-        aucs.append(roc_auc_score(y[split.test], risks))
-        errors += list((risks - y[split.test]) ** 2)
-    ranks = stats.rankdata(held_out, axis=1)
-    unstable = 2 * np.tanh(9 * ranks.var(axis=0, ddof=1).mean() / ranks[0].var(ddof=1) / 2)
-    se = np.sqrt(np.reshape(aucs, (2, 10)).var(axis=1, ddof=1).mean() / 10 * (1 + unstable))
-    auc = np.mean(aucs)
-    lower = expit(logit(auc) - stats.t.ppf(0.975, 18) * se / (auc * (1 - auc)))
-    reach = stats.norm.ppf(0.975) * hanley_mcneil_se(auc, y.sum(), len(y) - y.sum())
-    lower = min(lower, expit(logit(auc) - reach / (auc * (1 - auc))))
-    assert 0 < unstable < 0.5
-    assert result["auc"].estimate == pytest.approx(np.mean(aucs), abs=1e-9)
-    assert result["auc"].lower == pytest.approx(lower, abs=1e-9)
-    assert result["brier"].estimate == pytest.approx(np.mean(errors), abs=1e-6)
 
 
 @pytest.mark.checks("validate", ".632+", "By hand")
@@ -189,8 +162,8 @@ def test_failures_are_counted_and_too_many_are_an_error():
 
 def test_the_intercept_is_no_surer_than_the_prevalence():
     frame = study(200, 1).assign(y=[1] * 40 + [0] * 160)
-    row = rs.validate(rs.Logistic("y ~ x0"), frame, n_resamples=20)["calibration_intercept"]
-    assert row.upper - row.estimate == pytest.approx(1.96 * np.sqrt(1 / 40 + 1 / 160), abs=1e-4)
+    row = rs.validate(rs.Logistic("y ~ 1"), frame, n_resamples=20)["calibration_intercept"]
+    assert row.se == pytest.approx(np.sqrt((1 / 40 + 1 / 160) * 200 / 199), abs=1e-6)
 
 
 def test_every_fold_holds_an_event():

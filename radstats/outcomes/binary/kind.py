@@ -47,6 +47,9 @@ class BinaryKind(OutcomeKind[Binary]):
         nearest = np.finfo(float).eps
         return logit(np.clip(score, nearest, 1 - nearest))
 
+    def score_link(self, score: np.ndarray) -> np.ndarray:
+        return self.risk_link(score)
+
     def from_linear(self, linear_predictor: Any) -> Any:
         return expit(linear_predictor)
 

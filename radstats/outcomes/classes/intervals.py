@@ -12,6 +12,7 @@ from radstats.outcomes.classes.metrics import OF_CLASSES
 from radstats.outcomes.findings import Findings, IntervalMethod, Request
 from radstats.outcomes.jackknife import jackknife_rows
 from radstats.outcomes.metric import Metric, Target
+from radstats.stats.survival.censoring import Horizon
 from radstats.tables.cells import Name, Text
 
 _AGAINST_REST = Sentence("classes_against_rest", "{label} against the rest")
@@ -32,12 +33,16 @@ def status(outcome: Classes, target: Target) -> tuple[np.ndarray, np.ndarray]:
 
 def _asked(request: Request, target: Target) -> Request:
     """The same models and rows, of one class or one pair."""
-    cases, controls = status(request.first.outcome, target)
-    shared = {"target": target, "status_of": partial(status, target=target)}
-    models = {}
+
+    def weigh(outcome: Classes) -> Horizon:
+        return Horizon(*status(outcome, target))
+
+    models, weighed = {}, weigh(request.first.outcome)
     for name, at in request.models.items():
         risk = at.prediction.risk[:, target.column]
-        models[name] = replace(at, cases=cases, controls=controls, score=risk, risk=risk, **shared)  # type: ignore[arg-type]
+        models[name] = replace(
+            at, target=target, weigh=weigh, weighed=weighed, score=risk, risk=risk
+        )
     return replace(request, models=models)
 
 

@@ -26,6 +26,7 @@ from radstats.stats.regression.cox import RiskSets, fit_cox
 from radstats.stats.regression.cox_tests import CoxRegression
 from radstats.stats.round_off import latest_tie
 from radstats.stats.splits import EVENTS_PER_FOLD
+from radstats.stats.survival.censoring import Horizon
 from radstats.stats.survival.discrimination import (
     RocPoints,
     auc_matrix,
@@ -36,6 +37,8 @@ from radstats.stats.survival.uncertainty import concordance_columns
 
 # A thin horizon must not shrink every training set, so it takes the folds no lower than this.
 _FEWEST_FOLDS_FOR_A_HORIZON = 5
+# A log cumulative hazard at which the risk has rounded to 1.
+_CERTAIN = 5.0
 
 _AUC = Sentence(
     "survival_auc", "time-dependent AUC, weighted for censoring ({@Blanche et al. 2013}),"
@@ -108,6 +111,9 @@ class SurvivalKind(OutcomeKind[Survival]):
         at = outcome.at(target.time)
         return at.cases, at.controls
 
+    def weigh(self, outcome: Survival, target: Target) -> Horizon:
+        return super().weigh(outcome, target) if target.time is None else outcome.at(target.time)
+
     def horizons(
         self, outcome: Survival, times: Times, cutoffs: Sequence[FrozenCutoff] = ()
     ) -> tuple[float, ...]:
@@ -140,6 +146,12 @@ class SurvivalKind(OutcomeKind[Survival]):
         assert time is not None
         checked_horizons(outcome, time)
         return super().operating_points(outcome, score, time)
+
+    def risk_link(self, risk: np.ndarray) -> np.ndarray:
+        return np.log(np.logaddexp(0, super().risk_link(risk)))
+
+    def risk_from_link(self, linked: np.ndarray) -> np.ndarray:
+        return -np.expm1(-np.exp(np.minimum(linked, _CERTAIN)))
 
     def regression_methods(self) -> list[str]:
         return [_OF_HAZARD()]

@@ -4,11 +4,11 @@ import numpy as np
 
 from radstats.errors import FitError
 from radstats.notes import Sentence
-from radstats.outcomes.metric import Limits, Metric, Scored, declare
+from radstats.outcomes.metric import Limits, Metric, Scored, among, declare
 from radstats.stats.calibration_curve import finite_log_odds
 from radstats.stats.ranking import auc_interval
 from radstats.stats.regression.cox import CoxSolution, RiskSets, fit_cox
-from radstats.stats.survival.discrimination import c_index
+from radstats.stats.survival.discrimination import Linearised, linearised_c_index
 from radstats.tables.statistics import STATISTICS, Statistic
 
 _COX_SLOPE = Sentence(
@@ -26,17 +26,29 @@ def _c_index_limits(at: Scored, estimate: float, level: float) -> Limits:
     return auc_interval(estimate, se, events, len(at.score), level=level)
 
 
+def _c_index(at: Scored) -> Linearised:
+    time, events, competing = at.outcome.time, at.outcome.events, at.outcome.competing
+    return linearised_c_index(
+        time,
+        events,
+        at.score,
+        method="harrell",
+        until=np.inf,
+        competing=competing,
+        strata=at.prediction.strata,
+    )
+
+
 C_INDEX = declare(
     Metric(
         STATISTICS["c_index"],
         "score",
-        lambda at: c_index(
-            at.outcome.time, at.outcome.events, at.score, at.outcome.competing, at.prediction.strata
-        ),
+        lambda at: _c_index(at).value,
         better="higher",
         null=0.5,
         per_fold=True,
         interval="logit",
+        linearised=_c_index,
         narrowest=_c_index_limits,
         compared=True,
         headline=True,
@@ -70,18 +82,23 @@ def slope_regression(at: Scored) -> CoxSolution | None:
     return fit if fit.estimable[0] and not fit.monotone else None
 
 
-def _cox_slope(at: Scored) -> float:
-    fit = slope_regression(at)
-    return float(fit.coefficients[0]) if fit else np.nan
+def _cox_slope(at: Scored) -> Linearised:
+    if not (fit := slope_regression(at)):
+        return Linearised.undefined(len(at.score))
+    influence = np.empty(len(fit.at.x))
+    influence[fit.at.sets.order] = fit.at.score_residuals()[:, 0] / fit.at.information[0, 0]
+    slope = Linearised(float(fit.coefficients[0]), influence / fit.scale[0])
+    return among(at.prediction.informative, slope)
 
 
 COX_SLOPE = declare(
     Metric(
         Statistic("cox_slope", "Cox calibration slope", digits=2),
         "risk",
-        _cox_slope,
+        lambda at: _cox_slope(at).value,
         ideal=1,
         null=0.0,
+        linearised=_cox_slope,
         headline=True,
         kinds=("survival",),
         per_target=False,

@@ -4,7 +4,7 @@ The inputs are clean float arrays; ``events`` is 1.0 where the event was seen at
 Where an event and a censoring share a time, the event comes first.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,13 +20,14 @@ class Horizon:
     A row with a ``competing`` event by then is a control, of weight 1/G(T−).
     If follow-up ends in censoring by the horizon, the risk there is unknown: every weight is 0,
     and so every statistic NaN. Build it once to score many markers on the same rows.
+    ``Horizon(cases, controls)`` is for weights that are known, as where nothing is censored.
     """
 
     cases: np.ndarray
     controls: np.ndarray
-    _table: RiskTable
-    _ended: np.ndarray
-    steps: np.ndarray
+    _table: RiskTable | None = None
+    _ended: np.ndarray = field(default_factory=lambda: np.empty(0))
+    steps: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=int))
 
     @classmethod
     def at(
@@ -52,4 +53,6 @@ class Horizon:
 
     def influence(self, gradient: np.ndarray) -> np.ndarray:
         """Each row's whole influence, from a statistic's derivative by the row's log weight."""
+        if self._table is None:
+            return gradient
         return gradient + self._table.censoring_influence(self._ended, gradient, self.steps)

@@ -14,6 +14,7 @@ from radstats.models.training_data.leak import given_methods, refuse_leaks
 from radstats.notes import ModelMethods, Sentence
 from radstats.outcomes.findings import Findings
 from radstats.outcomes.metric_set import DEFAULT_THRESHOLDS, MetricSet
+from radstats.resampling.methods import cross_validation_methods
 from radstats.resampling.plans import DEFAULT_FOLDS
 from radstats.result import Source, tidy_frame
 from radstats.runner.checkpoint import Folder
@@ -28,8 +29,7 @@ _MODEL = Sentence("added_value_model", "The model was {model}.")
 _GAINS = Sentence(
     "added_value_gains",
     "The gain was estimated against the same model without the features, on the same folds of "
-    "{plan}, grouped by patient and with every step repeated in each (seed {seed:d}); its "
-    "intervals allow for the overlap between training sets ({@Nadeau and Bengio 2003}).",
+    "{plan}, grouped by patient and with every step repeated in each (seed {seed:d}).",
 )
 
 
@@ -110,7 +110,11 @@ def added_value(
     gains = folds.compare({WITH: replace(chain, cutoffs=()), WITHOUT: without_block(chain)}, {})
     # The question has one test. That of a cross-validated difference has far less power.
     rows = tuple(row | {"p_value": np.nan, "p_adjusted": np.nan} for row in gains.rows)
-    methods = (_GAINS(plan=folds.plan.phrase(), seed=seed), *metrics.methods())
+    methods = (
+        _GAINS(plan=folds.plan.phrase(), seed=seed),
+        *cross_validation_methods(metrics),
+        *metrics.methods(),
+    )
     findings = Findings.joined([test, replace(gains, rows=rows, methods=methods)])
     steps = (*given_methods(chain.layout.predictors), *model.sentences())
     counts = chain.layout.counted(sample).sentence()

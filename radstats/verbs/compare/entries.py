@@ -110,7 +110,13 @@ class Entries:
     def column_scores(self, used: np.ndarray) -> dict[str, np.ndarray]:
         return {name: column_scores(self.data.loc[used, c]) for name, c in self.columns.items()}
 
-    def on_shared_folds(self, folding: Folding, centres: Sequence[np.ndarray] = ()) -> Comparison:
+    def on_shared_folds(
+        self,
+        folding: Folding,
+        centres: Sequence[np.ndarray] = (),
+        fits: Mapping[str, Fit] | None = None,
+    ) -> Comparison:
+        """``fits`` are of the same models to the same rows, where the caller has them."""
         procedures = {
             name: entry.resolve(self.data)
             for name, entry in self.by_name.items()
@@ -120,7 +126,8 @@ class Entries:
         cutoffs = [cutoff for each in procedures.values() for cutoff in unchosen_cutoffs(each)]
         metrics = MetricSet.of(prepared.sample.outcome, self.times, cutoffs, self.thresholds)
         groups, notes = subgroups(self.data, self.by, prepared.used)
-        folds = SharedFolds(prepared.sample, metrics, self.level, folding)
+        trained = {name: fit._predictor for name, fit in (fits or {}).items()}
+        folds = SharedFolds(prepared.sample, metrics, self.level, folding, trained)
         scored = procedures | self.column_scores(prepared.used)
         findings = folds.compare({name: scored[name] for name in self.order}, groups, centres)
         notes += tuple(

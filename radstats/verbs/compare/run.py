@@ -40,7 +40,7 @@ def compare(
 
     Fits are compared on new patients, by the tests of DeLong et al. (1988) and McNemar (1947) or
     their counterparts for censored times. Unfitted models are replayed on the same folds and
-    compared by the corrected t test of Nadeau and Bengio (2003). With several pairs,
+    compared by t tests on each patient's influence (LeDell et al. 2015). With several pairs,
     ``p_adjusted`` is Holm's.
 
     Parameters
@@ -75,7 +75,7 @@ def compare(
 
     References
     ----------
-    DeLong et al. (1988); McNemar (1947); Nadeau and Bengio (2003); Pencina et al. (2008).
+    DeLong et al. (1988); McNemar (1947); LeDell et al. (2015); Pencina et al. (2008).
 
     Examples
     --------

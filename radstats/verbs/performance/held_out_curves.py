@@ -15,6 +15,7 @@ from radstats.outcomes.metric import Metric, Scored, Target
 from radstats.outcomes.metric_set import MetricSet
 from radstats.outcomes.metrics import NET_BENEFIT, NET_BENEFIT_ALL
 from radstats.outcomes.prediction import Prediction
+from radstats.resampling.one_scale import by_moments, rescaled
 from radstats.resampling.replay import Refit
 from radstats.result import Plot
 from radstats.stats.calibration_curve import smooth_curve
@@ -33,11 +34,15 @@ _FOR_CLASS = Sentence("target_class", " for {level}")
 
 @dataclass(frozen=True, eq=False)
 class RowPredictions:
-    """Predictions for some ``rows`` of a sample. Each fit after the first begins at a ``start``."""
+    """Predictions for some ``rows`` of a sample. Each fit after the first begins at a ``start``.
+
+    ``for_calibration`` holds the same on the scale of the model that the fits stand in for.
+    """
 
     rows: np.ndarray
     prediction: Prediction
     starts: tuple[int, ...] = ()
+    for_calibration: Prediction | None = None
 
     @classmethod
     def held_out(cls, refits: Sequence[Refit]) -> "RowPredictions":
@@ -47,6 +52,19 @@ class RowPredictions:
             Prediction.joined([refit.prediction.take(refit.split.test) for refit in refits]),
             tuple(accumulate(len(refit.split.test) for refit in refits[:-1])),
         )
+
+    @classmethod
+    def calibrated_like(
+        cls, model: Refit, refits: Sequence[Refit], metrics: MetricSet
+    ) -> "RowPredictions":
+        """The held-out predictions, whose calibration curve goes with the slope in the table."""
+        parts = [
+            rescaled(
+                metrics.kind, refit.prediction, model.prediction, refit.split.train, by_moments
+            ).take(refit.split.test)
+            for refit in refits
+        ]
+        return replace(cls.held_out(refits), for_calibration=Prediction.joined(parts))
 
     def rocs(self, metrics: MetricSet, sample: Sample) -> list[Curve]:
         """For the last target: the false positive rates and sensitivities of each fit."""
@@ -128,7 +146,8 @@ def _calibration_figure(
     )
     curves, risks = {}, {}
     for name, each in by_name.items():
-        if found := each.with_risks(metrics, sample, target):
+        own = replace(each, prediction=each.for_calibration or each.prediction)
+        if found := own.with_risks(metrics, sample, target):
             rows, at = found
             grid, observed = smooth_curve(at.cases, at.controls, at.risk, (cases, controls))
             # Short of the tails, where a few rows recur many times.

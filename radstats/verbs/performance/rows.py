@@ -15,7 +15,6 @@ from radstats.tables.cells import Cell
 from radstats.tables.statistics import cell_for, label_for
 from radstats.tables.styles import Written
 
-_LEAST_CORRECTED_SLOPE = 0.8
 _FALSE_QUESTIONS = 0.05
 
 _FOR_CLASS = Sentence("key_class", "{label} for {level}")
@@ -68,8 +67,6 @@ def performance_concerns(estimates: pd.DataFrame, *, corrected: bool = False) ->
 
     Only the first measure of discrimination is questioned, and the measures of calibration share
     one chance of a false question between them, by Bonferroni's rule.
-
-    A slope ``corrected`` for optimism measures overfitting, so a low one counts at any precision.
     """
     concerns, states = {}, _FOUND_CORRECTED if corrected else _FOUND
     judged = [(k, m, row) for k, (row,) in by_key(estimates).items() if (m := metric_named(k[0]))]
@@ -83,8 +80,7 @@ def performance_concerns(estimates: pd.DataFrame, *, corrected: bool = False) ->
             concerns[key] = ask(_NEAR_CHANCE(found=found), _ANY_SIGNAL)
         elif metric.faults and ideal is not None:
             reach = (row.lower if row.estimate > ideal else row.upper) - row.estimate
-            overfitted = corrected and ideal == 1 and row.estimate < _LEAST_CORRECTED_SLOPE
-            if abs(row.estimate - ideal) > widening * abs(reach) or overfitted:
+            if abs(row.estimate - ideal) > widening * abs(reach):
                 fault = metric.faults[int(row.estimate > ideal)]
                 concerns[key] = ask(_MISCALIBRATED(found=found, fault=fault), _RECALIBRATE)
     return concerns

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -13,15 +13,16 @@ from radstats.errors import FitError, check_count
 from radstats.inference.binary.auc import roc_figure
 from radstats.inference.binary.results import adjustment_sentence
 from radstats.inference.binary.risk_comparison import ONE_FAMILY
-from radstats.models.procedure import Procedure
+from radstats.models.procedure import Predictor, Procedure
 from radstats.notes import LABELLED, Sentence
 from radstats.outcomes.findings import Findings, TidyRow
 from radstats.outcomes.metric import Key
 from radstats.outcomes.metric_set import MetricSet
 from radstats.outcomes.metrics import AUC
 from radstats.outcomes.prediction import FrozenCutoff, Prediction
-from radstats.resampling.cross_validation import CrossValidated, FoldSpread, Repeat
+from radstats.resampling.cross_validation import Repeated, cross_validated, estimates
 from radstats.resampling.estimand import Estimand
+from radstats.resampling.methods import cross_validation_methods
 from radstats.resampling.plans import FoldPlan, fold_plan
 from radstats.resampling.replay import FOLDS, Refit, Refits, Replay
 from radstats.result import Plot
@@ -42,10 +43,10 @@ _SAME_FOLDS = Sentence(
     "The models were compared on the same folds of {plan}, stratified by outcome and grouped by "
     "patient, with every step repeated in each (seed {seed:d}).",
 )
-_CORRECTED_TEST = Sentence(
-    "folds_corrected_test",
-    "Differences were tested by a t test whose variance allows for the overlap between training "
-    "sets ({@Nadeau and Bengio 2003}).",
+_PAIRED_TEST = Sentence(
+    "folds_paired_test",
+    "Differences between models had intervals of the same kind, paired by patient, and the "
+    "corresponding t tests.",
 )()
 _SOME_FOLDS = Sentence(
     "folds_without_failure", "Only the {n} folds where no model failed were used."
@@ -68,12 +69,16 @@ class Folding:
 
 @dataclass(frozen=True, eq=False)
 class SharedFolds:
-    """One sample and one plan, on which every model is replayed."""
+    """One sample and one plan, on which every model is replayed.
+
+    ``trained`` holds, by name, those that the caller has already fitted to all of the sample.
+    """
 
     sample: Sample
     metrics: MetricSet
     level: float
     folding: Folding
+    trained: Mapping[str, Predictor] = field(default_factory=dict)
 
     @cached_property
     def plan(self) -> FoldPlan:
@@ -88,10 +93,12 @@ class SharedFolds:
     ) -> Findings:
         """Over all rows, within each of the ``groups``, and the primary metric in each centre."""
         refits, notes = self._refits(entries)
-        rows = self._rows(entries, refits, np.ones(len(self.sample), dtype=bool))
+        fits = {name: self._apparent(name, entries[name], refits[name]) for name in entries}
+        rows = self._rows(entries, fits, refits, np.ones(len(self.sample), dtype=bool))
         methods: tuple[str, ...] = (
             _SAME_FOLDS(plan=self.plan.phrase(), seed=self.folding.seed),
-            _CORRECTED_TEST,
+            *cross_validation_methods(self.metrics),
+            _PAIRED_TEST,
             *self.metrics.methods(),
         )
         models = {name: refits[name] for name in entries if isinstance(entries[name], Procedure)}
@@ -100,13 +107,13 @@ class SharedFolds:
         plots: dict[str, Plot] = {}
         for figure, metrics in roc_questions(self.metrics).items():
             plots |= replace(self, metrics=metrics)._roc(figure, refits, rows)
-        plots |= self._risk_plots(models)
+        plots |= self._risk_plots(models, fits)
         for group, mask in groups.items():
             keys = group_keys(group, self.sample.outcome, mask)
-            rows += [row | keys for row in self._rows(entries, refits, mask)]
+            rows += [row | keys for row in self._rows(entries, fits, refits, mask)]
         primary = replace(self, metrics=self.metrics.only([self.metrics.kind.primary]))
         for k, mask in enumerate(centres):
-            rows += [row | {"centre": k} for row in primary._rows(entries, refits, mask)]
+            rows += [row | {"centre": k} for row in primary._rows(entries, fits, refits, mask)]
         held_out = {name: RowPredictions.held_out(each.done) for name, each in models.items()}
         pairs = {name: (each.rows, each.prediction) for name, each in held_out.items()}
         tables = self.metrics.kind.tables(self.sample.outcome, pairs)
@@ -115,26 +122,39 @@ class SharedFolds:
     def _rows(
         self,
         entries: Mapping[str, Procedure | np.ndarray],
+        fits: Mapping[str, Refit],
         refits: Mapping[str, Refits],
         included: np.ndarray,
     ) -> list[TidyRow]:
         estimands = {name: self._scoring(entry, included) for name, entry in entries.items()}
         with one_blas_thread():
             found = {
-                n: CrossValidated.of(estimands[n], refits[n], self.plan.n_folds) for n in entries
+                name: cross_validated(
+                    estimands[name], self.sample.clusters, refits[name], self.plan.n_folds, fit
+                )
+                for name, fit in fits.items()
             }
         rows, yardsticks = [], {}
         for name in entries:
-            estimates = found[name].estimates(self.level)
-            bounded = estimands[name].bounded(estimates, refits[name].done, self.level)
+            own = estimates(found[name], self.level)
+            bounded = estimands[name].bounded(own, refits[name].done, self.level)
             for key, value in bounded.items():
                 if self.metrics[key.statistic].of_model:
                     rows.append(key.row() | {"model": name} | value._asdict())
                 else:
                     yardsticks[key] = key.row() | value._asdict()
         rows += yardsticks.values()
-        rows += self._differences({name: each.repeats for name, each in found.items()})
+        rows += self._differences(found)
         return rows
+
+    def _apparent(self, name: str, entry: Procedure | np.ndarray, refits: Refits) -> Refit:
+        if isinstance(entry, np.ndarray):
+            return refits.done[0]
+        own = self.folding
+        trained = self.trained.get(name) or entry.train(
+            self.sample, seed=own.seed, n_jobs=own.n_jobs
+        )
+        return Replay(entry, self.sample, own.seed, self.metrics.risk_times).apparent(trained)
 
     def _scoring(self, entry: Procedure | np.ndarray, included: np.ndarray) -> Estimand:
         estimand = Estimand(self.metrics, self.sample.outcome, included)
@@ -180,7 +200,7 @@ class SharedFolds:
             Refit(index, split, prediction, (), ()) for index, split in enumerate(self.plan.splits)
         ]
 
-    def _differences(self, values: Mapping[str, Mapping[Key, list[Repeat]]]) -> Iterator[TidyRow]:
+    def _differences(self, values: Mapping[str, Mapping[Key, Repeated]]) -> Iterator[TidyRow]:
         """One family of tests for each statistic, over all pairs and all thresholds."""
         families: dict[Key, list[TidyRow]] = defaultdict(list)
         for key in dict.fromkeys(key for own in values.values() for key in own):
@@ -189,7 +209,7 @@ class SharedFolds:
                 families[key._replace(threshold=None)] += [
                     key.row()
                     | wald.pair_keys(key.statistic, first, second)
-                    | paired_test(having[first], having[second], self.level)
+                    | (having[first] - having[second]).test(self.level)
                     for first, second in combinations(having, 2)
                 ]
         for rows in families.values():
@@ -212,8 +232,13 @@ class SharedFolds:
         caption = Text("ROC curves{}, averaged over the cross-validation folds", horizon)
         return {figure: replace(roc_figure(curves, aucs), caption=caption)}
 
-    def _risk_plots(self, refits: Mapping[str, Refits]) -> dict[str, Plot]:
-        risks = {name: RowPredictions.held_out(each.done) for name, each in refits.items()}
+    def _risk_plots(
+        self, refits: Mapping[str, Refits], fits: Mapping[str, Refit]
+    ) -> dict[str, Plot]:
+        risks = {
+            name: RowPredictions.calibrated_like(fits[name], each.done, self.metrics)
+            for name, each in refits.items()
+        }
         whose = " of the pooled risks from the cross-validation folds"
         return risk_plots(self.metrics, self.sample, risks, whose)
 
@@ -221,17 +246,3 @@ class SharedFolds:
 def unchosen_cutoffs(procedure: Procedure) -> tuple[FrozenCutoff, ...]:
     """The labels and times of a procedure's cutoffs, whose values differ from fold to fold."""
     return tuple(FrozenCutoff(each.label, np.nan, each.time) for each in procedure.cutoffs)
-
-
-def paired_test(first: Sequence[Repeat], second: Sequence[Repeat], level: float) -> TidyRow:
-    """The corrected t test of Nadeau and Bengio (2003), on the folds' differences."""
-    differences = [
-        Repeat(a.estimate - b.estimate, a.folds - b.folds)
-        for a, b in zip(first, second, strict=True)
-    ]
-    spread = FoldSpread.of(differences)
-    if np.isnan(spread.variance):
-        return {"estimate": spread.estimate, "p_value": np.nan}
-    k = spread.n_folds
-    se = np.sqrt(spread.variance * (1 / k + 1 / (k - 1)))
-    return wald.wald_test(spread.estimate, se, level, k - 1) | {"mc_error": spread.mc_error}

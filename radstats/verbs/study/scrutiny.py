@@ -23,7 +23,7 @@ def development(
     """The models on shared folds of ``rows``, with each fit's discrimination within centres."""
     centres = Centres.of(fits.values(), rows, sample)
     masks = centres.masks if centres else []
-    comparison = entries.on_shared_folds(folding, masks)
+    comparison = entries.on_shared_folds(folding, masks, fits)
     every = comparison.estimates.reindex(columns=comparison.estimates.columns.union(["centre"]))
     found: dict[str, Breakdown] = {}
     for name, fit in fits.items():

@@ -6,15 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from radstats.models.fit import Fit
 from radstats.outcomes.findings import TidyRow
 from radstats.outcomes.metric import Key
 from radstats.resampling.bootstrap import harrell, plus_632
-from radstats.resampling.cross_validation import CrossValidated
+from radstats.resampling.cross_validation import cross_validated, estimates
 from radstats.resampling.estimand import Corrected, Estimand
 from radstats.resampling.plans import FoldPlan
-from radstats.resampling.replay import BOOTSTRAPS, FOLDS, Refit, Refits, Replay
-from radstats.stats.splits import Split
+from radstats.resampling.replay import BOOTSTRAPS, FOLDS, Refit, Refits
 from radstats.verbs.performance.within_strata import Strata, WithinStrata, with_within
 
 
@@ -23,6 +21,7 @@ class Runs:
     """The apparent fit, and the refits of whichever kinds of resample were asked for."""
 
     apparent: Refit
+    clusters: np.ndarray
     level: float
     plan: FoldPlan | None = None
     folds: Refits | None = None
@@ -69,22 +68,10 @@ class Runs:
         if method == "cv":
             assert self.folds is not None
             assert self.plan is not None
-            return CrossValidated.of(estimand, self.folds, self.plan.n_folds).estimates(self.level)
+            found = cross_validated(
+                estimand, self.clusters, self.folds, self.plan.n_folds, self.apparent
+            )
+            return estimates(found, self.level)
         assert self.bootstraps is not None
         correct = harrell if method == "harrell" else plus_632
         return correct(estimand, self.bootstraps.done, self.apparent, self.level)
-
-
-def apparent_refit(fit: Fit, replay: Replay) -> Refit:
-    """The model itself, in the form of a refit that held nothing out."""
-    sample, times, seed = replay.sample, replay.times, replay.seed
-    without = {
-        name: replay.procedure.refit(fit._predictor, sample, seed=seed, without=name).predict(
-            sample, times
-        )
-        for name in replay.drop
-    }
-    split = Split(np.arange(len(sample)), np.arange(0))
-    return Refit(
-        0, split, fit._predictor.predict(sample, times), fit._predictor.selected, (), without
-    )

@@ -15,6 +15,7 @@ from radstats.notes import ModelMethods, Sentence, ask
 from radstats.outcomes.metric import Key, Target
 from radstats.outcomes.metric_set import MetricSet
 from radstats.outcomes.metrics import AUC
+from radstats.resampling.methods import cross_validation_methods
 from radstats.result import Estimate, Plot, Result
 from radstats.tables.cells import Cell, Count, Name, Number, Percent, Text
 from radstats.tables.statistics import cell_for
@@ -47,8 +48,7 @@ _CORRECTED_BY = Sentence(
 )
 _BY_FOLDS = Sentence(
     "validation_by_folds",
-    "{plan}, stratified by outcome, with ranking statistics computed within folds and intervals "
-    "widened by how much the model changed between them",
+    "{plan}, stratified by outcome",
 )
 _BY_OPTIMISM = Sentence(
     "validation_by_optimism", "the optimism bootstrap with {n} resamples ({@Harrell et al. 1996})"
@@ -157,6 +157,27 @@ class Validation(Result):
             keys = {"method": self.method_names[0], **keys}
         return super().get(statistic, **keys)
 
+    def predictions(self) -> pd.DataFrame:
+        """Each row's predictions by the refits that did not see its patient, averaged.
+
+        Returns
+        -------
+        DataFrame
+            On the data's index: the ``risk`` or, for survival, the ``score`` and a column such as
+            ``risk_24`` for each horizon; for classes, one for each. A row that was left out, or
+            never held out, is missing. A mean is less extreme than one model's risks, so take
+            performance from this result and not from these.
+        """
+        held_out, metrics = self.held_out_predictions, self.metrics
+        columns = {"score": held_out.prediction.score} if metrics.kind.has_horizons else {}
+        for target in metrics.targets:
+            own = target.level if target.time is None else f"{target.time:g}"
+            name = "risk" if own is None else f"risk_{own}"
+            columns[name] = metrics.kind.predicted(held_out.prediction, target)[1]
+        positions = np.flatnonzero(self.rows_used)[held_out.rows]
+        means = pd.DataFrame(columns).groupby(positions).mean()
+        return means.reindex(range(len(self.rows_used))).set_axis(self.rows_used.index)
+
     def concerns(self) -> list[str]:
         concerns = [
             *self.breakdown.concerns,
@@ -184,6 +205,7 @@ class Validation(Result):
         sentences = [
             _CORRECTED_BY(ways=[ways[name] for name in self.method_names]),
             (_REPEATED_BY_PATIENT if self.fit._layout.cluster else _REPEATED)(seed=self.seed),
+            *(cross_validation_methods(self.metrics) if self.fold_plan else ()),
             *self.metrics.kind.resampling_methods(self.metrics.times),
             *self.metrics.methods(),
         ]

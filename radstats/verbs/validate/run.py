@@ -26,7 +26,7 @@ from radstats.verbs.performance.held_out_curves import RowPredictions
 from radstats.verbs.performance.scrutiny import scrutinise_resampled
 from radstats.verbs.performance.subgroups import subgroups
 from radstats.verbs.validate.leave_out import LeaveOut, leave_each_out
-from radstats.verbs.validate.refits import Runs, apparent_refit
+from radstats.verbs.validate.refits import Runs
 from radstats.verbs.validate.result import Validation
 from radstats.verbs.validate.stability import Instability, selection_rows
 
@@ -166,7 +166,7 @@ def validate(
     dropped = procedure.variables(fit._predictor) if drop_each else ()
 
     replay = Replay(procedure, sample, seed, metrics.risk_times, everywhere=True, drop=dropped)
-    runs = Runs(apparent_refit(fit, replay), level)
+    runs = Runs(replay.apparent(fit._predictor), sample.clusters, level)
     if "cv" in methods:
         plan = fold_plan(sample, n_folds, n_resamples, seed, metrics.times)
         folds = replace(replay, n_reseeded=plan.n_folds).over(
@@ -229,7 +229,7 @@ def validate(
         level=level,
         seed=seed,
         apparent_predictions=RowPredictions(runs.apparent.split.train, runs.apparent.prediction),
-        held_out_predictions=RowPredictions.held_out(held_out.done),
+        held_out_predictions=RowPredictions.calibrated_like(runs.apparent, held_out.done, metrics),
         instability=instability,
         breakdown=breakdown,
     )

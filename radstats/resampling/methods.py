@@ -1,0 +1,35 @@
+"""What Methods says of the estimates and intervals of cross-validation."""
+
+from radstats.notes import Note, Sentence
+from radstats.outcomes.metric_set import MetricSet
+
+_WITHIN_FOLDS = Sentence(
+    "folds_ranked_within",
+    "Discrimination was averaged over the folds, less the error that the same folds made for a "
+    "fixed score (a control variate).",
+)
+_RESCALED = Sentence(
+    "folds_rescaled",
+    "Calibration was assessed on the pooled held-out risks, after we had rescaled each refit's "
+    "linear predictor to the mean and standard deviation of the final model's.",
+)
+_AT_CUTOFFS = Sentence(
+    "folds_at_cutoffs",
+    "Held-out patients were classified at each refit's own cutoffs, with the correction of "
+    "{@Burman 1989:t} for the position of the final ones.",
+)
+_INTERVALS = Sentence(
+    "folds_intervals",
+    "Confidence intervals came from each patient's influence on the held-out estimates "
+    "({@LeDell et al. 2015}), widened by a rule of our own as far as that influence changed "
+    "between repeats, and at most by the correction of {@Nadeau and Bengio 2003:t}.",
+)
+
+
+def cross_validation_methods(metrics: MetricSet) -> list[Note]:
+    sentences = [_WITHIN_FOLDS()]
+    if any(m.of_calibration and (metrics.targets or not m.per_target) for m in metrics.metrics):
+        sentences.append(_RESCALED())
+    if metrics.cutoffs:
+        sentences.append(_AT_CUTOFFS())
+    return [*sentences, _INTERVALS()]

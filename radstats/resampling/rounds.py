@@ -1,0 +1,230 @@
+"""Rounds of cross-validation: each gives a value of every metric, and each patient's part in it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from radstats.outcomes.metric import Key, Metric, Values
+from radstats.outcomes.metric_set import MetricSet
+from radstats.outcomes.prediction import Prediction
+from radstats.resampling.estimand import Estimand, by_statistic, known_mean
+from radstats.resampling.one_scale import Map, by_moments, by_quantiles, rescaled
+from radstats.resampling.replay import Refit
+from radstats.stats.splits import Split, patient_codes
+
+# For a metric that declares no influence, more patients than this are left out in groups.
+_JACKKNIFE_GROUPS = 100
+_STAND_IN_ROUNDS = 9
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """The refits that between them held each patient out once, beside the model itself.
+
+    ``finest`` is the fit that tells the most rows apart, as an empty model has no scale to lend.
+    """
+
+    estimand: Estimand
+    clusters: np.ndarray
+    splits: list[Split]
+    predictions: list[Prediction]
+    model: Prediction
+    finest: Prediction
+
+    @classmethod
+    def every(
+        cls,
+        estimand: Estimand,
+        clusters: np.ndarray,
+        refits: Sequence[Refit],
+        n_folds: int,
+        apparent: Refit,
+    ) -> list["Round"]:
+        model, by_round = estimand.prediction(apparent), defaultdict(list)
+        for refit in refits:
+            by_round[refit.index // n_folds].append(refit)
+        fits = [model, *map(estimand.prediction, refits)]
+        finest = max(fits, key=lambda fit: len(np.unique(fit.score)))
+        return [
+            cls(
+                replace(estimand, without=None),
+                clusters,
+                [refit.split for refit in folds],
+                [estimand.prediction(refit) for refit in folds],
+                model,
+                finest,
+            )
+            for folds in by_round.values()
+        ]
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """All rows, unless a refit failed."""
+        return np.sort(np.concatenate([split.test for split in self.splits]))
+
+    @cached_property
+    def held_out(self) -> Prediction:
+        return self._pooled(self.predictions)
+
+    @cached_property
+    def calibrated(self) -> Prediction:
+        """The held-out risks, spread as the model spreads its own."""
+        pooled = self._pooled(self._rescaled(self.model, by_moments))
+        return replace(pooled, informative=pooled.informative & self.model.informative)
+
+    @cached_property
+    def ranked(self) -> Prediction:
+        """The held-out scores in one order, with the model's own cutoffs."""
+        kind, everyone = self.estimand.metrics.kind, np.arange(len(self.clusters))
+        model = rescaled(kind, self.model, self.finest, everyone, by_quantiles)
+        pooled = self._pooled(self._in_one_order)
+        return replace(pooled, positive=pooled.score[:, None] >= _cutoffs(model))
+
+    def values(self, stand_in: Prediction | None) -> Values:
+        """``stand_in`` is a score like the held-out ones that owes nothing to these folds."""
+        ranking, calibration, at_cutoffs, others = _families(self.estimand.metrics)
+        return (
+            self._within_folds(ranking, stand_in)
+            | self._values(self.calibrated, self.rows, calibration)
+            | self._at_cutoffs(at_cutoffs)
+            | self._values(self.held_out, self.rows, others)
+        )
+
+    def deviations(self, *, jackknife: bool) -> dict[Key, np.ndarray]:
+        """Each patient's part in the error of each value: the variance is their sum of squares."""
+        found: dict[Key, np.ndarray] = {}
+        pooled = self.ranked, self.calibrated, self.ranked, self.held_out
+        is_whole = len(self.estimand.ranked_together()) == 1
+        for metrics, prediction in zip(_families(self.estimand.metrics), pooled, strict=True):
+            wanted = metrics.with_intervals().metrics
+            linear = [metric for metric in wanted if metric.linearised and is_whole]
+            found |= self._influences(metrics.only(linear), prediction)
+            if jackknife and len(linear) < len(wanted):
+                rest = metrics.only(metric for metric in wanted if metric not in linear)
+                found |= self._jackknife(rest, prediction)
+        return found
+
+    def _within_folds(self, metrics: MetricSet, stand_in: Prediction | None) -> Values:
+        """Only the scores of one fit are ranked against each other.
+
+        The pairs within folds are no fair sample of all pairs: those of one patient are too many,
+        and those of one stratum too few. A fixed score measures that error, which is taken off.
+        """
+        tests = [split.test for split in self.splits]
+
+        def mean(scores: Prediction) -> Values:
+            each = by_statistic(self._values(scores, rows, metrics) for rows in tests)
+            return {key: known_mean(values) for key, values in each.items()}
+
+        found = mean(self.held_out)
+        if stand_in is None:
+            return found
+        within, whole = mean(stand_in), self._values(stand_in, self.rows, metrics)
+        return {key: found[key] + np.nan_to_num(whole[key] - within[key]) for key in found}
+
+    def _at_cutoffs(self, metrics: MetricSet) -> Values:
+        """Each refit's own cutoffs, and Burman's (1989) correction for where the model's lie."""
+        nested = self._values(self.held_out, self.rows, metrics)
+        if not nested:
+            return {}
+        rows = self.estimand.rows(self.rows)
+        stacked = np.tile(rows, len(self.splits))
+        cutoffs = np.repeat([_cutoffs(each) for each in self._in_one_order], len(rows), axis=0)
+        scores = self.ranked.take(stacked)
+        scores = replace(scores, positive=scores.score[:, None] >= cutoffs)
+        usual = metrics.values(self.estimand.outcome.take(stacked), scores)
+        own = self._values(self.ranked, rows, metrics)
+        for key, value in nested.items():
+            if metrics[key.statistic].interval != "log":
+                nested[key] = value + np.nan_to_num(own[key] - usual[key])
+            elif own[key] > 0 and usual[key] > 0:
+                nested[key] = value * own[key] / usual[key]
+        return nested
+
+    def _influences(self, metrics: MetricSet, prediction: Prediction) -> dict[Key, np.ndarray]:
+        rows = self.estimand.rows(self.rows)
+        if not (metrics.metrics and len(rows)):
+            return {}
+        patients, n = self._patients
+        found = metrics.influences(self.estimand.outcome.take(rows), prediction.take(rows))
+        # As in a jackknife: a patient with many rows draws the estimate to itself, and so hides.
+        others = 1 - np.bincount(patients[rows], minlength=n) / len(rows)
+        factor = np.sqrt(1 - 1 / n) / np.where(others > 0, others, np.nan)
+        return {key: factor * np.bincount(patients[rows], each, n) for key, each in found.items()}
+
+    def _jackknife(self, metrics: MetricSet, prediction: Prediction) -> dict[Key, np.ndarray]:
+        patients, n = self._patients
+        groups, n = patients[self.rows] % _JACKKNIFE_GROUPS, min(n, _JACKKNIFE_GROUPS)
+        left_out = by_statistic(
+            self._values(prediction, self.rows[groups != k], metrics) for k in range(n)
+        )
+        return {
+            key: (known_mean(values) - values) * np.sqrt(1 - 1 / n)
+            for key, values in left_out.items()
+        }
+
+    @cached_property
+    def _patients(self) -> tuple[np.ndarray, int]:
+        """The patients of the included rows, numbered from 0, and how many they are."""
+        codes = np.zeros(len(self.clusters), dtype=int)
+        codes[self.estimand.included], n = patient_codes(self.clusters[self.estimand.included])
+        return codes, n
+
+    @cached_property
+    def _in_one_order(self) -> list[Prediction]:
+        return self._rescaled(self.finest, by_quantiles)
+
+    def _rescaled(self, model: Prediction, how: Map) -> list[Prediction]:
+        return [
+            rescaled(self.estimand.metrics.kind, own, model, split.train, how)
+            for own, split in zip(self.predictions, self.splits, strict=True)
+        ]
+
+    def _pooled(self, predictions: Sequence[Prediction]) -> Prediction:
+        """Each row's prediction by the refit that held it out; outside ``rows``, a placeholder."""
+        tests = [split.test for split in self.splits]
+        position = np.zeros(len(self.clusters), dtype=int)
+        position[np.concatenate(tests)] = np.arange(len(self.rows))
+        parts = [each.take(rows) for each, rows in zip(predictions, tests, strict=True)]
+        return Prediction.joined(parts).take(position)
+
+    def _values(self, prediction: Prediction, rows: np.ndarray, metrics: MetricSet) -> Values:
+        if not metrics.metrics:
+            return {}
+        return self.estimand.values(Refit(0, self.splits[0], prediction, (), ()), rows, metrics)
+
+
+def stand_ins(rounds: Sequence[Round]) -> list[Prediction | None]:
+    """For each round, every row's median held-out score in some of the others."""
+    found: list[Prediction | None] = []
+    for k in range(len(rounds)):
+        others = [each.ranked for each in (*rounds[k + 1 :], *rounds[:k])[:_STAND_IN_ROUNDS]]
+        if not others:
+            return [None]
+        score = np.median([each.score for each in others], axis=0)
+        risk = np.median([each.risk for each in others], axis=0)
+        found.append(replace(others[0], score=score, risk=risk))
+    return found
+
+
+def _families(metrics: MetricSet) -> list[MetricSet]:
+    """The metrics that rank, that judge calibration, that are at cutoffs, and the others."""
+    families: list[list[Metric]] = [[], [], [], []]
+    for metric in metrics.metrics:
+        if metric.per_fold:
+            families[0].append(metric)
+        elif metric.needs == "cutoff":
+            families[2].append(metric)
+        elif metric.of_calibration:
+            families[1].append(metric)
+        else:
+            families[3].append(metric)
+    return [metrics.only(family) for family in families]
+
+
+def _cutoffs(prediction: Prediction) -> np.ndarray:
+    """The lowest score that is positive, for each cutoff."""
+    return np.array([prediction.score[rows].min(initial=np.inf) for rows in prediction.positive.T])
