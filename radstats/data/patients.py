@@ -112,7 +112,8 @@ def copy_codes(x: np.ndarray) -> np.ndarray | None:
     """One code for each set of identical rows, as oversampling leaves them; None without any."""
     if x.shape[1] < _TELLING_COLUMNS:
         return None
-    codes = pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(x), index=False))[0]
+    rows = np.ascontiguousarray(x).view(f"V{x.shape[1] * x.itemsize}")[:, 0]
+    codes = pd.factorize(rows.astype(object))[0]
     distinct = x[np.unique(codes, return_index=True)[1]]
     if len(distinct) == len(x):
         return None

@@ -5,12 +5,12 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from importlib import metadata
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from radstats.errors import OptionError, check_choice, did_you_mean, import_extra, listed
+from radstats.runtime.version import version
 
 TEXTURE_FAMILIES = ("glcm", "glrlm", "glszm", "gldm", "ngtdm")
 SURFACE_SMOOTHING_MM = 2.0
@@ -81,7 +81,7 @@ def installed_versions() -> dict[str, str]:
     return {
         "pyradiomics": import_extra("radiomics", "imaging").__version__.removeprefix("v"),
         "SimpleITK": import_extra("SimpleITK", "imaging").__version__,
-        "radstats": metadata.version("radiomics-stats"),
+        "radstats": version(),
     }
 
 

@@ -11,6 +11,7 @@ from radstats.report.model_names import ModelNames
 from radstats.report.placed import Placed, numbered
 from radstats.report.references import REFERENCES
 from radstats.result import FINGERPRINT, SIMULATED_NOTE, fingerprints_in, methods_of
+from radstats.runtime.version import version
 from radstats.tables.document import Block, Bullets, Exhibit, Heading, Numbered, Paragraph, Picture
 from radstats.tables.wording import Wording
 
@@ -58,10 +59,7 @@ def simulated_statement(placed: Sequence[Placed], blocks: Sequence[Block]) -> li
 
 
 def software() -> str:
-    return (
-        f"Analyses used radstats {metadata.version('radiomics-stats')} on Python "
-        f"{platform.python_version()}."
-    )
+    return f"Analyses used radstats {version()} on Python {platform.python_version()}."
 
 
 def provenance(placed: Sequence[Placed], wording: Wording) -> list[Block]:

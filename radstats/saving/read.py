@@ -2,11 +2,12 @@
 
 import json
 import os
-from importlib.metadata import version
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from radstats.errors import DataError, MissingExtraError
+from radstats.runtime.version import version
 from radstats.saving.codec import decode, params_of
 from radstats.saving.contents import check_formulas
 from radstats.saving.envelope import FORMAT, KIND, is_whole
@@ -80,7 +81,7 @@ def rebuilt(document: Json, name: str) -> Any:
 
 def _cause(error: Exception, document: Json, provenance: Json) -> str:
     reason = f"{error} is unknown or absent" if isinstance(error, KeyError) else str(error)
-    theirs, ours = provenance.get("scikit_learn"), version("scikit-learn")
+    theirs, ours = provenance.get("scikit_learn"), metadata.version("scikit-learn")
     if isinstance(error, EstimatorError) and theirs and _minor(theirs) != _minor(ours):
         return (
             f"it holds an object of scikit-learn {theirs}, which scikit-learn {ours} cannot "
@@ -89,7 +90,7 @@ def _cause(error: Exception, document: Json, provenance: Json) -> str:
         )
     return (
         f"{reason.rstrip('.')}. It was written by radstats {document.get('radstats')}, and this is "
-        f"{version('radiomics-stats')}. Upgrade if it is newer; otherwise, save the fit again."
+        f"{version()}. Upgrade if it is newer; otherwise, save the fit again."
     )
 
 

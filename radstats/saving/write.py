@@ -4,7 +4,7 @@ import json
 import os
 import warnings
 from dataclasses import replace
-from importlib.metadata import version
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ import pandas as pd
 from radstats.errors import OptionError, RadstatsWarning
 from radstats.notes import Note
 from radstats.runtime.files import replacing
+from radstats.runtime.version import version
 from radstats.saving.codec import encode
 from radstats.saving.contents import holds_event_times, parts_within, patient_level_values
 from radstats.saving.envelope import FORMAT, KIND, sealed
@@ -51,13 +52,15 @@ def document_of(fit: Any) -> Json:
     return {
         "kind": KIND,
         "format": FORMAT,
-        "radstats": version("radiomics-stats"),
+        "radstats": version(),
         "spec": fit._spec if fit._training is None else spec_of(fit._training.model),
         "inputs": encode(fit._layout),
         "outcome": encode(fit._layout.response),
         "predictor": encode(fit._predictor),
         "summary": encode(replace(fit, estimates=_with_notes(fit))),
-        "provenance": written("provenance", scikit_learn=version("scikit-learn"), **provenance),
+        "provenance": written(
+            "provenance", scikit_learn=metadata.version("scikit-learn"), **provenance
+        ),
     }
 
 
