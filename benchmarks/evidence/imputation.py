@@ -102,7 +102,7 @@ def _validated(population: Population, rng: np.random.Generator) -> Findings:
     validation = rs.validate(model, data, n_resamples=10, n_jobs=1)
     scores = validation.fit.predict(new)
     if population.survival:
-        name, label, truth = "c_index", "C index", rs.c_index(new.time, new.status, scores)
+        name, label, truth = "c_index", "C index", rs.concordance(new.time, new.status, scores)
     else:
         name, label, truth = "auc", "AUC", rs.auc(new.y, scores)
     found = validation[name]

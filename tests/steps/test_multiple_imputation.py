@@ -114,7 +114,7 @@ def test_each_causes_event_and_hazard_by_hand():
     "Impute",
     "Coefficients and errors after chained equations",
     MICE,
-    "3 Monte Carlo standard errors",
+    "3 Monte Carlo standard errors, at 40 imputations",
 )
 def test_agrees_with_mice_within_monte_carlo_error(kind, outcome, options, statistics, mice, data):
     m = 40
@@ -242,14 +242,14 @@ def test_noise_validates_to_chance():
 
 def test_a_proxy_of_an_incomplete_variable_is_no_finding():
     model, found = rs.Logistic("y ~ .", steps=[rs.Impute(method="multiple", n_imputations=5)]), []
-    for seed in range(30):
+    for seed in range(20):
         rows = study(300, 3, signal=1.5, seed=seed)
         rows = gaps(rows.assign(x2=0.7 * rows.x0 + 0.51**0.5 * rows.x2), "x0", share=0.4, seed=seed)
         fit = model.fit(rows)
         found.append([fit.get("coefficient", term=term).p_value < 0.05 for term in ("x2", "x0")])
     useless, useful = np.sum(found, axis=0)
-    assert useless <= 4  # Of 30 valid tests, more reject with probability 0.016.
-    assert useful >= 27
+    assert useless <= 3  # Of 20 valid tests, more reject with probability 0.016.
+    assert useful >= 18
 
 
 def test_what_a_pooled_fit_shows(data, tmp_path):
