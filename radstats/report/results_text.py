@@ -198,11 +198,13 @@ def _of_study(study: Study) -> Iterator[_Paragraph]:
         setting = (_CROSS_VALIDATED if cohort == DEVELOPMENT else _IN_COHORT)(
             cohort=the_cohort(cohort)
         )
-        shown = ["performance", CURVES]
+        shown = ["performance", *(n for n in study._main_exhibits() if n.startswith(CURVES))]
         paragraph = _of_several(rows, setting, development.names, level, shown, ["differences"])
         own = rows[rows["model"] == name]
         if clauses := [measured(own, key, level) for key in calibration(own)]:
-            paragraph.append(Statement(_THERE(model=model, clauses=clauses), ["performance", "measures"]))
+            paragraph.append(
+                Statement(_THERE(model=model, clauses=clauses), ["performance", "measures"])
+            )
         if groups := study.risk_groups.get(cohort):
             shown = [f"{kind}: {cohort}" for kind in (*groups._tables(), *groups._plots())]
             paragraph += [Statement(each, shown) for each in separated(groups, model)]

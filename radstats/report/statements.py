@@ -17,7 +17,7 @@ from radstats.verbs.performance.rows import by_key, label_of
 _VALUE = Sentence("results_value", "{estimate} ({percent:g}% CI {limits})")
 _FOR_MODEL = Sentence("results_for_model", "{value} for {model}")
 _WAS = Sentence("results_was", "the {label} was {values:and}")
-_WAS_LOWER = Sentence("results_was_lower", "the {label:lower} was {values:and}")
+_LOWER = Sentence("results_lower", "{label:lower}")
 _GAP = Sentence("results_gap", "difference {estimate}, {percent:g}% CI {limits}; {test}")
 _UNTESTED_GAP = Sentence("results_untested_gap", "difference {estimate}")
 _WITH_GAP = Sentence("results_with_gap", "{model} ({gap})")
@@ -82,9 +82,7 @@ def measured(rows: pd.DataFrame, key: Key, level: float, names: Sequence[str] = 
         values = [
             _FOR_MODEL(value=_value(row, level), model=the_models(row.model)) for row in found
         ]
-    label = label_of(key)
-    is_word = label.split()[0].istitle() and label.split()[0] not in ("C", "Cox", "Brier")
-    return (_WAS_LOWER if is_word else _WAS)(label=label, values=values)
+    return _WAS(label=_label(key), values=values)
 
 
 def differences(rows: pd.DataFrame, key: Key, level: float) -> Iterator[Note]:
@@ -97,17 +95,24 @@ def differences(rows: pd.DataFrame, key: Key, level: float) -> Iterator[Note]:
             direction = "higher" if row.lower > 0 else "lower"
             second = the_models(row.second)
             yield DIFFERENT(
-                label=label_of(key), direction=direction, first=first, second=second, gap=gap
+                label=_label(key), direction=direction, first=first, second=second, gap=gap
             )
         else:
             undecided.setdefault(row.second, []).append(_WITH_GAP(model=first, gap=gap))
     for name, firsts in undecided.items():
-        yield _NOT_SHOWN(label=label_of(key), second=the_models(name), firsts=firsts)
+        yield _NOT_SHOWN(label=_label(key), second=the_models(name), firsts=firsts)
 
 
 def global_test(row: Any, model: Note, level: float, *, has_terms: bool) -> Note:
     sentence = _INFORMATIVE if _p_value(row) < 1 - level else _UNINFORMATIVE
     return sentence(model=model, beyond=_BEYOND if has_terms else "", test=_test(row))
+
+
+def _label(key: Key) -> str:
+    """Within a sentence, only a name or an abbreviation keeps its capital."""
+    label = label_of(key)
+    first = label.split()[0]
+    return _LOWER(label=label) if first.istitle() and first not in ("C", "Cox", "Brier") else label
 
 
 def _p_value(row: Any) -> float:

@@ -1,6 +1,8 @@
 import re
 import zipfile
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import radstats as rs
@@ -32,12 +34,14 @@ def main(study):
 def test_a_studys_main_text_is_what_a_journal_prints(main):
     tables = [block for block in main if isinstance(block, Exhibit)]
     figures = [block for block in main if isinstance(block, Picture)]
-    assert 3 <= len(tables) <= 5
-    assert 3 <= len(figures) <= 6
+    assert (len(tables), len(figures)) == (4, 5)
     assert max(len(table.grid.lines) for table in tables) < 30
     assert figures[0].caption.startswith("Flow of patients")
     assert any("Combined" in each.caption and "Nomogram" in each.caption for each in figures)
     assert any("death by 12 months. (A, D)" in each.caption for each in figures)
+    assert "Univariable and multivariable" in tables[1].grid.caption
+    assert "death by cross-validated risk group" in figures[3].caption
+    assert "in the Lyon cohort. Time to death by risk group" in figures[4].caption
     headings = [block.text for block in main if isinstance(block, Heading) and block.level == 1]
     assert headings == ["Statistical Methods", "Results", "References"]
 
@@ -60,6 +64,25 @@ def test_a_model_has_one_colour_in_every_panel(study):
         colours = {line.get_label()[:8]: line.get_color() for line in axes.lines}
         assert [colours[name] for name in study.fits] == list(COLOURS[:3])
         assert not axes.collections
+
+
+def test_risk_groups_are_those_of_a_model_with_a_median_cutoff(study):
+    model = replace(study.fits["Combined"].model, cutoffs=rs.Median())
+    dev, new = (data.assign(months=12 * data.t) for data in (DEV, EXTERNAL["B"]))
+    fit = model.fit(dev)
+    for name, data in {"Development": dev, "Lyon": new}.items():
+        expected = rs.risk_groups(fit, data, times=12, n_jobs=1)
+        assert study.risk_groups[name].tidy().equals(expected.tidy())
+    assert study.risk_groups["Development"].n_folds
+    assert not study.fits["Combined"].cutoffs
+
+
+def test_each_of_a_few_classes_has_its_curves_in_the_main_text():
+    data = DEV.assign(grade=np.digitize(DEV.age, [0, 1]))
+    found = rs.study({"Age": rs.Multinomial("grade ~ age")}, data, **QUICK)
+    main = [each for each in rs.Report(found)._entries[0].shown if each.part == "main"]
+    captions = [each.piece.caption for each in main if each.name.startswith("curves")]
+    assert [re.search(r"predicting (\d)\. \(A\) Rec", each)[1] for each in captions] == list("012")
 
 
 def test_each_part_is_saved_alone_with_the_same_numbers(tmp_path):

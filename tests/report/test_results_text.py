@@ -78,3 +78,27 @@ def test_each_verb_quotes_its_own_estimate_and_says_how_it_was_made():
     added = " ".join(clauses(rs.added_value(model, data, **QUICK)))
     assert "A global test" in added
     assert "With features model" not in added
+
+
+def test_only_the_terms_whose_intervals_exclude_one_are_called_associated():
+    data = study(200, 1, signal=2).assign(noise=np.random.default_rng(7).normal(size=200))
+    found = rs.associations(rs.Logistic("y ~ x0 + noise"), data)
+    signal, noise = (
+        found.get("odds_ratio", term=t, model="Multivariable") for t in ("x0", "noise")
+    )
+    assert noise.lower < 1 < noise.upper
+    assert clauses(found) == [
+        f"In multivariable analysis, the outcome was associated with x0 (odds ratio "
+        f"{signal.estimate:.2f}, 95% CI {signal.lower:.2f}–{signal.upper:.2f})"
+    ]
+    assert "no association" in clauses(rs.associations(rs.Logistic("y ~ noise"), data))[0]
+
+
+def test_risk_groups_are_said_to_differ_only_by_a_valid_test():
+    rng = np.random.default_rng(3)
+    data = pd.DataFrame({"real": [0, 1] * 60, "noise": rng.integers(2, size=120), "died": 1})
+    data["months"] = rng.exponential(np.exp(-1.5 * data.real))
+    real, noise = (rs.risk_groups(f"Surv(months, died) ~ {x}", data) for x in ("real", "noise"))
+    assert "differed between" in clauses(real)[0]
+    assert clauses(noise)[0].startswith("No difference")
+    assert clauses(rs.risk_groups("Surv(months, died) ~ real", data, apparent=True)) == []

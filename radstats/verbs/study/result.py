@@ -38,8 +38,9 @@ FURTHER = "Validation in further patients"
 # The study's own tables hold these for every model and cohort.
 _SUMMARISED = ("performance", "classification", "net_benefit", "confusion")
 _SUMMARY = ("performance", "differences", "added_value")
-# Figures of risk groups in a main text.
+# A main text has figures for no more cohorts' risk groups, and no more classes, than these.
 _MOST_GROUPED = 2
+_MOST_CLASSES = 4
 
 _TESTED = Sentence("study_tested", "The models were then frozen, and tested in {cohorts:and}.")
 _COHORT = Sentence("study_cohort", "{cohort} ({size})")
@@ -133,7 +134,10 @@ class Study(Result):
         if len(cohorts) < _MOST_GROUPED and DEVELOPMENT in self.risk_groups:
             cohorts.insert(0, DEVELOPMENT)
         curves = [f"{next(iter(self.risk_groups[name]._plots()))}: {name}" for name in cohorts]
-        return ["flow", *model, "performance", CURVES, *curves]
+        # The figure of the last class has the plain name.
+        classes = [each.level for each in targets_in(self.estimates)[:-1] if each.level]
+        others = [f"{CURVES}_{name}" for name in classes if len(classes) < _MOST_CLASSES]
+        return ["flow", *model, "performance", *others, CURVES, *curves]
 
     def _of_principal(self) -> Iterator[tuple[str, Note, Result]]:
         """Its results, each with the end of its exhibits' names, and whose they are."""
