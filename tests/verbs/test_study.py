@@ -87,7 +87,8 @@ def test_each_model_is_fitted_once_and_once_a_fold(monkeypatch):
     sizes, learn = [], Chain.learn
     monkeypatch.setattr(Chain, "learn", lambda c, s, **k: sizes.append(len(s)) or learn(c, s, **k))
     rs.study(models(), DEV, external=EXTERNAL, **QUICK)
-    assert (sizes.count(120), len(sizes)) == (3, 3 + 3 * 4)
+    # The fourth is of age alone, for its univariable ratio.
+    assert (sizes.count(120), len(sizes)) == (4, 4 + 3 * 4)
 
 
 def test_all_models_learn_from_the_same_rows():

@@ -19,7 +19,7 @@ from radstats.verbs.study.cohort import the_cohort
 
 _AT_MEDIAN = Sentence(
     "study_groups_at_median",
-    "The score of {model} was divided into two risk groups at its median in the development cohort.",
+    "The score of {model} was cut into two risk groups at its median in the development cohort.",
 )
 _AT_CUTOFFS = Sentence("study_groups_at_cutoffs", "The cutoffs of {model} defined risk groups.")
 _IN_COHORT = Sentence("study_groups_in_cohort", "In {cohort}, {sentence:lower}")
