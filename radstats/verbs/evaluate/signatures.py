@@ -19,14 +19,11 @@ from radstats.notes import Sentence
 from radstats.outcomes.findings import TidyRow
 from radstats.outcomes.kinds import kind_of
 from radstats.result import Plot
-from radstats.stats.clusters import has_repeats
-from radstats.stats.regression.coefficients import INTERCEPT, Coefficients, Regression
+from radstats.stats.regression.coefficients import INTERCEPT
 from radstats.stats.regression.term_tests import few_clusters_notes
 from radstats.tables.cells import PValue, Text
 from radstats.tables.statistics import cell_for, label_for
 from radstats.tables.table import Row, Table
-
-_MOST_REFITS = 200
 
 _METHODS = Sentence(
     "adjusted_score_methods",
@@ -38,9 +35,6 @@ _LEGEND = Sentence(
     "The model's predictions do not use these coefficients.",
 )
 _ROBUST = Sentence("adjusted_score_robust", "Standard errors are cluster-robust, by patient.")
-_JACKKNIFE = Sentence(
-    "adjusted_score_jackknife", "Standard errors are from a jackknife of patients, with t tests."
-)
 _FIRTH = Sentence(
     "adjusted_score_firth", "The likelihood had no maximum, so Firth's penalised form was used."
 )
@@ -99,8 +93,7 @@ def _tested(
     if kind.limiting_count(left.outcome, left.clusters) <= len(chain.final.columns):
         raise FitError(_TOO_FEW())
     regression = chain.final.regress(left, clusters)
-    by_jackknife = has_repeats(clusters) and not regression.by_firth
-    found = (_jackknifed(chain, left, regression) if by_jackknife else regression).rows(level)
+    found = regression.rows(level)
     if isinstance(chain.final, ClassLinearFit):
         found["level"] = [level for _, level in chain.final.term_levels()]
     found = found.dropna(subset="se")
@@ -121,23 +114,10 @@ def _tested(
         with np.errstate(over="ignore"):
             cell = cell_for(kind.ratio, *np.exp(scaled).tolist())
         lines.append(Row([term, cell, PValue(row.p_value)]))
-    if by_jackknife:
-        notes = [*notes, _JACKKNIFE()]
-    elif clusters is not None:
+    if clusters is not None:
         notes = [*notes, _ROBUST(), *few_clusters_notes(clusters)]
     if regression.by_firth:
         notes = [*notes, _FIRTH()]
     columns = ["Term", with_interval(label_for(kind.ratio), level), "p"]
     caption = "The signature and the other terms, in the new patients"
     return rows, Table(caption, columns, lines, notes=[_LEGEND(), *notes])
-
-
-def _jackknifed(chain: ScoredChain, left: Sample, regression: Regression) -> Coefficients:
-    """With several lesions a patient, the sandwich is too small even at 150 patients."""
-    groups = np.unique(left.clusters, return_inverse=True)[1] % _MOST_REFITS
-    n = int(groups.max()) + 1
-    refits = [chain.final.regress(left.take(groups != k), None).estimates for k in range(n)]
-    changes = np.array(refits) - regression.estimates
-    covariance = (n - 1) / n * changes.T @ changes
-    covariance[np.isnan(regression.covariance(None))] = np.nan
-    return Coefficients(regression.terms, regression.estimates, covariance, n - 1)
