@@ -86,7 +86,10 @@ class Characteristics(Result):
         notes = self._footnotes() if compared else []
         if (self.estimates.loc[self.estimates["statistic"] == "missing", "estimate"] > 0).any():
             notes.append(_MISSING())
-        return {"characteristics": Table("Characteristics", columns, padded, spans, notes)}
+        caption: Cell = "Characteristics of the study population"
+        if self.grouping:
+            caption = Text("{}, by {}", caption, self._name(self.grouping))
+        return {"characteristics": Table(caption, columns, padded, spans, notes)}
 
     def _name(self, name: str) -> Cell:
         if name in self.labels:
