@@ -88,6 +88,8 @@ class Signature(Step):
     SD 1 in the training rows. Its weight beside the named terms comes from scores of held-out
     patients and is never negative, so a signature of noise costs a clinical model little.
 
+    It serves ``Ordinal`` too, and in ``Multinomial`` gives a score for each class.
+
     Signatures come last in ``steps``. Several can stand in one model, and may share features. A
     feature of the block that none of them takes is an ordinary term.
 
