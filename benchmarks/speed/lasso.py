@@ -43,14 +43,14 @@ def resamples(study: pd.DataFrame, counts: np.ndarray, seed: int) -> dict[str, n
 
 def stability_wide() -> Iterator[Race]:
     study = studies.dong2022()
-    in_glmnet = _stability("dong2022 (279 × 851)", study, target=20)
+    in_glmnet = _stability("dong2022 (279 × 851)", study, target=50)
     yield in_glmnet
     first_runs = stability_model(n_resamples=_GLMSTAR_BOOTSTRAPS).fit(study)
     yield race(in_glmnet.work, in_glmnet.ours, lambda: _glmstar(study), partial(_gaps, first_runs))
 
 
 def stability_tall() -> Iterator[Race]:
-    yield _stability("726 × 57", studies.binary(726, 57), target=15)
+    yield _stability("726 × 57", studies.binary(726, 57), target=30)
 
 
 def each_wide() -> Iterator[Race]:

@@ -74,6 +74,41 @@ replicate_fit <- function(x, y, counts, folds, bootstraps, ...) {
   list(score = design %*% coef(fit))
 }
 
+# One Rad-score: clip, standardise, and average a tuned LASSO and a ridge of given precisions.
+signature <- function(x, new, named, y, folds, precisions, ...) {
+  position <- (nrow(x) - 1) * 0.05
+  share <- (position - if (position %% 1 == 0) 0.5 else 0) / (nrow(x) - 1)
+  limits <- apply(x, 2, quantile, c(share, 1 - share))
+  clip <- function(values) t(pmin(pmax(t(values), limits[1, ]), limits[2, ]))
+  design <- cbind(named, clip(x))
+  model <- list(x = design, y = y[, 1], family = "binomial")
+  if (ncol(y) == 2) {
+    model <- list(x = design, y = survival::Surv(y[, 1], y[, 2]), family = "cox", cox.ties = "efron")
+  }
+  runs <- lapply(1:ncol(folds), function(r) {
+    tuning <- list(foldid = folds[, r] + 1, penalty.factor = c(0, rep(1, ncol(x))))
+    do.call("cv.glmnet", c(model, tuning))
+  })
+  loss <- rowMeans(sapply(runs, `[[`, "cvm"))
+  lasso <- runs[[1]]$glmnet.fit$beta[, which.min(loss)]
+  penalty <- sum(precisions) / ncol(design) / nrow(x)
+  ridge <- do.call("glmnet", c(model, list(alpha = 0, lambda = penalty, penalty.factor = c(0, precisions))))
+  list(lowest = min(loss), score = clip(new) %*% (lasso + ridge$beta[, 1])[-1] / 2)
+}
+
+ridge <- function(x, y, folds, ...) {
+  list(penalty = cv.glmnet(x, y, family = "binomial", alpha = 0, foldid = folds[, 1] + 1)$lambda.min)
+}
+
+converged_ridge <- function(x, y, folds, penalties, chosen, ...) {
+  runs <- lapply(1:ncol(folds), function(r) suppressWarnings(cv.glmnet(
+    x, y, family = "binomial", alpha = 0, foldid = folds[, r] + 1, lambda = penalties[, 1],
+    thresh = 1e-10
+  )))
+  loss <- rowMeans(sapply(runs, `[[`, "cvm"))
+  list(loss = loss, risk = predict(runs[[1]], x, s = chosen[1], type = "response"))
+}
+
 harrell <- function(x, y, n_resamples, ...) {
   set.seed(1)
   y <- y[, 1]

@@ -76,7 +76,9 @@ def _race(race: Race) -> list[str]:
 
 
 def _limit(limit: Limit) -> list[str]:
-    if limit.under is None:
+    if limit.under is None and not limit.at_least:
+        target = ""
+    elif limit.under is None:
         target = _verdict(f"at least {limit.at_least:g}{limit.unit}", limit.value >= limit.at_least)
     else:
         target = _verdict(f"under {limit.under:,g}{limit.unit}", limit.value < limit.under)

@@ -3,18 +3,36 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from benchmarks.speed import forest, lasso, scale, startup, statistics, studies, validation
+from benchmarks.speed import (
+    forest,
+    lasso,
+    scale,
+    signature,
+    startup,
+    statistics,
+    steps,
+    studies,
+    validation,
+)
 from benchmarks.speed.report import Finding
 from benchmarks.speed.timing import AbsentError, Race
 
 ROWS: dict[str, Callable[[], Iterator[Finding]]] = {
     "startup": startup.startup,
+    "demo": startup.demo,
+    "signature": signature.logistic,
+    "signature-cox": signature.cox,
+    "ridge": signature.ridge,
     "stability-wide": lasso.stability_wide,
     "stability-tall": lasso.stability_tall,
     "each-wide": lasso.each_wide,
     "each-tall": lasso.each_tall,
     "optimism": validation.optimism,
     "harrell": validation.harrell,
+    "cutoff": validation.cutoff,
+    "study": validation.shared_steps,
+    "relieff": steps.relieff,
+    "drop-correlated": steps.drop_correlated,
     "time-auc": statistics.time_auc,
     "icc": statistics.icc,
     "delong": statistics.delong,

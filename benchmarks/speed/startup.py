@@ -1,13 +1,18 @@
-"""How long a new process takes to start, and whether it compiles anything."""
+"""How long a new process takes to start, and what compiling costs it."""
 
+import os
 import subprocess
 import sys
 import sysconfig
+import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.speed.timing import Limit, best_of
+from radstats.resampling.plans import DEFAULT_FOLD_REFITS
 
+_COMMAND = str(Path(sysconfig.get_path("scripts"), "radstats"))
 # Between them, these fits call the logistic, LASSO and survival kernels.
 _COUNT_COMPILATIONS = """
 from numba.core import event
@@ -27,7 +32,7 @@ print(sum(each.is_start for _, each in compilations.buffer))
 def startup() -> Iterator[Limit]:
     commands = {
         "import radstats": [sys.executable, "-c", "import radstats"],
-        "radstats --help": [str(Path(sysconfig.get_path("scripts"), "radstats")), "--help"],
+        "radstats --help": [_COMMAND, "--help"],
     }
     for name, command in commands.items():
         wall = best_of(lambda command=command: subprocess.check_output(command)).wall
@@ -36,3 +41,13 @@ def startup() -> Iterator[Limit]:
         int(subprocess.check_output([sys.executable, "-c", _COUNT_COMPILATIONS])) for _ in range(2)
     )
     yield Limit("Functions that a second run compiles", second, "", under=1)
+
+
+def demo() -> Iterator[Limit]:
+    with tempfile.TemporaryDirectory() as folder:
+        command = [_COMMAND, "demo", "--out", folder, "--n-resamples", str(DEFAULT_FOLD_REFITS)]
+        # With an empty cache, everything is compiled as after a fresh install.
+        started = time.perf_counter()
+        subprocess.check_output(command, env=os.environ | {"NUMBA_CACHE_DIR": folder})
+        wall = time.perf_counter() - started
+    yield Limit("`radstats demo` with 100 refits, compiling included", wall, " s", under=45)

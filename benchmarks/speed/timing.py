@@ -1,10 +1,13 @@
 """Time a piece of work, and set its time and answer beside a peer's."""
 
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+import psutil
 from threadpoolctl import threadpool_limits
 
 # Quick work is repeated, and its best time kept. peers.R does the same.
@@ -59,7 +62,7 @@ class Race:
 
 @dataclass(frozen=True)
 class Limit:
-    """A measurement with no peer, and the bound that it should keep."""
+    """A measurement with no peer, and any bound that it should keep."""
 
     what: str
     value: float
@@ -120,3 +123,20 @@ def on_one_and_all(work: Callable[[int | None], Any], name: str = "radstats") ->
     """``work`` takes ``n_jobs``: 1, and then the default."""
     alone = on_one_core(lambda: work(1), name)
     return replace(alone, wall=best_of(lambda: work(None)).wall)
+
+
+@contextmanager
+def largest_process() -> Iterator[list[int]]:
+    """The resident bytes of this process and of each worker, 20 times a second."""
+    sizes, over, this = [], threading.Event(), psutil.Process()
+
+    def watch() -> None:
+        while not over.wait(0.05):
+            with suppress(psutil.NoSuchProcess):
+                sizes.extend(each.memory_info().rss for each in [this, *this.children()])
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield sizes
+    finally:
+        over.set()

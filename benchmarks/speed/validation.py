@@ -1,12 +1,9 @@
-"""The optimism bootstrap: of a plain model against rms, and of a whole pipeline against glmnet."""
+"""Validation: of a plain model against rms, of stability selection, and of a whole study."""
 
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import numpy as np
-import psutil
 from sklearn.metrics import roc_auc_score
 
 import radstats as rs
@@ -19,6 +16,7 @@ from benchmarks.speed.timing import (
     Race,
     Timed,
     best_of,
+    largest_process,
     on_one_and_all,
     on_one_core,
     race,
@@ -51,7 +49,7 @@ def harrell() -> Iterator[Race]:
     def rms() -> Timed:
         return in_r("rms", "harrell", x=x, y=study["y"], n_resamples=1000)
 
-    yield race("Harrell `validate`, 726 × 8, 1,000 resamples", ours, rms, gaps, 10)
+    yield race("Harrell `validate`, 726 × 8, 1,000 resamples", ours, rms, gaps, 25)
 
 
 def optimism() -> Iterator[Race | Limit]:
@@ -63,7 +61,7 @@ def optimism() -> Iterator[Race | Limit]:
 
     first_replicates = validate(_REPLICATES_IN_R, 1)
     alone = on_one_core(lambda: validate(_REPLICATES, 1))
-    with _largest_process() as resident:
+    with largest_process() as resident:
         ours = replace(alone, wall=best_of(lambda: validate(_REPLICATES, None)).wall)
 
     def glmnet() -> Timed:
@@ -87,18 +85,29 @@ def optimism() -> Iterator[Race | Limit]:
     yield Limit("Its gain from all cores", alone.wall / ours.wall, "×", at_least=1.7)
 
 
-@contextmanager
-def _largest_process() -> Iterator[list[int]]:
-    """The resident bytes of this process and of each worker, five times a second."""
-    sizes, over, this = [], threading.Event(), psutil.Process()
+def cutoff() -> Iterator[Limit]:
+    study, steps = studies.dong2022(), [rs.DropCorrelated(), rs.StabilityLasso()]
+    model = rs.Logistic("y ~ cols('x*')", steps=steps, cutoffs=rs.Youden())
+    model.fit(study, n_jobs=1)
+    wall = best_of(lambda: rs.validate(model, study)).wall
+    work = "Default `validate` of `DropCorrelated` + `StabilityLasso` + `Youden`, dong2022"
+    yield Limit(f"{work}: wall time on all cores", wall, " s", under=20)
 
-    def watch() -> None:
-        while not over.wait(0.2):
-            with suppress(psutil.NoSuchProcess):
-                sizes.extend(each.memory_info().rss for each in [this, *this.children()])
 
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        yield sizes
-    finally:
-        over.set()
+def shared_steps() -> Iterator[Limit]:
+    fitted = []
+
+    class Counted(rs.DropCorrelated):
+        def learn(self, sample, *, seed, n_jobs):
+            fitted.append(sample.rows.tobytes())
+            return super().learn(sample, seed=seed, n_jobs=n_jobs)
+
+    formula, shared = "y ~ cols('x*')", Counted()
+    models = {
+        "Best 8": rs.Logistic(formula, steps=[shared, rs.KeepPredictive(top=8)]),
+        "LASSO": rs.Logistic(formula, steps=[shared], penalty="lasso"),
+        "Signature": rs.Logistic(formula, steps=[shared, rs.Signature()]),
+    }
+    rs.study(models, studies.binary(200, 40), n_resamples=10, n_jobs=1)
+    what = "`study` of three models: repeated fits of a step that they share, to the same rows"
+    yield Limit(what, len(fitted) - len(set(fitted)), "", under=1)
