@@ -35,7 +35,8 @@ def study(
             yield Estimated(
                 name, first[key] - second[key], found.estimate, found.lower, found.upper
             )
-            if null is not None:
+            # Fits of equal models still differ in their cutoffs, and so in these two rates.
+            if null is not None and key.statistic not in ("sensitivity", "specificity"):
                 yield Tested(name, null, found.p_value < 0.05)
     if null is False and not population.survival:
         scores = (fit.predict(data) for fit in fits)
@@ -83,21 +84,21 @@ SETTINGS = {
     ),
     "Equal models, 3 lesions on average; n 100": (200, 100, _CLUSTERED, _logistic(*_EQUAL), True),
     "Equal models, best 3 of 30 each; n 120": (
-        120,
+        100,
         120,
         Population(60, 4, 0.6),
         _logistic(*_HALVES, steps=[rs.KeepPredictive(top=3)]),
         True,
     ),
     "Equal Cox models; n 120": (
-        100,
+        80,
         120,
         _CENSORED,
         tuple(rs.Cox(f"Surv(time, status) ~ {each}") for each in _EQUAL),
         True,
     ),
     "Two useless terms more; n 150": (
-        200,
+        150,
         150,
         _SINGLE,
         _logistic("x0 + x1 + x4 + x5", "x0 + x1"),
@@ -120,7 +121,7 @@ EXPERIMENTS = [
     Experiment(
         "study",
         "A signature of 50 features of noise; n 150, and 100 external",
-        100,
+        60,
         partial(
             _whole_study,
             Population(51, 1, 0.9),

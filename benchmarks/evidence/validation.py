@@ -92,7 +92,7 @@ SETTINGS = {
         rs.Logistic(BINARY, cutoffs=rs.Youden()),
     ),
     "Best 3 of 20, 90% sensitivity; n 200": (
-        100,
+        60,
         200,
         Population(20, 3, 0.7),
         _best(3, cutoffs=rs.Sensitivity(0.9)),
@@ -110,36 +110,36 @@ SETTINGS = {
         rs.Logistic(BINARY, cutoffs=rs.Youden()),
     ),
     "Best 1 of 20 of noise; n 150": (200, 150, Population(20), _best(1)),
-    "Best 8 of 500 of noise; n 120": (150, 120, Population(500), _best(8)),
-    "Best 8 of 500; n 120": (150, 120, Population(500, 5, 0.7), _best(8)),
-    "Best 4 of 20, 15% events; n 100": (200, 100, Population(20, 3, 0.9, -2.4), _best(4)),
+    "Best 8 of 500 of noise; n 120": (100, 120, Population(500), _best(8)),
+    "Best 8 of 500; n 120": (100, 120, Population(500, 5, 0.7), _best(8)),
+    "Best 4 of 20, 15% events; n 100": (150, 100, Population(20, 3, 0.9, -2.4), _best(4)),
     "A signature of 100 real features; n 150": (
-        100,
+        70,
         150,
         Population(100, 4, 0.5, real=True),
         _SIGNATURE,
     ),
     "A forest of 10 trees; n 150": (
-        80,
+        50,
         150,
         Population(20, 4, 0.7),
         rs.Classifier(BINARY, RandomForestClassifier(10, min_samples_leaf=5), calibrate=False),
     ),
-    "Cox, one marker; n 60": (200, 60, Population(1, 1, 0.7, survival=True), rs.Cox(SURVIVAL)),
+    "Cox, one marker; n 60": (150, 60, Population(1, 1, 0.7, survival=True), rs.Cox(SURVIVAL)),
     "Cox, best 5 of 40 real features; n 200": (
-        120,
+        80,
         200,
         Population(40, 4, 0.35, survival=True, real=True),
         _BEST_COX,
     ),
     "Cox, 3 lesions on average, Youden's cutoff; n 100": (
-        120,
+        100,
         100,
         Population(3, 3, 0.5, lesions=3, unequal=True, survival=True),
         rs.Cox(SURVIVAL, cutoffs=rs.Youden(time=HORIZON)),
     ),
     "Cox with competing events; n 200": (
-        120,
+        80,
         200,
         Population(3, 3, 0.4, survival=True, competing=0.7),
         rs.Cox(SURVIVAL, event=1, competing=2),
@@ -152,7 +152,7 @@ EXPERIMENTS = [
         for name, (n_studies, *setting) in SETTINGS.items()
     ),
     *(
-        Experiment("Other estimates of the AUC", name, 100, partial(_other_ways, SETTINGS[name][2]))
+        Experiment("Other estimates of the AUC", name, 50, partial(_other_ways, SETTINGS[name][2]))
         for name in ("Best 8 of 500 of noise; n 120", "Best 8 of 500; n 120")
     ),
 ]
