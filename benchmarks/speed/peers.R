@@ -100,13 +100,15 @@ ridge <- function(x, y, folds, ...) {
   list(penalty = cv.glmnet(x, y, family = "binomial", alpha = 0, foldid = folds[, 1] + 1)$lambda.min)
 }
 
-converged_ridge <- function(x, y, folds, penalties, chosen, ...) {
-  runs <- lapply(1:ncol(folds), function(r) suppressWarnings(cv.glmnet(
-    x, y, family = "binomial", alpha = 0, foldid = folds[, r] + 1, lambda = penalties[, 1],
+converged_ridge <- function(x, y, folds, penalties, ...) {
+  run <- suppressWarnings(cv.glmnet(
+    x, y, family = "binomial", alpha = 0, foldid = folds[, 1] + 1, lambda = penalties[, 1],
     thresh = 1e-10
-  )))
-  loss <- rowMeans(sapply(runs, `[[`, "cvm"))
-  list(loss = loss, risk = predict(runs[[1]], x, s = chosen[1], type = "response"))
+  ))
+  fit <- suppressWarnings(
+    glmnet(x, y, family = "binomial", alpha = 0, lambda = min(penalties), thresh = 1e-14)
+  )
+  list(loss = run$cvm, risk = predict(fit, x, type = "response"))
 }
 
 harrell <- function(x, y, n_resamples, ...) {
