@@ -41,7 +41,7 @@ def collinearity_concerns(collinear: Sequence[str]) -> list[Note]:
 def collinear_predictors(data: pd.DataFrame, columns: Sequence[str]) -> list[str]:
     """The numeric columns whose variance the others inflate more than tenfold."""
     values = data[[name for name in columns if name in data]].select_dtypes("number").dropna()
-    values = values.loc[:, values.nunique() > 1].astype(float)
+    values = values.loc[:, values.max() > values.min()].astype(float)
     # With few rows for each column, even independent ones predict each other.
     if not 1 < values.shape[1] <= len(values) / 3:
         return []
