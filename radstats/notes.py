@@ -5,13 +5,14 @@ import string
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 
 _TEMPLATES: dict[str, str] = {}
+_DETAILS: set[str] = set()
 _NUMERAL = re.compile(r"\d[\d.]*")
 _WORD = re.compile(r"#(rows|row|event|unit)\b")
 # The code of the note that says which level is the event, such as "status = dead".
@@ -42,6 +43,7 @@ class Sentence:
     """A wording, declared once under a code. Called with its values, it gives a ``Note``.
 
     A saved fit holds codes and values, so a wording may change but its code and fields may not.
+    A report puts a ``detail`` of the Methods in its supplement, so it must read well alone.
 
     ==========================  ===================================================================
     ``{n}``, ``{x:.2f}``        A number, in the document's style. ``{seed:d}`` has no separators
@@ -49,6 +51,7 @@ class Sentence:
     ``{x}``, ``{x!r}``          Users' text, which is never restyled; or another note
     ``{x:name}``, ``{x:term}``  A column, in quotes or bare, or else its label
     ``{x:prose}``               As ``{x:term}``, but without the label's unit
+    ``{x:event}``               The user's word for the event, or else as ``{x:term}``
     ``{x:formula}``             A formula: as typed, or in a report "based on age and stage"
     ``{x:capital}``             A phrase of ours that opens a sentence; ``{x:lower}`` is the reverse
     ``{x:*, }``                 A list, with this between its items
@@ -72,10 +75,14 @@ class Sentence:
 
     code: str
     template: str
+    _: KW_ONLY
+    detail: bool = False
 
     def __post_init__(self) -> None:
         if _TEMPLATES.setdefault(self.code, self.template) != self.template:
             raise ValueError(f"Two sentences have the code {self.code!r}.")
+        if self.detail:
+            _DETAILS.add(self.code)
 
     def __call__(self, **values: Any) -> "Note":
         return Note(self.code, values)
@@ -161,7 +168,9 @@ class Writer:
             return (phrase[:1].upper() if spec == "capital" else phrase[:1].lower()) + phrase[1:]
         if isinstance(value, Note):
             return self.note(value)
-        if spec in ("name", "term"):
+        if spec == "event" and self.words.event:
+            return self.words.event
+        if spec in ("name", "term", "event"):
             return self.name(str(value), quoted=spec == "name")
         if spec == "prose":
             return self.in_prose(str(value))
@@ -206,7 +215,7 @@ class Note(str):
 
     @property
     def sentence(self) -> Sentence:
-        return Sentence(self.code, _TEMPLATES[self.code])
+        return Sentence(self.code, _TEMPLATES[self.code], detail=self.code in _DETAILS)
 
     @property
     def citations(self) -> list[str]:
@@ -280,6 +289,8 @@ _CUT_LIST = Sentence("cut_list", "{items:*, } and {more} more")
 _PARAGRAPH = Sentence("paragraph", "{sentences:* }")
 LABELLED = Sentence("labelled", "{label}: {text}")
 QUESTION = Sentence("question", "{finding} {question}")
+ROWS_HEADING = Sentence("rows_heading", "{#rows:capital}")()
+TIME_HEADING = Sentence("time_heading", "Time{#unit}")()
 _MODEL = Sentence("model_named", "the {name} model")
 _MODELS = Sentence("models_named", "the {names:and} models")
 _AS_NAMED = Sentence("models_as_named", "{names:and}")

@@ -20,7 +20,7 @@ GAPS_IN_COLUMN = Sentence("missing_in_column", "{column:term}: {n:d}")
 _GAPS_IN_MORE = Sentence("missing_in_more_columns", "{shown:*, }, and {n} more {n:column|columns}")
 DROPPED_ROWS = Sentence(
     "missing_rows_dropped",
-    "{n:d} of {total:d} rows {n:was|were} dropped for missing values ({where}).",
+    "{n:d} of {total:d} {#rows} {n:was|were} dropped for missing values ({where}).",
 )
 
 

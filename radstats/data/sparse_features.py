@@ -21,7 +21,7 @@ _MOST_NAMED = 20
 
 SPARSE_LEFT_OUT = Sentence(
     "missing_features_left_out",
-    "Left out, to keep the rows in which they are missing: {n} candidate {n:feature|features} "
+    "Left out, to keep the {#rows} in which they are missing: {n} candidate {n:feature|features} "
     "({where}).",
 )
 

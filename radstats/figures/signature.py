@@ -8,6 +8,7 @@ from matplotlib.patches import Patch
 
 from radstats.figures.labels import shortened
 from radstats.figures.style import COLOURS, DOUBLE_COLUMN, GREY, SINGLE_COLUMN, new_figure, styled
+from radstats.notes import ROWS_HEADING, in_figure
 
 
 @styled
@@ -28,7 +29,7 @@ def score_plot(score: np.ndarray, groups: np.ndarray, labels: Sequence[str], nam
             values, positions=[k], widths=0.7, showfliers=False, medianprops={"color": "black"}
         )
     waterfall.axhline(0, color=GREY, linewidth=0.6)
-    waterfall.set(xlabel="Rows, in order of score", xlim=edges[[0, -1]])
+    waterfall.set(xlabel=f"{in_figure(ROWS_HEADING)}, in order of score", xlim=edges[[0, -1]])
     waterfall.set_ylabel(shortened(name))
     waterfall.legend([Patch(color=c) for c in colours], labels, loc="upper left")
     boxes.set_xticks(range(len(labels)), labels)

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from radstats.figures.labels import wrapped
 from radstats.figures.style import GREY, looks, new_figure, styled
+from radstats.notes import TIME_HEADING, in_figure
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ class AucCurve:
 
 
 @styled
-def time_auc_plot(curves: Mapping[str, AucCurve], *, time_label: str = "Time") -> Figure:
+def time_auc_plot(curves: Mapping[str, AucCurve], *, time_label: str = "") -> Figure:
     """Draw each label's curve, with bars for its limits and shading for its band."""
     figure = new_figure()
     axes = figure.subplots()
@@ -42,5 +43,6 @@ def time_auc_plot(curves: Mapping[str, AucCurve], *, time_label: str = "Time") -
     labels = [wrapped(str(label), 50) for label in curves]
     figure.legend(lines, labels, loc="outside lower left")
     bottom, top = axes.get_ylim()
+    time_label = time_label or in_figure(TIME_HEADING)
     axes.set(xlabel=time_label, ylabel="AUC(t)", ylim=(min(bottom, 0.4), max(top, 1)))
     return figure

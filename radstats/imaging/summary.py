@@ -72,7 +72,7 @@ _METHODS = Sentence(
 _FAMILIES_USED = Sentence("extract_families", "Feature families: {families:*, }.")
 _IMAGE_TYPES = Sentence("extract_image_types", "Image types: {images:*, }.")
 _OTHER_SETTINGS = Sentence(
-    "extract_other_settings", "Other settings were pyradiomics' defaults, except {settings}."
+    "extract_other_settings", "Other settings were the defaults of pyradiomics, except {settings}."
 )
 _RING = Sentence(
     "extract_ring",

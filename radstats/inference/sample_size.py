@@ -18,7 +18,7 @@ from radstats.tables.table import Row, Table
 _CAPTION = Sentence("size_caption", "Sample size for {purpose}")
 _DEVELOPMENT_ASSUMES = Sentence(
     "size_development_assumes",
-    "{parameters} candidate parameters, a prevalence of {percent:g}% and a Cox-Snell R² of "
+    "{parameters} candidate parameters, a prevalence of {percent:g}% and a Cox–Snell R² of "
     "{r_squared:.3g}",
 )
 _FROM_AUC = Sentence("size_from_auc", "{assumptions}, from an AUC of {auc:g}")
@@ -33,7 +33,7 @@ _VALIDATION_ASSUMES = Sentence(
 )
 _VALIDATION = Sentence("size_validation", "external validation")
 _VALIDATION_PAPER = Sentence("size_validation_paper", "{@Riley et al. 2021}")
-_ASSUMES = Sentence("size_assumes", "This assumes {assumptions}, with one row per patient.")
+_ASSUMES = Sentence("size_assumes", "This assumes {assumptions}, with one observation per patient.")
 _METHODS = Sentence(
     "size_methods",
     "The minimum sample size for {purpose} was {n} patients ({paper}), assuming {assumptions}.",

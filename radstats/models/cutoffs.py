@@ -53,12 +53,14 @@ _CHOSEN_EITHER_WAY = Sentence(
 )
 _FOR_NEW_PATIENTS = Sentence(
     "cutoff_for_new_patients",
-    "A target was set as the quantile that new patients meet on average ({@Hyndman and Fan 1996}, "
-    "definition 6), at the effective sample size.",
+    "A cutoff for a target sensitivity or specificity was the quantile that new patients meet on "
+    "average ({@Hyndman and Fan 1996}, definition 6), at the effective sample size.",
+    detail=True,
 )
 _IF_CROSSED = Sentence(
     "cutoff_if_crossed",
     "If the sensitivity cutoff lay above the specificity cutoff, it was lowered to meet it.",
+    detail=True,
 )
 _POSITIVE = Sentence("cutoff_positive", "A score at or above a cutoff counted as positive.")
 

@@ -47,7 +47,7 @@ _ADAPTED = Sentence(
 )
 _CASE_MIX_REMOVED = Sentence(
     "fit_case_mix_removed",
-    "It also removes real differences in case mix between those patients and the training rows.",
+    "It also removes real differences in case mix between those patients and the training {#rows}.",
 )
 _RECALIBRATED = Sentence("fit_recalibrated", "{title}, recalibrated")
 _PREDICTORS = Sentence("fit_predictors", "{n} predictors")

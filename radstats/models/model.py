@@ -47,17 +47,18 @@ Fitted = TypeVar("Fitted", bound=Fit)
 FINAL_MODEL = Sentence("model_final", "The final model")()
 
 _NO_PREDICTOR = Sentence(
-    "model_no_predictor", "No predictor was kept, so every row gets the same prediction."
+    "model_no_predictor", "No predictor was kept, so every {#row} gets the same prediction."
 )
 _DEVELOPED = Sentence("model_developed", "The model {model} was developed on {counts}.")
 _DEVELOPED_FROM = Sentence(
     "model_developed_from",
     "The model {model} was developed on {counts} and {n} candidate {n:feature|features}.",
 )
-_DROPPED = Sentence("model_dropped", "Rows with missing values were left out.")
+_DROPPED = Sentence("model_dropped", "{#rows:capital} with missing values were left out.")
 _UNFILLED = Sentence(
     "model_dropped_unfilled",
-    "Rows that lacked the outcome, or another value that is never imputed, were left out.",
+    "{#rows:capital} that lacked the outcome, or another value that is never imputed, were left "
+    "out.",
 )
 _FORMULA = Sentence("model_formula", "{formula:formula}")
 _CATEGORIES = Sentence(

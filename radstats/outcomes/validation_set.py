@@ -17,7 +17,7 @@ from radstats.outcomes.prediction import FrozenCutoff, Prediction
 
 _BEYOND_TRAINING = Sentence(
     "horizon_beyond_training",
-    "A model that was followed up for less than time {time:g} has no risks to judge there.",
+    "A model that was followed up for less than {time:time} has no risks to judge there.",
 )
 _NO_TARGET = Sentence(
     "horizon_no_target", "A cutoff with no time of its own is judged only at times=."

@@ -123,7 +123,7 @@ def _exhibits(result: Result) -> list[Shown]:
     rest = [each for each in (*tables, *figures) if each not in main]
     if isinstance(result, Study):
         # A signature's equation runs to pages, which would bury whatever came after it.
-        rest.sort(key=lambda each: str(each.name).partition(":")[0] == "equation")
+        rest.sort(key=lambda each: str(each.name).startswith("equation"))
     return [*main, *rest]
 
 

@@ -12,7 +12,7 @@ from radstats.report.contents import MAIN, SERIES, SUPPLEMENT, Entry, Shown, num
 from radstats.report.evidence import locations
 from radstats.report.metrics_score import MetricsScore
 from radstats.report.model_names import ModelNames
-from radstats.report.narrative import methods_sections
+from radstats.report.narrative import Sentences, methods_sections
 from radstats.report.pictures import picture_of
 from radstats.report.placed import Placed, numbered
 from radstats.report.prose import prose
@@ -32,6 +32,7 @@ from radstats.tables.wording import Wording
 NOTES = "notes"
 PARTS = (MAIN, SUPPLEMENT, NOTES)
 _RESULTS = "Results"
+_SEE_DETAILS = "Further methods are in the supplement."
 _ENDS_WITH_A_FIGURE = re.compile(r"[.·]\d+\)$")
 
 
@@ -75,6 +76,10 @@ class Manuscript:
     def _wording(self) -> Wording:
         return self.voice.wording(list(self._placed))
 
+    @cached_property
+    def _details(self) -> dict[str, list[Sentences]]:
+        return methods_sections(list(self._placed), details=True)
+
     def blocks(self, wanted: Sequence[str]) -> list[Block]:
         """Each part ends with those of its references that no earlier one has listed."""
         writers = {MAIN: self._main, SUPPLEMENT: self._supplement, NOTES: self._notes}
@@ -113,17 +118,24 @@ class Manuscript:
         return part
 
     def _methods(self, part: _Part) -> list[Block]:
-        blocks: list[Block] = [Heading("Statistical Methods")]
         sections = methods_sections(list(self._placed))
-        for heading, paragraphs in sections.items():
-            if len(sections) > 1:
-                blocks.append(Heading(heading, 2))
-            blocks += [Paragraph(self._written(sentences)) for sentences in paragraphs]
-            part.methods += [sentence for sentences in paragraphs for sentence in sentences]
+        blocks = [Heading("Statistical Methods"), *self._sections(sections, part, level=2)]
         blocks += simulated_statement(list(self._placed.values()), part.blocks)
         if len(sections) > 1:
             blocks.append(Heading("Software", 2))
-        return [*blocks, Paragraph(software())]
+        closing = f"{software()} {_SEE_DETAILS}" if self._details else software()
+        return [*blocks, Paragraph(closing)]
+
+    def _sections(
+        self, sections: dict[str, list[Sentences]], part: _Part, *, level: int
+    ) -> list[Block]:
+        blocks: list[Block] = []
+        for heading, paragraphs in sections.items():
+            if len(sections) > 1:
+                blocks.append(Heading(heading, level))
+            blocks += [Paragraph(self._written(sentences)) for sentences in paragraphs]
+            part.methods += [sentence for sentences in paragraphs for sentence in sentences]
+        return blocks
 
     def _results_text(self, entry: Entry) -> Iterator[Paragraph]:
         """A statement is made only where the table or figure that bears it out is shown."""
@@ -144,6 +156,9 @@ class Manuscript:
 
     def _supplement(self) -> _Part:
         part = _Part()
+        if self._details:
+            part.blocks.append(Heading("Further methods", 2))
+            part.blocks += self._sections(self._details, part, level=3)
         if self._placed:
             part.blocks += provenance(list(self._placed.values()), self._wording)
         for entry in self.entries:

@@ -68,6 +68,7 @@ _HEADINGS: dict[str, tuple[type, ...]] = {
 }
 _SURNAMES = {key.split()[0] for key in REFERENCES} | {"Pearson", "Spearman", "Wald", "Gaussian"}
 _COMMON_WORD = re.compile(r"[A-Z][a-z-]*(?=[ ,])")
+_FINAL = "model_final"
 _PLAIN_OPENINGS = ("model_developed", "model_developed_from", "comparison_unfitted")
 
 _BASED_ON = Sentence("report_based_on", "{model:capital} was based on {terms}.")
@@ -76,6 +77,9 @@ _THE_MODEL = Sentence("report_the_model", "the model")()
 _IT = Sentence("report_it", "it")()
 _BOTH = Sentence("report_both", "both models")()
 _ALL = Sentence("report_all", "all the models")()
+_EACH = Sentence("report_each", "each model")()
+_EACH_OF = Sentence("report_each_of", "each of {models}")
+_OPENING = Sentence("report_opening", "{subject:capital}")
 _FOR = Sentence("report_for", "For {models}, {sentence:lower}")
 _FOR_AS_WRITTEN = Sentence("report_for_as_written", "For {models}, {sentence}")
 
@@ -88,14 +92,19 @@ class _Account:
     sentences: Sentences
 
 
-def methods_sections(results: Sequence[Result]) -> dict[str, list[Sentences]]:
-    """Paragraphs by subheading. What several models share is said once, for all of them."""
+def methods_sections(
+    results: Sequence[Result], *, details: bool = False
+) -> dict[str, list[Sentences]]:
+    """Paragraphs by subheading: of the main text, or else the ``details`` for the supplement.
+
+    What several models share is said once, for all of them.
+    """
     names = ModelNames.among(results)
-    sections = {_MODELS: _development(names.by_model)}
+    sections = {_MODELS: _development(names.by_model, details=details)}
     verbs: dict[tuple[str, object], list[_Account]] = {}
     for result in results:
         for heading, own in _by_heading(result).items():
-            kept = tuple(each for each in over_times(own) if each and each != SIMULATED_NOTE)
+            kept = _of_part(over_times(own), details=details)
             name = names.of_result(result)
             # Results that name no model have nothing to tell them apart but their sentences.
             verb: object = type(result) if name else result
@@ -106,11 +115,25 @@ def methods_sections(results: Sequence[Result]) -> dict[str, list[Sentences]]:
     for (heading, verb), accounts in sorted(verbs.items(), key=lambda v: _ORDER.index(v[0][0])):
         # These two tell a model's steps in the midst of their own.
         known = set() if isinstance(verb, Inference | LeaveOut) else said | restated
-        fresh = [_Account(a.name, _unsaid(a, known, lead=bool(a.name))) for a in accounts]
+        fresh = [
+            _Account(a.name, _unsaid(a, known, lead=bool(a.name) and not details)) for a in accounts
+        ]
         sections.setdefault(heading, []).append(_merged(fresh, everyone=()))
         said.update(set.intersection(*(set(each.sentences) for each in accounts)))
     paragraphs = {h: list(dict.fromkeys(filter(None, sections.get(h, ())))) for h in _ORDER}
     return {heading: own for heading, own in paragraphs.items() if own}
+
+
+def _of_part(sentences: Sequence[str], *, details: bool) -> Sentences:
+    told = (each for each in sentences if each and each != SIMULATED_NOTE)
+    return tuple(each for each in told if _is_detail(each) == details)
+
+
+def _is_detail(sentence: object) -> bool:
+    """Also where it is nested, as in "In stratum 1: ..."."""
+    if not isinstance(sentence, Note):
+        return False
+    return sentence.sentence.detail or _is_detail(sentence.values.get("sentence"))
 
 
 def _unsaid(account: _Account, known: set[str], *, lead: bool) -> Sentences:
@@ -139,7 +162,7 @@ def _restated(sentences: Sequence[str]) -> set[str]:
     }
 
 
-def _development(names: Mapping[ModelMethods, str]) -> list[Sentences]:
+def _development(names: Mapping[ModelMethods, str], *, details: bool) -> list[Sentences]:
     models: dict[str, ModelMethods] = {}
     for model, name in sorted(names.items(), key=lambda pair: not pair[0].is_fitted):
         # One name may stand for a fit, and for the same model in cross-validation or another.
@@ -147,9 +170,11 @@ def _development(names: Mapping[ModelMethods, str]) -> list[Sentences]:
             models[name] = model
         elif not _is_recipe_of(model, models[name]):
             models[f"{name} ({len(models) + 1})"] = model
-    everyone = list(models)
+    accounts = [_Account(n, _of_part(model.steps, details=details)) for n, model in models.items()]
+    steps = _merged(accounts, everyone=list(models))
+    if details:
+        return [steps]
     openings = [_opening(name, model) for name, model in models.items()]
-    steps = _merged([_Account(name, model.steps) for name, model in models.items()], everyone)
     sentences = (*openings, *_samples(models))
     return [sentences, steps] if len(models) > 1 else [(*sentences, *steps)]
 
@@ -211,12 +236,17 @@ def _merged(accounts: Sequence[_Account], everyone: Sequence[str]) -> Sentences:
     merged: list[str] = []
     for names, run in groupby(zip(owners, sentences, strict=True), key=lambda pair: list(pair[0])):
         opening, *rest = (sentence for _, sentence in run)
-        merged += [_led_by(_subject(names, everyone), opening) if all(names) else opening, *rest]
+        merged += [_led_by(names, everyone, opening) if all(names) else opening, *rest]
     return tuple(merged)
 
 
-def _led_by(models: Note, sentence: str) -> Note:
+def _led_by(names: Sequence[str], everyone: Sequence[str], sentence: str) -> Note:
     """Our own first word loses its capital, unless it is a name."""
+    models = _subject(names, everyone)
+    if isinstance(sentence, Note) and getattr(sentence.values.get("subject"), "code", "") == _FINAL:
+        each = _EACH if models in (_BOTH, _ALL) else _EACH_OF(models=models)
+        subject = _OPENING(subject=models if len(names) == 1 else each)
+        return sentence.sentence(**{**sentence.values, "subject": subject})
     word = _COMMON_WORD.match(sentence)
     is_common = isinstance(sentence, Note) and word is not None and word[0] not in _SURNAMES
     return (_FOR if is_common else _FOR_AS_WRITTEN)(models=models, sentence=sentence)

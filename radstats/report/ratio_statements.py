@@ -105,7 +105,7 @@ def _is_shown(result: Associations, analysis: Analysis, line: Line) -> bool:
 def _label(line: Line) -> Cell:
     if line.parent and isinstance(line.label, str):
         return Text("{}: {}", Name(line.parent), line.label)
-    return line.label
+    return Text("{}{}", line.context, line.label) if line.context else line.label
 
 
 def _ratio(row: Any, statistic: str, level: float) -> Note:

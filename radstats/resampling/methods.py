@@ -7,21 +7,24 @@ _WITHIN_FOLDS = Sentence(
     "folds_ranked_within",
     "Discrimination was averaged over the folds, less the error that the same folds made for a "
     "fixed score (a control variate).",
+    detail=True,
 )
 _RESCALED = Sentence(
     "folds_rescaled",
     "Calibration was assessed on the pooled held-out risks, after we had rescaled each refit's "
     "linear predictor to the mean and standard deviation of the final model's.",
+    detail=True,
 )
 _AT_CUTOFFS = Sentence(
     "folds_at_cutoffs",
     "Held-out patients were classified at each refit's own cutoffs, with the correction of "
     "{@Burman 1989:t} for the position of the final ones.",
+    detail=True,
 )
 _INTERVALS = Sentence(
     "folds_intervals",
     "Confidence intervals came from each patient's influence on the held-out estimates "
-    "({@LeDell et al. 2015}), widened by a rule of our own as far as that influence changed "
+    "({@LeDell et al. 2015}), widened by a rule of ours to the extent that that influence changed "
     "between repeats, and at most by the correction of {@Nadeau and Bengio 2003:t}.",
 )
 

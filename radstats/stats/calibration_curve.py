@@ -17,7 +17,7 @@ _CURVE_POINTS = 200
 
 _CERTAIN_RISKS = Sentence(
     "calibration_certain_risks",
-    "Risks of exactly 0 or 1 ({n} {n:row|rows}) have no log odds. The regressions take them as "
+    "Risks of exactly 0 or 1 ({n} {n:#row|#rows}) have no log odds. The regressions take them as "
     "{low:.2g} and 1 − {high:.2g}.",
 )
 _LINEAR = Sentence("calibration_linear", "the log odds")

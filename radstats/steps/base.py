@@ -26,7 +26,8 @@ NOT_ADAPTED = Sentence(
 )()
 # The incident of any penalised fit.
 WEAK_PRIOR = Sentence(
-    "step_weak_prior", "the named terms separated the outcome, so they were given a weak prior"
+    "step_weak_prior",
+    "the prespecified terms separated the outcome, so they were given a weak prior",
 )()
 OTHER_SELECTORS = "Leave it out, or select by rs.StabilityLasso() or rs.Lasso()."
 PER_TRANSFORMED_UNIT = Sentence("step_per_transformed_unit", "per transformed unit")()

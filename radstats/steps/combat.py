@@ -84,7 +84,7 @@ ADD_THE_BATCH = Sentence(
     "To give each batch its own baseline risk, add {column:name} to the formula as a term.",
 )
 _FROM_TRAINING = Sentence(
-    "combat_from_training", "The harmonisation was learnt from training rows only."
+    "combat_from_training", "The harmonisation was learnt from training {#rows} only."
 )
 
 

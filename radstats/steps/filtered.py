@@ -27,7 +27,7 @@ _MEANINGS = {
 
 _FLATTER = Sentence(
     "filters_flatter",
-    "The features were chosen for these values in the training rows, which flatters them.",
+    "The features were chosen for these values in the training {#rows}, which flatters them.",
 )
 
 

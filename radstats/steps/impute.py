@@ -23,11 +23,11 @@ _N_IMPUTATIONS = 20
 _MOST_IMPUTATIONS = 1000
 
 _LOST = Sentence("impute_lost", "a predictor had no observed value and was left out")
-_NONE_MISSING = Sentence("impute_none_missing", "No predictor was missing in the training rows.")
+_NONE_MISSING = Sentence("impute_none_missing", "No predictor was missing in the training {#rows}.")
 _FILLED = Sentence(
     "impute_filled",
-    "Missing predictors were filled in for {n} of {total} rows. Coefficients treat the fills as "
-    "observed: they describe this prediction model, and a term correlated with an incomplete "
+    "Missing predictors were filled in for {n} of {total} {#rows}. Coefficients treat the fills "
+    "as observed: they describe this prediction model, and a term correlated with an incomplete "
     "variable can take the credit for it.",
 )
 _UNOBSERVED = Sentence("impute_unobserved", "Never observed, so left out: {columns}.")
@@ -37,16 +37,17 @@ _OTHERS_COMPLETE = Sentence(
 _EMPTIEST = Sentence(
     "impute_emptiest", "The {n} emptiest of {total} incomplete predictors are shown."
 )
-_CAPTION = Sentence("impute_caption", "Missing predictors in the {n} training rows")
+_CAPTION = Sentence("impute_caption", "Missing predictors in the {n} training {#rows}")
 _CENTRES = {"median": Sentence("impute_median", "median"), "mean": Sentence("impute_mean", "mean")}
 _METHODS = Sentence(
     "impute_methods",
-    "Missing predictors were filled in once with the training rows' {method}, or the commonest "
-    "value of a binary or categorical variable; the outcome was neither used nor imputed.",
+    "Missing predictors were filled in once with their {method} in the training {#rows}, or the "
+    "commonest value of a binary or categorical variable; the outcome was neither used nor "
+    "imputed.",
 )
 _DRAWN = Sentence(
     "impute_drawn",
-    "Predictors were missing in {n} of {total} rows, and were taken to be missing at random.",
+    "Predictors were missing in {n} of {total} {#rows}, and were taken to be missing at random.",
 )
 _CHAINED = Sentence(
     "impute_chained",
@@ -57,8 +58,8 @@ _CHAINED = Sentence(
 )
 _EQUATIONS = Sentence(
     "impute_equations",
-    "The equations held the regression's terms and {outcome}, and the regressions were pooled by "
-    "Rubin's rules ({@Rubin 1987}).",
+    "The imputation models included the regression's terms and {outcome}, and estimates were "
+    "pooled by Rubin's rules ({@Rubin 1987}).",
 )
 _OUTCOMES = {
     "survival": Sentence(
@@ -67,7 +68,7 @@ _OUTCOMES = {
     ),
     "competing": Sentence(
         "impute_each_cause",
-        "the indicator and Nelson–Aalen cumulative hazard of the event and of the competing events "
+        "the indicator and Nelson–Aalen cumulative hazard of {#event} and of the competing events "
         "({@White and Royston 2009})",
     ),
 }
@@ -75,7 +76,7 @@ _OUTCOME = Sentence("impute_outcome", "the outcome")
 _EXPECTED = Sentence(
     "impute_expected",
     "For held-out and new patients, and for any other step, a missing value was replaced by its "
-    "expected value or likeliest level given the row's other predictors, without the outcome.",
+    "expected value or likeliest level given the {#row}'s other predictors, without the outcome.",
 )
 
 

@@ -60,7 +60,7 @@ _IDENTICAL = Sentence(
 _METHODS = Sentence(
     "reliable_methods",
     "Features were kept if their {coefficient} with a second measurement was at least "
-    "{threshold:g} in the training rows.",
+    "{threshold:g} in the training {#rows}.",
 )
 _METHODS_SEPARATE = Sentence(
     "reliable_methods_separate",
@@ -69,21 +69,23 @@ _METHODS_SEPARATE = Sentence(
 )
 _SEPARATE_WITH_SPARE = Sentence(
     "reliable_separate_with_spare",
-    "Reliability was judged on {n} pairs from a separate cohort; rows without a partner: {spare}.",
+    "Reliability was judged on {n} pairs from a separate cohort; {#rows} without a partner: "
+    "{spare}.",
 )
 _SEPARATE = Sentence(
     "reliable_separate", "Reliability was judged on {n} pairs from a separate cohort."
 )
 _SOME_ROWS = Sentence(
     "reliable_some_rows",
-    "Reliability was judged on {n} of the {total} training rows; the others had no second "
+    "Reliability was judged on {n} of the {total} training {#rows}; the others had no second "
     "measurement.",
 )
 _ALL_ROWS = Sentence(
-    "reliable_all_rows", "Reliability was judged on {n} of the {total} training rows."
+    "reliable_all_rows", "Reliability was judged on {n} of the {total} training {#rows}."
 )
 _UNUSED = Sentence(
-    "reliable_unused", "Retest rows that matched no training row, and were not used: {n}."
+    "reliable_unused",
+    "Second measurements that matched no training {#row}, and were not used: {n}.",
 )
 _RELIABLE_TOO_FEW = Sentence(
     "reliable_too_few", "Fewer than {least} training rows have a second measurement."

@@ -12,7 +12,7 @@ _PER_SD = Sentence("standardize_per_sd", "per SD")
 _PER_TRANSFORMED_SD = Sentence("standardize_per_transformed_sd", "per SD after the earlier steps")
 _METHODS = Sentence(
     "standardize_methods",
-    "Features were standardised with the training rows' means and standard deviations.",
+    "Features were standardised with their means and standard deviations in the training {#rows}.",
 )
 
 

@@ -17,11 +17,12 @@ from radstats.steps.base import OTHER_SELECTORS, Learnt, Selection, Step
 from radstats.steps.estimators import fitted_copy, one_line, own_copy, parts_of
 
 _SELECTED = Sentence(
-    "transformer_selected", "Features were selected by {estimator}, fitted to training rows only."
+    "transformer_selected",
+    "Features were selected by {estimator}, fitted to training {#rows} only.",
 )
 _TRANSFORMED = Sentence(
     "transformer_transformed",
-    "Features were transformed by {estimator}, fitted to training rows only.",
+    "Features were transformed by {estimator}, fitted to training {#rows} only.",
 )
 
 

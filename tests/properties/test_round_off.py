@@ -163,4 +163,4 @@ def test_models_tie_times_with_a_horizon(times, analysis, horizon):
 def test_a_fit_names_the_columns_that_radiomics_left_out(flat):
     data = flat[0][["y", "x0", "x1"]].rename(columns={"x0": "original_gldzm_ZonePercentage"})
     fit = rs.Logistic("y ~ radiomics()").fit(data)
-    assert "radiomics() left out 1 numeric column: 'x1'." in fit.notes
+    assert "The radiomic features did not include 1 numeric column: 'x1'." in fit.notes

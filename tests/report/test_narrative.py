@@ -1,16 +1,18 @@
 import re
 
+import numpy as np
 import pytest
 
 import radstats as rs
 from radstats.report.formulas import Predictors
 from radstats.report.narrative import methods_sections
+from radstats.report.ratio_statements import associated
 from tests.simulated import study
 
 DEV, NEW = study(120, 3), study(120, 3, seed=5)
 PLAIN = rs.Logistic("y ~ cols('x*')")
 PRUNED = rs.Logistic("y ~ cols('x*')", steps=[rs.DropCorrelated(0.9)])
-FINAL = "final model was a logistic regression"
+FINAL = " was a logistic regression"
 
 
 def paragraphs(*results):
@@ -32,7 +34,7 @@ def test_what_models_share_is_said_once_and_the_rest_with_its_models():
     assert "The Plain model was based on the candidate features." in openings
     assert "Model 1 was developed on 120 rows" in openings
     assert steps.startswith("For Model 1 and the Pruned model, features were clustered")
-    assert f"For all the models, the {FINAL}" in steps
+    assert f"Each model{FINAL}" in steps
     assert steps.count("clustered") == steps.count(FINAL) == 1
 
 
@@ -46,6 +48,27 @@ def test_a_fit_is_described_once_and_each_assessment_names_its_model():
     assert "For the Pruned model, the frozen model was evaluated on 120 rows" in text
     assert "For the Plain model, the frozen model was evaluated on 90 rows" in text
     assert text.count(FINAL) == text.count("Calibration was assessed") == 1
+
+
+def test_details_are_in_the_supplement_alone(tmp_path):
+    fit = PLAIN.fit(DEV)
+    report = rs.Report(fit, rs.evaluate(fit, NEW))
+    for part in ("main", "supplement"):
+        report.save(tmp_path / f"{part}.md", part=part)
+    main, supplement = ((tmp_path / f"{p}.md").read_text("utf-8") for p in ("main", "supplement"))
+    detail, reference = "had t intervals from a one-step jackknife", "Mancl LA, DeRouen TA"
+    assert "Further methods are in the supplement." in main
+    assert detail not in main
+    assert reference not in main
+    assert supplement.count(detail) == supplement.count(reference) == 1
+    assert "Calibration was assessed" not in supplement
+    assert detail in rs.evaluate(fit, NEW).methods()
+
+
+def test_a_ratio_between_classes_is_quoted_with_its_variable():
+    data = DEV.assign(kind=np.where(DEV.x0 + np.sin(DEV.index) > 0.5, "c", DEV.y.map(str)))
+    result = rs.associations(rs.Multinomial("kind ~ x0"), data)
+    assert "x0, c against " in next(associated(result))
 
 
 def test_each_search_keeps_its_own_winner_and_calls_no_candidate_final():

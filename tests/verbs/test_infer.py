@@ -101,7 +101,7 @@ def test_synthetic_rows_never_reach_a_test():
         for more in ([], [rs.SMOTE()])
     )
     assert oversampled.tidy().equals(plain.tidy())
-    assert "without synthetic rows" in oversampled.methods()
+    assert "without synthetic observations" in oversampled.methods()
 
 
 def test_cox():

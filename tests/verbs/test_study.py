@@ -129,6 +129,17 @@ def test_a_new_centre_is_harmonised_without_its_outcomes():
     assert "but not their outcomes" in found.methods()
 
 
+def test_per_reaches_the_ratio_tables_of_each_model_that_has_the_variable():
+    both = {"Age": rs.Logistic("y ~ age"), "Both": rs.Logistic("y ~ age + x0")}
+    found = rs.study(both, DEV, per={"age": 2, "x0": 3}, n_resamples=2, n_jobs=1)
+    ratio = found.associations.get("scaled_odds_ratio", term="x0", model="Multivariable")
+    per_unit = found.fits["Both"].get("odds_ratio", term="x0")
+    assert ratio.estimate == pytest.approx(per_unit.estimate**3)
+    assert "age, per 2" in repr(found.tables()["model: Age"])
+    with pytest.raises(rs.OptionError, match="'x9', which is not in the model"):
+        rs.study(both, DEV, per={"x9": 2})
+
+
 def test_one_model_is_a_study_too():
     found = rs.study({"Clinical": rs.Logistic("y ~ age")}, DEV, external=cohort(1), **QUICK)
     assert [row.heading for row in found.table().rows] == [True, False] * 2

@@ -27,7 +27,8 @@ _ID_NAME = re.compile(
 )
 
 _LEFT_OUT = Sentence(
-    "formula_left_out", "radiomics() left out {n} numeric {n:column|columns}: {columns}."
+    "formula_left_out",
+    "The radiomic features did not include {n} numeric {n:column|columns}: {columns}.",
 )
 
 

@@ -26,8 +26,8 @@ Curve = tuple[np.ndarray, np.ndarray]
 
 _CUTOFF_OPTIMISTIC = Sentence(
     "auc_cutoff_optimistic",
-    "Positive means score ≥ cutoff. The cutoff was chosen on these rows, so its sensitivity and "
-    "specificity are optimistic and have no interval.",
+    "Positive means score ≥ cutoff. The cutoff was chosen on these {#rows}, so its sensitivity "
+    "and specificity are optimistic and have no interval.",
 )
 _METHODS = Sentence(
     "auc_methods", "The area under the ROC curve (AUC) was estimated with {variance}."
@@ -48,17 +48,18 @@ _BACKWARDS = Sentence(
     "otherwise check which level is the event.",
 )
 _NO_INTERVAL = Sentence(
-    "auc_no_interval", "There is no interval, since a class has fewer than two rows or clusters."
+    "auc_no_interval", "There is no interval, since a class has fewer than two patients."
 )
 _WIDENED = Sentence(
     "auc_widened",
     "Where an AUC had no standard error, or lay within its margin of error of 0 or 1, its "
     "interval was widened to hold the score interval ({@Newcombe 2006}).",
+    detail=True,
 )
 _CLUSTERED_VARIANCE = Sentence(
     "auc_clustered_variance",
-    "a nonparametric variance that allows for clustering ({@Obuchowski 1997}) and, by a rule of "
-    "radstats, t on the effective number of patients",
+    "a nonparametric variance that allows for clustering ({@Obuchowski 1997}; by a rule of ours, "
+    "with t on the effective number of patients)",
 )
 _VARIANCE = Sentence("auc_variance", "a nonparametric variance ({@DeLong et al. 1988})")
 ON_LOGITS = Sentence("auc_on_logits", "{variance}, and a logit-scale interval for each AUC")

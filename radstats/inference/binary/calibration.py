@@ -42,16 +42,22 @@ _IDEALS = {
 
 _KEY = Sentence(
     "calibration_key",
-    "The intercept holds the slope at 1. Errors are distances from the calibration curve, "
-    "{smoother}.",
+    "The intercept is estimated with the slope fixed at 1. Errors are distances from the "
+    "calibration curve, {smoother}.",
 )
 _METHODS = Sentence(
     "calibration_methods",
     "Calibration was assessed by the intercept (with the slope fixed at 1) and the slope of "
-    "logistic regressions on the predicted log odds ({@Cox 1958}), with t intervals from a "
-    "one-step jackknife of patients ({@Mancl and DeRouen 2001}). The ratio of observed to expected "
-    "events and the Brier score ({@Brier 1950}) had {kind}t intervals on the log and the logit "
-    "scale, with estimated degrees of freedom ({@Pan and Wall 2002}).",
+    "logistic regressions on the predicted log odds ({@Cox 1958}), the ratio of observed to "
+    "expected events, and the Brier score ({@Brier 1950}).",
+)
+_INTERVALS = Sentence(
+    "calibration_intervals",
+    "The calibration intercept and slope had t intervals from a one-step jackknife of patients "
+    "({@Mancl and DeRouen 2001}). The ratio of observed to expected events and the Brier score had "
+    "{kind}t intervals on the log and the logit scale, with estimated degrees of freedom "
+    "({@Pan and Wall 2002}).",
+    detail=True,
 )
 _CLUSTER_ROBUST = Sentence("calibration_cluster_robust", "cluster-robust ")
 _CURVE_METHODS = Sentence(
@@ -72,7 +78,7 @@ _FEW_CLUSTERS = Sentence(
 )
 _FEW_ROWS = Sentence(
     "calibration_few_rows",
-    "The smaller class has {n} rows. With fewer than {enough}, calibration is imprecise, and "
+    "The smaller class has {n} {#rows}. With fewer than {enough}, calibration is imprecise, and "
     "chance alone inflates the curve's errors.",
 )
 _NO_SLOPE = Sentence(
@@ -86,7 +92,7 @@ _FITTED_HERE = Sentence(
 )
 _FIRTH_CURVE = Sentence("calibration_firth_curve", "Firth's logistic regression on {shape}")
 _LOGISTIC_CURVE = Sentence("calibration_logistic_curve", "a logistic regression on {shape}")
-_LOWESS = Sentence("calibration_lowess", "a lowess smoother over two thirds of the rows")
+_LOWESS = Sentence("calibration_lowess", "a lowess smoother over two thirds of the {#rows}")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -109,11 +115,11 @@ class Calibration(BinaryResult):
         return {"calibration": Table(caption, columns, rows, notes=[note])}
 
     @property
-    def methods_without_curve(self) -> Note:
-        return _METHODS(kind=_CLUSTER_ROBUST() if self.clustered else "")
+    def methods_without_curve(self) -> tuple[Note, ...]:
+        return _METHODS(), _INTERVALS(kind=_CLUSTER_ROBUST() if self.clustered else "")
 
     def _methods(self) -> list[Note]:
-        return [self.methods_without_curve, _CURVE_METHODS(smoother=self.smoother)]
+        return [*self.methods_without_curve, _CURVE_METHODS(smoother=self.smoother)]
 
     def _plots(self) -> dict[str, Plot]:
         def draw() -> "Figure":

@@ -19,14 +19,16 @@ from radstats.tables.table import Row, Table
 
 EFFECTIVE_SIZES = Sentence(
     "proportions_effective_sizes",
-    "For clustering, counts were divided by a design effect ({@Rao and Scott 1992}) and referred "
-    "to t on the patients less one; by a rule of radstats, the design effect was the larger of "
-    "those from the patients' totals and from the intraclass correlation.",
+    "To allow for clustering in proportions, counts were divided by a design effect "
+    "({@Rao and Scott 1992}) and referred to t on the number of patients less one; by a rule of "
+    "ours, the design effect was the larger of those from the patients' totals and from the "
+    "intraclass correlation.",
+    detail=True,
 )
 _INTERVALS = Sentence(
     "confusion_intervals",
-    "Proportions have score intervals ({@Wilson 1927}), from which those of likelihood ratios "
-    "were recovered ({@Donner and Zou 2012}).",
+    "Proportions had score intervals ({@Wilson 1927}), from which those of likelihood ratios were "
+    "recovered ({@Donner and Zou 2012}).",
 )
 _AT_PREVALENCE = Sentence(
     "confusion_at_prevalence",

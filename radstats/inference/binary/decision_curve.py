@@ -46,6 +46,7 @@ PADDED = Sentence(
     "benefit_padded",
     "By a rule of ours, the variance of a net benefit, or of a difference in it, allowed for two "
     "more patients of each class than were seen.",
+    detail=True,
 )()
 _CAPTION = Sentence(
     "benefit_caption", "Decision curve, with pointwise {percent:g}% confidence bands"

@@ -35,10 +35,10 @@ from radstats.tables.table import Row, Table
 _METHODS = Sentence("delong_methods", "AUCs were compared {design}.")
 _NO_VARIANCE = Sentence(
     "delong_no_variance",
-    "Where two scores rank the rows alike, DeLong's variance of their difference is zero. That "
+    "Where two scores rank the {#rows} alike, DeLong's variance of their difference is zero. That "
     "interval combines the two AUCs' own as if they were independent, and so is conservative.",
 )
-_PAIRED = Sentence("delong_paired", "on the same rows, with {variance}")
+_PAIRED = Sentence("delong_paired", "on the same {#rows}, with {variance}")
 _UNPAIRED = Sentence("delong_unpaired", "between independent cohorts, with {variance}")
 _FROM_COUNTS = Sentence(
     "hanley_from_counts",

@@ -19,7 +19,7 @@ _FEW_CLUSTERS = Sentence(
 )
 _FEW_ROWS = Sentence(
     "binary_few_rows",
-    "Only {n} rows are in the smaller class, so large-sample intervals and {p}-values are "
+    "Only {n} {#rows} are in the smaller class, so large-sample intervals and {p}-values are "
     "approximate.",
 )
 _BONFERRONI = Sentence("adjust_bonferroni", "Bonferroni's method")

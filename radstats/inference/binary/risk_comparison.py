@@ -32,6 +32,7 @@ from radstats.tables.table import Row, Table
 ONE_FAMILY = Sentence(
     "adjust_thresholds_together",
     "The tests of net benefit at all thresholds were adjusted together.",
+    detail=True,
 )()
 
 _BRIER_AND_BENEFIT = Sentence(

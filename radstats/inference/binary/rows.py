@@ -22,10 +22,10 @@ from radstats.stats.wald import deviations
 # One model's predictions, or those of several by name.
 Predictions: TypeAlias = ArrayLike | Mapping[str, ArrayLike] | pd.DataFrame
 
-EVENT_COUNT = Sentence("event_count", "The event is {event}: {events} of {rows} rows.")
+EVENT_COUNT = Sentence("event_count", "The event is {event}: {events} of {rows} {#rows}.")
 EVENT_COUNT_IN_CLUSTERS = Sentence(
     "event_count_in_clusters",
-    "The event is {event}: {events} of {rows} rows in {clusters} clusters.",
+    "The event is {event}: {events} of {rows} {#rows} in {clusters} clusters.",
 )
 
 

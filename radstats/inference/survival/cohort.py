@@ -22,7 +22,7 @@ FEW_PATIENTS = 10
 
 _THIN = Sentence(
     "horizon_thin",
-    "At time {times:*, }, fewer than {few} patients are cases, or controls, so the intervals are "
+    "At {times:time}, fewer than {few} patients are cases, or controls, so the intervals are "
     "rough. They need at least two of each.",
 )
 

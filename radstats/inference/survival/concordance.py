@@ -25,7 +25,7 @@ _INDICES = {
     "uno": Sentence("concordance_uno", "Uno's C index"),
 }
 
-_UNTIL = Sentence("concordance_until", "{index} for events up to time {time:g}")
+_UNTIL = Sentence("concordance_until", "{index} for events up to {time:time}")
 _TESTS_PAIRS = Sentence(
     "concordance_tests_pairs", "{p} tests a C index of {0.5}, or a difference of 0."
 )

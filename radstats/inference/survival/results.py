@@ -11,20 +11,28 @@ from radstats.notes import Note, Sentence, paragraph
 from radstats.result import Result
 from radstats.tables.cells import Cell, Name, PValue
 
-_PAIRED = Sentence("markers_paired", "Markers were compared by paired tests on the same rows.")
-_PLAIN = Sentence("influence_plain", "Standard errors came from influence functions.")
+_PAIRED = Sentence("markers_paired", "Markers were compared by paired tests on the same {#rows}.")
+_PLAIN = Sentence(
+    "influence_plain",
+    "Standard errors of Harrell's C index came from influence functions.",
+    detail=True,
+)
 _CLUSTERED = Sentence(
-    "influence_clustered", "Standard errors came from influence functions, summed within patients."
+    "influence_clustered",
+    "Standard errors of Harrell's C index came from influence functions, summed within patients.",
+    detail=True,
 )
 _CENSORED = Sentence(
     "influence_censored",
-    "Standard errors came from influence functions, including the estimation of censoring "
-    "({@Blanche et al. 2013}).",
+    "Standard errors of estimates that were weighted for censoring came from influence functions, "
+    "including the estimation of censoring ({@Blanche et al. 2013}).",
+    detail=True,
 )
 _CENSORED_CLUSTERED = Sentence(
     "influence_censored_clustered",
-    "Standard errors came from influence functions, including the estimation of censoring "
-    "({@Blanche et al. 2013}), summed within patients.",
+    "Standard errors of estimates that were weighted for censoring came from influence functions, "
+    "including the estimation of censoring ({@Blanche et al. 2013}), summed within patients.",
+    detail=True,
 )
 
 

@@ -18,7 +18,7 @@ from radstats.inference.survival.cohort import Cohort
 from radstats.inference.survival.curves import MOST_FAILURES, Curves, Key
 from radstats.inference.survival.horizons import cases_and_controls, checked_horizons
 from radstats.inference.survival.results import SurvivalResult, marker_cell
-from radstats.notes import Note, Sentence
+from radstats.notes import TIME_HEADING, Note, Sentence
 from radstats.result import Plot, tidy_frame
 from radstats.stats import wald
 from radstats.stats.splits import DEFAULT_SEED
@@ -48,8 +48,8 @@ _TESTS = Sentence("time_auc_tests", "{p} tests an AUC of {0.5} at one time.")
 _BAND = Sentence("time_auc_band", "The band holds at all the times at once.")
 _METHODS = Sentence(
     "time_auc_methods",
-    "The cumulative/dynamic AUC ({@Heagerty et al. 2000}) was estimated at {times:time|times} "
-    "{times:*, } by {estimator}.",
+    "The cumulative/dynamic AUC ({@Heagerty et al. 2000}) was estimated at {times:time} by "
+    "{estimator}.",
 )
 _BOOTSTRAP = Sentence(
     "time_auc_bootstrap",
@@ -57,12 +57,16 @@ _BOOTSTRAP = Sentence(
     "about {error:.1%} of their size.",
 )
 _INTERVALS = Sentence(
-    "time_auc_intervals", "Intervals for the AUC used the logit scale and the t distribution."
+    "time_auc_intervals",
+    "Intervals for the time-dependent AUC used the logit scale and the t distribution.",
+    detail=True,
 )
-_BANDS = Sentence("time_auc_bands", "Simultaneous bands allowed for the correlation between times.")
+_BANDS = Sentence(
+    "time_auc_bands", "Simultaneous bands allowed for the correlation between times.", detail=True
+)
 _CUTOFF = Sentence(
     "time_auc_cutoff",
-    "Scores of {cutoff:g} or more were positive; rates have score intervals ({@Wilson 1927}) at "
+    "Scores of {cutoff:g} or more were positive; rates had score intervals ({@Wilson 1927}) at "
     "the effective sample size.",
 )
 _CAPTION = Sentence(
@@ -70,16 +74,17 @@ _CAPTION = Sentence(
     "Time-dependent AUC, with pointwise {percent:g}% confidence intervals (bars) and simultaneous "
     "bands (shaded)",
 )
-_ROC_CAPTION = Sentence("time_auc_roc_caption", "ROC curve at time {time:g}")
+_ROC_CAPTION = Sentence("time_auc_roc_caption", "ROC curve at {time:time}")
 
 _OUT_OF_RANGE = Sentence(
     "time_auc_out_of_range",
-    "Heagerty's Kaplan–Meier estimator left the range 0 to 1; 'ipcw' cannot.",
+    "Heagerty's Kaplan–Meier estimator left the range 0 to 1; inverse probability of censoring "
+    "weighting cannot.",
 )
 _FAILURES = Sentence(
     "time_auc_failures",
     "Up to {n} of {total} resamples left an estimate undefined, for lack of cases, controls or "
-    "rows on one side of the cutoff. Above {most:.0%}, it has no interval.",
+    "{#rows} on one side of the cutoff. Above {most:.0%}, it has no interval.",
 )
 
 
@@ -123,7 +128,7 @@ class TimeAUC(SurvivalResult):
         key = [self.wording.key, (_TESTS_PAIRS if paired else _TESTS)()]
         if banded:
             key.append(_BAND())
-        columns = ["Time", "Cases", "Controls", "Censored", with_interval("AUC", self.level)]
+        columns = [TIME_HEADING, "Cases", "Controls", "Censored", with_interval("AUC", self.level)]
         return Table(
             "Time-dependent AUC"
             if paired
@@ -139,7 +144,7 @@ class TimeAUC(SurvivalResult):
         caption = Text(
             with_interval("Accuracy of {} ≥ {}", self.level), Name(self.markers[0]), f"{cutoff:g}"
         )
-        return Table(caption, ["Time", *map(label_for, RATES)], rows)
+        return Table(caption, [TIME_HEADING, *map(label_for, RATES)], rows)
 
     def _methods(self) -> list[Note]:
         estimator = ESTIMATORS[self.method](span=self.span)

@@ -12,7 +12,7 @@ from radstats.inference.binary.results import estimate_cell, with_interval
 from radstats.inference.binary.rows import Predictions, named
 from radstats.inference.survival.cohort import Cohort
 from radstats.inference.survival.results import SurvivalResult, marker_cell
-from radstats.notes import LABELLED, Note, Sentence
+from radstats.notes import LABELLED, ROWS_HEADING, Note, Sentence
 from radstats.result import Plot, tidy_frame
 from radstats.stats.calibration_curve import finite_log_odds
 from radstats.stats.survival import accuracy
@@ -28,13 +28,13 @@ if TYPE_CHECKING:
 _STATISTICS = ("brier", "observed_expected_ratio", "calibration_intercept", "calibration_slope")
 _CASES_PER_GROUP = 15
 
-_CAPTION = Sentence("time_calibration_caption", "Calibration at time {time:g} ({percent:g}% CI)")
+_CAPTION = Sentence("time_calibration_caption", "Calibration at {time:time} ({percent:g}% CI)")
 _IDEALS = Sentence(
     "time_calibration_ideals",
     "The ideal ratio and slope are 1. The ideal intercept, with the slope held at 1, is 0.",
 )
 _LOWER_IS_BETTER = Sentence("time_calibration_brier", "A lower Brier score is better.")
-_GROUPS = Sentence("time_calibration_groups", "Risk by time {time:g}, in groups of predicted risk")
+_GROUPS = Sentence("time_calibration_groups", "Risk by {time:time}, in groups of predicted risk")
 _METHODS = Sentence(
     "time_calibration_methods",
     "Risks at {time:time} were assessed by the Brier score ({@Graf et al. 1999}), the ratio of "
@@ -43,18 +43,19 @@ _METHODS = Sentence(
 )
 _INTERVALS = Sentence(
     "time_calibration_intervals",
-    "Those of the calibration intercept and slope were corrected for each patient's leverage "
-    "({@Mancl and DeRouen 2001}). Intervals used the t distribution, and for the Brier score and "
-    "the ratio the log scale. The degrees of freedom of the intercept and the ratio were estimated "
-    "({@Pan and Wall 2002}); by a rule of ours, the others were the fewer of the cases and "
-    "controls, less one.",
+    "Standard errors of the calibration intercept and slope were corrected for each patient's "
+    "leverage ({@Mancl and DeRouen 2001}). Intervals for calibration used the t distribution, on "
+    "the log scale for the Brier score and the ratio of observed to predicted risk. The degrees "
+    "of freedom of the intercept and the ratio were estimated ({@Pan and Wall 2002}); by a rule "
+    "of ours, the others were the fewer of the cases and controls, less one.",
+    detail=True,
 )
 _FIGURE = Sentence(
     "time_calibration_figure",
-    "{curve} against predicted risk at time {time:g}, in groups of risk",
+    "{curve} risk against predicted risk at {time:time}, in groups of predicted risk",
 )
 _TIME = Sentence("time_calibration_time", "Time {time:g}")
-_MODEL_AT_TIME = Sentence("time_calibration_model", "{model:term} at time {time:g}")
+_MODEL_AT_TIME = Sentence("time_calibration_model", "{model:term} at {time:time}")
 _NO_SLOPE = Sentence(
     "time_calibration_no_slope",
     "Risks that are constant, or that separate cases from controls, have no slope.",
@@ -99,7 +100,7 @@ class TimeCalibration(SurvivalResult):
             )
             for row in self._groups().itertuples()
         ]
-        columns = ["Model", "Rows", "Predicted", with_interval("Observed", self.level)]
+        columns = ["Model", ROWS_HEADING, "Predicted", with_interval("Observed", self.level)]
         return Table(_GROUPS(time=self.horizon), columns, rows)
 
     def _groups(self) -> pd.DataFrame:

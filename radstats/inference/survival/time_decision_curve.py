@@ -19,11 +19,12 @@ from radstats.stats.survival.uncertainty import Uncertain, difference_rows
 from radstats.stats.wald import with_adjusted
 from radstats.tables.table import Table
 
-_CAPTION = Sentence("benefit_at_time", "Net benefit at time {time:g}")
+_CAPTION = Sentence("benefit_at_time", "Net benefit at {time:time}")
 _CENSORED = Sentence(
     "benefit_censored",
-    "The outcome was the event by {time:time}, with inverse probability of censoring weights, "
-    "whose estimation the intervals include.",
+    "Net benefit was that for {#event} by {time:time}, with inverse probability of censoring "
+    "weights, whose estimation the intervals include.",
+    detail=True,
 )
 
 

@@ -57,8 +57,9 @@ _COMPETING = Wording(
     pairs=(
         Sentence(
             "competing_pairs",
-            "In the C index, a row with a competing event counted as never having the event of "
+            "In the C index, a {#row} with a competing event counted as never having the event of "
             "interest ({@Wolbers et al. 2009}).",
+            detail=True,
         )(),
     ),
 )

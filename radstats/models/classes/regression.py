@@ -35,7 +35,7 @@ _METHODS = Sentence(
     "classes_methods", "{subject} was a {regression}, fitted by maximum likelihood."
 )
 _ROBUST = Sentence(
-    "classes_robust", "Standard errors are cluster-robust, by patient ({@Liang and Zeger 1986})."
+    "classes_robust", "Standard errors were cluster-robust, by patient ({@Liang and Zeger 1986})."
 )
 _TOO_WIDE = Sentence(
     "classes_too_wide",

@@ -68,7 +68,7 @@ _IN_FILE = Sentence(
 )
 _COMPLETE_ROWS = Sentence(
     "equation_complete_rows",
-    "The equation is for complete rows. The saved model fills in missing values.",
+    "The equation is for complete cases. The saved model fills in missing values.",
 )
 
 

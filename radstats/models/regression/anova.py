@@ -15,7 +15,7 @@ POOLED_TEST = "pooled_wald"
 _GIVEN_OTHERS = Sentence(
     "anova_given_others", "Each term is tested with its interactions, given the other terms."
 )
-_CLUSTERED = Sentence("anova_clustered", "The {p}-values allow for several rows per patient.")
+_CLUSTERED = Sentence("anova_clustered", "The {p}-values allow for clustering by patient.")
 _CLUSTERED_METHODS = Sentence(
     "anova_clustered_methods",
     "Terms were assessed by likelihood-ratio tests, corrected for clustering by patient ({@Rao "

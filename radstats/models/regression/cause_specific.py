@@ -27,12 +27,11 @@ from radstats.tables.table import Table
 _COMPETING = Sentence("cause_specific_competing", "Hazard of the competing events")()
 _RATIOS = Sentence(
     "cause_specific_ratios",
-    "Hazard ratios are cause-specific: among rows still free of any event. The risk also depends "
-    "on the hazard of the competing events.",
+    "Hazard ratios are cause-specific: among {#rows} still free of any event. The risk also "
+    "depends on the hazard of the competing events.",
 )
 _SCORE = Sentence(
-    "cause_specific_score",
-    "The score orders rows by their cumulative incidence at time {time:.4g}.",
+    "cause_specific_score", "The score orders {#rows} by their cumulative incidence at {time:time}."
 )
 _STRATA = Sentence(
     "cause_specific_strata",
@@ -41,7 +40,7 @@ _STRATA = Sentence(
 )
 _NO_PREDICTORS = Sentence(
     "cause_specific_no_predictors",
-    "the competing events could not be modelled, so their hazard is the same for all rows",
+    "the competing events could not be modelled, so their hazard is the same for all {#rows}",
 )
 _SIZE = Sentence("cause_specific_size", "{n} coefficients for the competing events")
 
@@ -113,7 +112,12 @@ class CauseSpecificFinal(CoxFinal):
         if self.unmodelled:
             theirs.append(_NO_PREDICTORS())
         labelled = (LABELLED(label=_COMPETING, text=note) for note in theirs)
-        return (_RATIOS(), _SCORE(time=self.score_time), *super().notes(), *labelled)
+        return (
+            _RATIOS(),
+            _SCORE(time=float(f"{self.score_time:.4g}")),
+            *super().notes(),
+            *labelled,
+        )
 
     def strata_notes(self) -> list[Note]:
         return [_STRATA()] if self.design.terms.strata else []

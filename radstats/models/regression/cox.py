@@ -32,16 +32,16 @@ _METHODS = Sentence(
 _CAUSE_SPECIFIC = Sentence("cox_cause_specific", "{title}, cause-specific")
 _ABSOLUTE_RISK = Sentence(
     "cox_absolute_risk",
-    "One such model was fitted to the cause-specific hazard of the event and one to that of the "
+    "One such model was fitted to the cause-specific hazard of {#event} and one to that of the "
     "competing events, and the two gave the cumulative incidence ({@Benichou and Gail 1990}).",
 )
 _UNSCORED = Sentence(
     "cox_competing_unscored", "No signature entered the model of the competing events."
 )
 _CLUSTER_ROBUST = Sentence(
-    "cox_cluster_robust", "Standard errors are cluster-robust, by patient ({@Lin and Wei 1989})."
+    "cox_cluster_robust", "Standard errors were cluster-robust, by patient ({@Lin and Wei 1989})."
 )
-_ROBUST = Sentence("cox_robust", "Standard errors are robust ({@Lin and Wei 1989}).")
+_ROBUST = Sentence("cox_robust", "Standard errors were robust ({@Lin and Wei 1989}).")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -35,7 +35,9 @@ _STRATA = Sentence(
     "Each stratum has its own baseline hazard. Risks allow for it; the score, and so the C index, "
     "AUC and cutoffs, do not.",
 )
-TIES = Sentence("cox_ties", "Tied times were handled by Efron's method ({@Efron 1977}).")
+TIES = Sentence(
+    "cox_ties", "Tied times were handled by Efron's method ({@Efron 1977}).", detail=True
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

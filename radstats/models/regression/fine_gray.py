@@ -29,18 +29,18 @@ _RATIO = "subdistribution_hazard_ratio"
 _METHODS = Sentence(
     "fine_gray_methods",
     "{subject} was a proportional subdistribution hazards regression of the cumulative incidence "
-    "({@Fine and Gray 1999}), with censoring weights from the Kaplan–Meier curve of all rows.",
+    "({@Fine and Gray 1999}), with censoring weights from the Kaplan–Meier curve of all {#rows}.",
 )
 _ROBUST = Sentence(
-    "fine_gray_robust", "Standard errors are robust, and include the estimation of censoring."
+    "fine_gray_robust", "Standard errors were robust, and included the estimation of censoring."
 )
 _CLUSTER_ROBUST = Sentence(
     "fine_gray_cluster_robust",
-    "Standard errors are cluster-robust, by patient, and include the estimation of censoring.",
+    "Standard errors were cluster-robust, by patient, and included the estimation of censoring.",
 )
 _SURVIVAL = Sentence(
     "fine_gray_survival",
-    "Survival is here 1 minus the cumulative incidence: it includes the rows with a competing "
+    "Survival is here 1 minus the cumulative incidence: it includes the {#rows} with a competing "
     "event.",
 )
 _TESTS = Sentence(

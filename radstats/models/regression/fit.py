@@ -334,7 +334,7 @@ class RegressionFit(Fit):
             self._chain.signatures,
             self._layout.response,
             lambda: self._held_out_scores,
-            "{} by outcome. Each row is scored by a signature learnt without its patient",
+            "{} by outcome. Each score is from a signature learnt without that patient",
             in_report=self._training is not None,
         )
         return by_outcome | super()._plots()

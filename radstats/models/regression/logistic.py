@@ -26,13 +26,13 @@ _FIRTH = Sentence(
 _SEPARATED = Sentence("logistic_separated", "the outcome was separated and Firth's fit was used")
 _OVERSAMPLED = Sentence(
     "logistic_oversampled",
-    "Synthetic rows are not patients, so a fit to them has no standard errors or tests.",
+    "Synthetic observations are not patients, so a fit to them has no standard errors or tests.",
 )
 _METHODS = Sentence(
     "logistic_methods", "{subject} was a logistic regression, fitted by maximum likelihood."
 )
 _ROBUST = Sentence(
-    "logistic_robust", "Standard errors are cluster-robust, by patient ({@Liang and Zeger 1986})."
+    "logistic_robust", "Standard errors were cluster-robust, by patient ({@Liang and Zeger 1986})."
 )
 
 

@@ -16,6 +16,7 @@ POOLED_INFERENCE = Sentence(
     "pooled_inference",
     "Pooled intervals and {p}-values used t distributions with small-sample degrees of freedom "
     "({@Barnard and Rubin 1999}).",
+    detail=True,
 )()
 
 _FIRTH = Sentence(

@@ -53,8 +53,8 @@ _ELASTIC_NET = Sentence(
 )
 _PENALISED = Sentence(
     "regression_penalised",
-    "{subject} was a {penalty} {regression}, with named terms unpenalised and the penalty chosen "
-    "by {tuning}.",
+    "{subject} was a {penalty} {regression}, with prespecified terms unpenalised and the penalty "
+    "chosen by {tuning}.",
 )
 _REGRESSION_TOO_WIDE = Sentence(
     "regression_too_wide",

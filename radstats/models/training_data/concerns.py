@@ -14,7 +14,7 @@ _RIDGE = 1e-8
 
 _FEW_EVENTS = Sentence(
     "sample_few_events",
-    "The model {model} has {size} for {rarer} rows of the rarer outcome, under {least} each.",
+    "The model {model} has {size} for {rarer} {#rows} of the rarer outcome, under {least} each.",
 )
 _LARGE_ENOUGH = Sentence("sample_large_enough", "Is the sample large enough?")
 _COLLINEAR = Sentence(

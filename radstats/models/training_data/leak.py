@@ -36,8 +36,8 @@ _SCORE_NAME = re.compile(
 
 LEAKED = Sentence(
     "leak_found",
-    "{columns} {n:was|were} made from a model's predictions for the rows that it had learnt from, "
-    "and so already {n:holds|hold} their outcomes.",
+    "{columns} {n:was|were} made from a model's predictions for the {#rows} that it had learnt "
+    "from, and so already {n:holds|hold} their outcomes.",
 )
 USE_SIGNATURE = Sentence(
     "leak_use_signature",

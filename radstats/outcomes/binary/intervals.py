@@ -58,7 +58,7 @@ def _calibration(request: Request) -> Findings:
     parts = []
     for name, result in results.items():
         found = Findings.of(result, model=name)
-        without_curve = replace(found, methods=(result.methods_without_curve,))
+        without_curve = replace(found, methods=result.methods_without_curve)
         parts.append(found if request.curves else without_curve)
     if len(risks) > 1:
         parts.append(Findings(plots={"calibration": _calibration_curves(results)}))

@@ -11,9 +11,9 @@ from radstats.stats.classes.accuracy import confusion_counts
 from radstats.tables.cells import Cell, Count, Number, Percent, Text
 from radstats.tables.table import Row, Span, Table
 
-_SHARES = Sentence("confusion_shares", "Rows, and their share of the observed class.")()
+_SHARES = Sentence("confusion_shares", "{#rows:capital}, and their share of the observed class.")()
 _AVERAGED = Sentence(
-    "confusion_averaged", "Rows are held out, and counts are means over the resamples."
+    "confusion_averaged", "{#rows:capital} are held out, and counts are means over the resamples."
 )()
 
 

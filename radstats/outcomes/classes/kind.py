@@ -37,8 +37,8 @@ _RANK_TEST = Sentence("classes_rank_test", "Kruskal–Wallis test")
 _TREND_TEST = Sentence("classes_trend_test", "test of its rank correlation with the class")
 _BY_PAIRS = Sentence(
     "classes_tested_by_pairs",
-    "Each pair of classes was tested in its own rows, and the lowest {p}-value was multiplied by "
-    "the number of pairs.",
+    "Each pair of classes was tested in its own {#rows}, and the lowest {p}-value was multiplied "
+    "by the number of pairs.",
 )
 _BY_CUTS = Sentence(
     "classes_tested_by_cuts",

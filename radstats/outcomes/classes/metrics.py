@@ -24,22 +24,23 @@ _BOTH = ("classes", "ordered classes")
 _HAND_TILL = Sentence(
     "classes_hand_till",
     "The AUC of a pair of classes was the mean of the AUCs of their two risks among their own "
-    "rows, and the multiclass AUC was the mean over all pairs ({@Hand and Till 2001}). Measures "
-    "of one class set it against the rest.",
+    "{#rows}, and the multiclass AUC was the mean over all pairs ({@Hand and Till 2001}). "
+    "Measures of one class set it against the rest.",
 )
 _BRIER = Sentence(
     "classes_brier",
     "The multiclass Brier score was the sum of those of the classes ({@Brier 1950}).",
+    detail=True,
 )
 _KAPPA = Sentence(
     "classes_kappa",
-    "Each row was assigned to its most probable class, and agreement beyond chance was measured "
-    "by kappa ({@Cohen 1960}).",
+    "Each {#row} was assigned to its most probable class, and agreement beyond chance was "
+    "measured by kappa ({@Cohen 1960}).",
 )
 _WEIGHTED_KAPPA = Sentence(
     "classes_weighted_kappa",
-    "Each row was assigned to its most probable class, and agreement beyond chance was measured "
-    "by kappa with quadratic weights ({@Cohen 1968}).",
+    "Each {#row} was assigned to its most probable class, and agreement beyond chance was "
+    "measured by kappa with quadratic weights ({@Cohen 1968}).",
 )
 
 
@@ -156,7 +157,7 @@ declare(_kappa("weighted_kappa", "Weighted kappa", weighted=True))
 
 declare(
     Metric(
-        Statistic("multiclass_accuracy", "Rows in the right class", 1, SHARE, percent=True),
+        Statistic("multiclass_accuracy", "Correctly classified", 1, SHARE, percent=True),
         "risk",
         lambda at: float(np.trace(_counts(at)) / len(at.score)),
         better="higher",

@@ -30,12 +30,12 @@ _LIKELIHOOD_RATIOS = {"positive_likelihood_ratio": True, "negative_likelihood_ra
 
 WITHIN_STRATA = Sentence(
     "c_index_within_strata",
-    "For a model with strata, the C index compared only rows of the same stratum, and any "
-    "time-dependent AUC ranked all rows by their predicted risk at that time.",
+    "For a model with strata, the C index compared only {#rows} of the same stratum, and any "
+    "time-dependent AUC ranked all {#rows} by their predicted risk at that time.",
 )()
 _C_INDEX = Sentence("undefined_c_index", "C index")
-_AT_TIME = Sentence("undefined_at_time", "estimate at time {time:g}")
-_CAPTION_AT_TIME = Sentence("benefit_caption_at_time", "{caption}, at time {time:g}")
+_AT_TIME = Sentence("undefined_at_time", "estimate at {time:time}")
+_CAPTION_AT_TIME = Sentence("benefit_caption_at_time", "{caption}, at {time:time}")
 _WEIGHTED = Sentence(
     "rates_weighted",
     "Rates at a cutoff were weighted for censoring, with score intervals ({@Wilson 1927}) at the "
@@ -43,16 +43,17 @@ _WEIGHTED = Sentence(
 )
 _CLUSTERED = Sentence(
     "rates_clustered",
-    "Where patients had unequal numbers of rows, those intervals used t, with estimated degrees of "
-    "freedom ({@Pan and Wall 2002}).",
+    "Where patients had unequal numbers of {#rows}, the intervals of rates at a cutoff used t, "
+    "with estimated degrees of freedom ({@Pan and Wall 2002}).",
+    detail=True,
 )
 _COMPARED = Sentence(
     "rates_compared",
-    "They were compared by t tests of the paired differences, whose variance, by a rule of ours, "
-    "allowed for one more discordant patient than was seen.",
+    "Those rates were compared by t tests of the paired differences, whose variance, by a rule of "
+    "ours, allowed for one more discordant patient than was seen.",
 )
 _RATIO_INTERVALS = Sentence(
-    "rates_likelihood_ratios", "Likelihood ratios had intervals on the log scale."
+    "rates_likelihood_ratios", "Likelihood ratios had intervals on the log scale.", detail=True
 )
 
 

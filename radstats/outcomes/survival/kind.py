@@ -45,7 +45,7 @@ _AUC = Sentence(
 )
 _RANK_TEST = Sentence("survival_rank_test", "log-rank test for trend in ranks")
 _HARRELL = Sentence(
-    "survival_harrell", "Discrimination was measured by Harrell's C ({@Harrell et al. 1982})."
+    "survival_harrell", "Discrimination was measured by Harrell's C index ({@Harrell et al. 1982})."
 )
 _CASES = Sentence(
     "survival_cases",
@@ -54,7 +54,8 @@ _CASES = Sentence(
 )
 _OF_HAZARD = Sentence(
     "added_value_of_hazard",
-    "The scores were those of a Cox regression, with any competing event censored.",
+    "The global test's scores were those of a Cox regression, with any competing event censored.",
+    detail=True,
 )
 _FOLDS_TOO_FEW_EVENTS = Sentence(
     "folds_too_few_events", "Cross-validation needs at least two patients with the event."

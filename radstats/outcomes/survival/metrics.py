@@ -16,6 +16,7 @@ _COX_SLOPE = Sentence(
     "The Cox calibration slope was the coefficient of the predicted log cumulative hazard, which "
     "for a Cox model is the linear predictor, in a Cox regression over the whole follow-up, with "
     "any strata of the model.",
+    detail=True,
 )
 
 

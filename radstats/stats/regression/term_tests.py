@@ -18,11 +18,13 @@ _FEW_CLUSTERS = Sentence(
     "regression_few_clusters",
     "With under {n} patients, no robust error was taken below the model's own, and tests used t "
     "or F distributions.",
+    detail=True,
 )
 _JACKKNIFE = Sentence(
     "regression_jackknife",
     "The robust variance was corrected for small samples by a jackknife, with one Newton step "
     "after leaving out {whom} ({@Lipsitz et al. 1994}; {@Mancl and DeRouen 2001}).",
+    detail=True,
 )
 _EACH = Sentence("regression_jackknife_each", "each patient")
 _INFLUENTIAL = Sentence("regression_jackknife_some", "each of the {n} most influential patients")

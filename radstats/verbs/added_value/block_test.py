@@ -24,8 +24,8 @@ ADDED_VALUE = "added_value"
 
 _ADDS = Sentence(
     "added_value_adds",
-    "Whether the features added to the named terms was tested by a global score test, with the "
-    "signs of patients' contributions flipped {n} times ({@Hemerik et al. 2020}).",
+    "Whether the features added to the prespecified terms was tested by a global score test, with "
+    "the signs of patients' contributions flipped {n} times ({@Hemerik et al. 2020}).",
 )
 _ANY_SIGNAL = Sentence(
     "added_value_any_signal",
@@ -34,17 +34,18 @@ _ANY_SIGNAL = Sentence(
 )
 _STATISTIC = Sentence(
     "added_value_statistic",
-    "It combined the sum of squares and the maximum of the standardised scores of the features, "
-    "each transformed to normal quantiles by rank, after only those steps that do not read the "
-    "outcome.",
+    "The global test combined the sum of squares and the maximum of the standardised scores of "
+    "the features, each transformed to normal quantiles by rank, after only those steps that do "
+    "not use the outcome.",
+    detail=True,
 )()
 _OBSERVED = Sentence(
     "added_value_observed",
-    "The test left out {n} {n:row|rows} with no {columns}, since features that resemble a "
+    "The test left out {n} {n:#row|#rows} with no {columns}, since features that resemble a "
     "filled-in term would take the credit for it.",
 )
 _NOT_SHOWN = Sentence("added_value_not_shown", "The global test finds no {what} ({value}).")
-_GAIN = Sentence("added_value_gain", "gain from the features over the named terms")()
+_GAIN = Sentence("added_value_gain", "gain from the features over the prespecified terms")()
 _SIGNAL = Sentence("added_value_signal", "relation between the features and the outcome")()
 _WORTH = Sentence("added_value_worth", "Do the features add anything?")()
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from radstats.inference.binary.results import with_interval
-from radstats.notes import ModelMethods, Note, Sentence, names
+from radstats.notes import ROWS_HEADING, ModelMethods, Note, Sentence, names
 from radstats.outcomes.findings import Findings
 from radstats.result import Plot, Result
 from radstats.tables.cells import Cell, Count, Text
@@ -19,8 +19,8 @@ _ADD_TO = Sentence("added_value_add_to", "The features add nothing to {terms}")
 _UNRELATED = Sentence("added_value_unrelated", "No feature is related to the outcome")()
 SIGN_FLIPS = Sentence(
     "added_value_sign_flips",
-    "A score test of all the features at once, by flipping signs of patients. It shows whether "
-    "they hold information, and not that a model gains from it.",
+    "A sign-flipping score test of all the features at once. It shows whether they hold "
+    "information, and not that a model gains from it.",
 )()
 _LOWER_BRIER = Sentence("added_value_lower_brier", "A lower Brier score is better.")()
 
@@ -44,7 +44,7 @@ class AddedValue(Result):
         sizes = [Count(int(n)) for n in (test.n, test.events, test.n_features)]
         table = Table(
             "Added value of the features",
-            ["Null hypothesis", "Rows", "Events", "Features", "p"],
+            ["Null hypothesis", ROWS_HEADING, "Events", "Features", "p"],
             [Row([null_hypothesis(self.named), *sizes, test.p_cell()])],
             notes=[SIGN_FLIPS],
         )

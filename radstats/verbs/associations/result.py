@@ -37,9 +37,9 @@ _OVERALL_TESTS = ("likelihood_ratio", POOLED_TEST)
 _SHORT = {"odds_ratio": "OR", "hazard_ratio": "HR", "subdistribution_hazard_ratio": "SHR"}
 
 _CAPTION = Sentence(
-    "associations_caption", "Univariable and multivariable {regression} of {outcome:term}"
+    "associations_caption", "Univariable and multivariable {regression} of {outcome:event}"
 )
-_FINAL_ONLY = Sentence("associations_final_only", "{title} of {outcome:term}")
+_FINAL_ONLY = Sentence("associations_final_only", "{title} of {outcome:event}")
 _FOREST = Sentence(
     "associations_forest",
     "{caption}. Squares are {ratio}s, per unit unless stated, and lines are {percent:g}% "
@@ -72,12 +72,14 @@ _FILLED = Sentence(
 )
 _OVERSAMPLED = Sentence(
     "associations_oversampled",
-    "The final model has no intervals or {p}-values, because it learnt from synthetic rows.",
+    "The final model has no intervals or {p}-values, because it learnt from synthetic "
+    "observations.",
 )
 _WITHHELD = {WITHOUT_FEATURES: _CHOSEN, WITHOUT_SMOTE: _OVERSAMPLED, COMPLETE_CASES: _FILLED}
 _POOLED = Sentence(
     "associations_pooled",
-    "Ratios are pooled over multiple imputations of all rows; n and events count measured values.",
+    "Ratios are pooled over multiple imputations of all {#rows}; n and events count measured "
+    "values.",
 )
 _SHARED = Sentence(
     "associations_shared",

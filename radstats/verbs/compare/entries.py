@@ -55,7 +55,7 @@ FROZEN = Sentence(
 _SAME_ROWS = Sentence("comparison_same_rows", "All were scored on the same {counts}")
 _COLUMN = Sentence(
     "comparison_column",
-    "{name} is the column {column:term}, ranked with higher values meaning the event.",
+    "{name} is the variable {column:term}, with higher values taken to predict {#event}.",
 )
 _REFERENCE = Sentence("comparison_reference", "Each model was compared with {name} only.")
 _WITHIN_GROUPS = Sentence(

@@ -22,13 +22,15 @@ _IDI = Sentence(
     "reclassification_idi",
     "The integrated discrimination improvement ({@Pencina et al. 2008}) was the gain in the "
     "difference in mean risk between cases and controls, with a jackknife of patients.",
+    detail=True,
 )()
 _NRI = Sentence(
     "reclassification_nri",
     "Net reclassification was counted at the models' declared cutoffs, for cases and for controls.",
+    detail=True,
 )()
 _GROUPS = Sentence(
-    "reclassification_groups", "Each model groups the rows at its own frozen cutoffs."
+    "reclassification_groups", "Each model groups the {#rows} at its own frozen cutoffs."
 )()
 _WEIGHTED = Sentence("reclassification_weighted", "Counts are weighted for censoring.")()
 
@@ -103,7 +105,9 @@ def reclassification_table(parts: Sequence[Reclassified], setting: Cell) -> Tabl
     weighted, rows = any(part.is_weighted for part in parts), []
     for part in parts:
         names = Name(part.second), Name(part.first)
-        rows.append(Row([Text("From {} (rows) to {}{}", *names, part.horizon)], heading=True))
+        rows.append(
+            Row([Text("From {} (down) to {} (across){}", *names, part.horizon)], heading=True)
+        )
         missing = size - part.counts.shape[1]
         cases, controls = np.pad(part.counts, [(0, 0), (0, missing), (0, missing)])
         for group, counts in zip(groups, np.hstack([cases, controls]), strict=True):

@@ -35,7 +35,7 @@ _REVERSED = Sentence(
 )
 _NEGATE = Sentence("comparison_negate", "Should it be negated?")()
 _WHY_REVERSED = Sentence(
-    "comparison_why_reversed", "Are the outcome and the predictors coded alike in all rows?"
+    "comparison_why_reversed", "Are the outcome and the predictors coded alike in all {#rows}?"
 )()
 TIED = Sentence(
     "comparison_tied",
@@ -44,7 +44,7 @@ TIED = Sentence(
 _EITHER_BETTER = Sentence("comparison_either_better", "Is either shown to be better?")()
 _RIGHT_ALONE = Sentence(
     "comparison_right_alone",
-    "Right alone: rows that only the first, and only the second, got right.",
+    "Right alone: {#rows} that only the first, and only the second, classified correctly.",
 )()
 _NO_INTERACTION = Sentence(
     "comparison_no_interaction",

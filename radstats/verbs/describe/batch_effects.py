@@ -31,7 +31,7 @@ from radstats.verbs.describe.batch_prediction import LEAST_TO_PREDICT, BatchPred
 from radstats.verbs.describe.variables import resolve_columns
 
 _TOO_SMALL = Sentence("batch_too_small", "Under {least} patients, so in no AUC: {batches}.")
-_CATEGORIES = Sentence("batch_categories", "Categorical columns are not harmonised: {columns}.")
+_CATEGORIES = Sentence("batch_categories", "Categorical variables are not harmonised: {columns}.")
 
 
 def batch_effects(

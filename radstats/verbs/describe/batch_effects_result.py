@@ -53,11 +53,11 @@ _TESTS = Sentence("batch_tests", "Kruskal–Wallis tests of location and of spre
 _TESTS_ADJUSTED = Sentence("batch_tests_adjusted", "{tests}, adjusted by {method}")
 _SIZE = Sentence("batch_size", "{batch} {n}")
 _PATIENTS = Sentence("batch_patients", "Patients per batch: {sizes:*, }.")
-_ROWS = Sentence("batch_rows", "Rows per batch: {sizes:*, }.")
+_ROWS = Sentence("batch_rows", "{#rows:capital} per batch: {sizes:*, }.")
 _DIFFERS = Sentence(
     "batch_differs",
-    "A feature differs at a {p}-value below {alpha:.3g} in {tests}. ComBat was fitted to the rows "
-    "tested, so few differences after it do not prove that it worked.",
+    "A feature differs at a {p}-value below {alpha:.3g} in {tests}. ComBat was fitted to the "
+    "{#rows} tested, so few differences after it do not prove that it worked.",
 )
 _AUC_KEY = Sentence(
     "batch_auc_key", "An AUC of {0.5} means that a forest could not tell the batches apart."
@@ -79,7 +79,7 @@ _TRY_TRANSFORM = Sentence("batch_try_transform", "Try transform='log' or transfo
 _HARMED_SHOWN = Sentence("batch_harmed_shown", "{n} of {total} are shown; .harmed lists all.")
 _ALL_ROWS = Sentence(
     "batch_all_rows",
-    "This harmonisation used all {n} rows together, outside any model or resampling, and also "
+    "This harmonisation used all {n} {#rows} together, outside any model or resampling, and also "
     "removes real differences in case mix between batches.",
 )
 _COMPARED = Sentence(
@@ -225,7 +225,7 @@ class BatchEffects(Result):
             notes = [paragraph([*notes, _TRY_TRANSFORM()])]
         if len(self.harmed) > _MOST_ROWS:
             notes.append(_HARMED_SHOWN(n=_MOST_ROWS, total=len(self.harmed)))
-        columns = ["Feature", "Skewness", "Rows made negative", "Batches further apart"]
+        columns = ["Feature", "Skewness", "Values made negative", "Batches further apart"]
         return Table("Features that ComBat harmed", columns, rows, notes=notes)
 
     def _plots(self) -> dict[str, Plot]:

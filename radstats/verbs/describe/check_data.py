@@ -53,14 +53,14 @@ _CAPTION = Sentence("check_caption", "Data check of {rows} rows and {columns} co
 _CLEAN = Sentence("check_clean", "None found: {kinds:*; }.")
 _METHODS_WITH_OUTCOME = Sentence(
     "check_methods_with_outcome",
-    "The data were checked for constant and duplicated columns, for missing and infinite values, "
-    "and for repeated rows, and for columns that all but equalled the outcome (AUC or rank "
-    "correlation of at least {leak:g}).",
+    "The data were checked for constant and duplicated variables, missing and infinite values, "
+    "repeated records, and variables that all but equalled the outcome (AUC or rank correlation "
+    "of at least {leak:g}).",
 )
 _METHODS = Sentence(
     "check_methods",
-    "The data were checked for constant and duplicated columns, for missing and infinite values, "
-    "and for repeated rows.",
+    "The data were checked for constant and duplicated variables, missing and infinite values, "
+    "and repeated records.",
 )
 
 

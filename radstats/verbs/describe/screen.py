@@ -23,7 +23,7 @@ from radstats.stats import multiplicity
 from radstats.verbs.describe.screen_result import Screening
 from radstats.verbs.describe.variables import resolve_columns
 
-_CATEGORIES = Sentence("screen_categories", "Categorical columns are not screened: {columns}.")
+_CATEGORIES = Sentence("screen_categories", "Categorical variables are not screened: {columns}.")
 
 
 def screen(

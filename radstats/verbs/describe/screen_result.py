@@ -26,6 +26,7 @@ _MOST_PANELS = 6
 # Beyond this the heat map shows the leading features, since its cost grows with their square.
 _MOST_CORRELATED = 200
 
+_AT_TIME = Sentence("screen_at_time", "At {time:time}")
 _CLUSTERED = Sentence("screen_clustered", "{test}, corrected for clustering by patient")
 _TESTED = Sentence("screen_tested", "The {p}-values are from the {test}.")
 _TESTED_AND_ADJUSTED = Sentence("screen_tested_and_adjusted", "{tested} Adjusted by {method}.")
@@ -92,7 +93,7 @@ class Screening(Result):
         auc = with_interval("AUC", self.level)
         if self._kind.has_horizons:
             horizons = rows.groupby("time", sort=False)
-            columns += [(f"Time {time:g}", _aucs(part)) for time, part in horizons]
+            columns += [(_AT_TIME(time=time), _aucs(part)) for time, part in horizons]
             span = Span(auc, start, len(columns) - 1)
         elif "level" in rows:
             columns += [

@@ -24,8 +24,8 @@ _MISSING = Sentence("table_one_missing", "Missing values are left out of percent
 _MARKED = Sentence("table_one_marked_test", "{mark} {test}.")
 _ROWS = Sentence(
     "table_one_rows",
-    "n counts rows. A patient with rows in several groups counts in each; {p}-values allow for "
-    "several rows per patient.",
+    "n counts {#rows}. A patient who is in several groups counts in each; {p}-values allow for "
+    "clustering by patient.",
 )
 _LARGEST = Sentence("table_one_largest", "SMD is the largest between any two groups.")
 _METHODS = Sentence("table_one_methods", "Characteristics were summarised as {summaries:* or }.")
@@ -35,8 +35,8 @@ _COMPARED = Sentence(
 )
 _CORRECTED = Sentence(
     "table_one_corrected",
-    "These tests take rows as independent, so each {p}-value was converted to a χ² statistic and "
-    "corrected by the design effect of clustering by patient ({@Rao and Scott 1984}).",
+    "These tests take {#rows} as independent, so each {p}-value was converted to a χ² statistic "
+    "and corrected by the design effect of clustering by patient ({@Rao and Scott 1984}).",
 )
 _APPROXIMATE = Sentence(
     "table_one_approximate", "The result is approximate, and never below the uncorrected {p}-value."

@@ -11,7 +11,7 @@ from radstats.data.outcome import Outcome, Survival
 from radstats.inference.survival.wording import wording_of
 from radstats.models.fit import Fit
 from radstats.models.training_data.case_mix import Moments, ObservedRisk, case_mix
-from radstats.notes import Sentence, ask, names
+from radstats.notes import ROWS_HEADING, Sentence, ask, names
 from radstats.outcomes.findings import TidyRow
 from radstats.outcomes.metric_set import MetricSet
 from radstats.stats.wald import quantile
@@ -53,6 +53,7 @@ _FOLLOW_UP_METHODS = Sentence(
     "case_mix_follow_up",
     "Each cohort's risk was its {curve} estimate, and its median follow-up that of the reverse "
     "Kaplan–Meier curve.",
+    detail=True,
 )
 _RISK_BY = Sentence("case_mix_risk_by", "risk by {time:time}")
 _NOT_KNOWN = Sentence(
@@ -195,7 +196,7 @@ class CaseMix:
         if len(predictors) > _MOST_ROWS:
             notes.append(_LARGEST(shown=_MOST_ROWS, n=len(predictors)))
             predictors.sort(key=lambda shift: -np.nan_to_num(abs(shift.smd)))
-        rows = [Row(["Rows", *map(Count, self.sizes), None])]
+        rows = [Row([ROWS_HEADING, *map(Count, self.sizes), None])]
         if self.follow_up:
             rows.append(Row(["Events", *(Count(each.events) for each in self.counts), None]))
             medians = (None if np.isnan(each) else Number(each) for each in self.follow_up)

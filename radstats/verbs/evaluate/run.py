@@ -41,7 +41,9 @@ _NOT_ON_TRAINING_ROWS = (
 _NAME = "Model"
 _FEW_EVENTS = 100
 
-_EMPTY = Sentence("evaluation_empty", "The model kept no predictor, so all rows have one score.")()
+_EMPTY = Sentence(
+    "evaluation_empty", "The model kept no predictor, so all {#rows} have one score."
+)()
 _EVALUATED = Sentence("evaluation_frozen", "The frozen model was evaluated on {counts}.")
 _EVALUATED_APPARENT = Sentence(
     "evaluation_apparent", "Apparent performance was evaluated on {counts}."

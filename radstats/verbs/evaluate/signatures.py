@@ -40,7 +40,7 @@ _FIRTH = Sentence(
 )
 _INCOMPLETE = Sentence(
     "adjusted_score_incomplete",
-    "{n} {n:row was|rows were} left out of this table for lack of a term, as a filled-in value "
+    "{n} {n:#row was|#rows were} left out of this table for lack of a term, as a filled-in value "
     "would let the score take that term's credit.",
 )
 _UNTESTED = Sentence("adjusted_score_untested", "The score could not be tested. {reason}")
@@ -78,7 +78,8 @@ class AdjustedRatios:
         terms = [*sample.named.values(), *sample.keep(chain.signatures.passed).block.T]
         complete = ~np.isnan(np.sum([np.zeros(len(sample)), *terms], axis=0))
         notes: list[str] = [] if complete.all() else [_INCOMPLETE(n=(~complete).sum())]
-        units = Units.of(chain, spreads_from_case_mix(chain, fit._case_mix, fit._spans))
+        spreads = spreads_from_case_mix(chain, fit._case_mix, fit._spans)
+        units = Units.of(chain, spreads, getattr(fit, "_per", None))
         try:
             rows, table = _tested(chain, left.take(complete), units, layout, level, notes)
         except FitError as error:

@@ -22,8 +22,8 @@ _MOST_SHOWN = 15
 
 _IMPORTANCE = Sentence(
     "explain_importance",
-    "Importance is the mean absolute contribution to the {scale}, over {n} {n:row|rows}, against "
-    "the average of {cohort}.",
+    "Importance is the mean absolute contribution to the {scale}, over {n} {n:#row|#rows}, "
+    "against the average of {cohort}.",
 )
 _DESCRIBES = Sentence(
     "explain_describes",

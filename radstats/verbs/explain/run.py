@@ -40,12 +40,12 @@ _EXACT = Sentence(
 )
 _ESTIMATED = Sentence(
     "explain_estimated",
-    "Each variable's contribution to the {scale} was its Shapley value ({@Lundberg and Lee "
-    "2017}), against the average of {cohort}, estimated with the shap library from {n} random "
+    "Each variable's contribution to the {scale} was its Shapley value "
+    "({@Lundberg and Lee 2017}), against the average of {cohort}, estimated from {n} random "
     "{n:order|orders} of the variables and {n:its|their} reverse.",
 )
 _UNEXPLAINED = Sentence(
-    "explain_unexplained", "{n} of {total} rows have no prediction, for lack of a value."
+    "explain_unexplained", "{n} of {total} {#rows} have no prediction, for lack of a value."
 )
 
 

@@ -24,7 +24,7 @@ _MOST_CLUSTERS = 15
 _GIVEN = Sentence("infer_given", ", given {terms}")
 _HYPOTHESIS = Sentence(
     "infer_cluster_hypothesis",
-    "Each {p}-value tests that no feature of the row is related to the outcome{given}, and allows "
+    "Each {p}-value tests that no feature of the set is related to the outcome{given}, and allows "
     "for all the clusters at once. The other features are not held fixed, so a cluster can be "
     "significant through its correlation with another.",
 )
@@ -45,12 +45,14 @@ _FROM_THE_TOP = Sentence(
 )
 _TREE = Sentence(
     "infer_tree",
-    "Clusters were formed by average linkage on the absolute correlations of the features' normal "
-    "scores{given}, after only those steps that do not read the outcome.",
+    "Clusters of features were formed by average linkage on the absolute correlations of the "
+    "features' normal scores{given}, after only those steps that do not read the outcome.",
+    detail=True,
 )
 _NO_TREE = Sentence(
     "infer_no_tree",
     "With over {n} features, no clusters were formed between the whole block and single features.",
+    detail=True,
 )
 _FLIPS = Sentence(
     "infer_flips",
@@ -58,8 +60,9 @@ _FLIPS = Sentence(
     "The whole block was tested by the sum of squares and the maximum of the standardised scores. "
     "If it was significant, each set's sum of squares, on a normal scale, was referred to the "
     "largest over all sets in each flip ({@Westfall and Young 1993}), and a set was significant "
-    "if any part of it was; this combination, which is particular to radstats, controls the "
-    "family-wise error over the sets.",
+    "if any part of it was; this combination, which is our own, controls the family-wise error "
+    "over the sets.",
+    detail=True,
 )
 
 

@@ -34,8 +34,8 @@ _ANY_MATTER = Sentence("infer_any_matter", "Is any feature shown to matter?")()
 _FROM_SPLITS = Sentence(
     "infer_from_splits",
     "From {n} splits of the patients into a selecting and a testing half. Each {p}-value tests "
-    "that the term adds nothing to the other named terms and selected features. The {p}-values and "
-    "intervals allow for the selection and for all terms at once.",
+    "that the term adds nothing to the other prespecified terms and selected features. The "
+    "{p}-values and intervals allow for the selection and for all terms at once.",
 )
 _RATIOS = Sentence(
     "infer_ratios",
@@ -55,13 +55,13 @@ _TESTED = Sentence(
 )
 _SPLITTING = Sentence(
     "infer_splitting",
-    "In each of {n} random splits of the patients (seed {seed:d}), one half selected the "
-    "features and the other tested them, with the named terms{rows}, in an unpenalised "
-    "regression{errors}; {p}-values were multiplied by the number of terms and combined over the "
-    "splits by their quantiles from 5% upward, which controls the family-wise error; intervals "
-    "inverted that test ({@Dezeure et al. 2015}).",
+    "In each of {n} random splits of the patients (seed {seed:d}), one half selected the features "
+    "and the other tested them, with the prespecified terms{rows}, in an unpenalised "
+    "regression{errors}. The {p}-values were multiplied by the number of terms and combined over "
+    "the splits by their quantiles from 5% upward, which controls the family-wise error; "
+    "intervals inverted that test ({@Dezeure et al. 2015}).",
 )
-_REAL_ROWS = Sentence("infer_real_rows", " and without synthetic rows")()
+_REAL_ROWS = Sentence("infer_real_rows", " and without synthetic observations")()
 _ROBUST = Sentence("infer_robust", ", with errors no smaller than the cluster-robust ones")()
 
 

@@ -21,12 +21,12 @@ _FAR = 3.0
 
 _DRIVEN = Sentence(
     "outliers_drive",
-    "{n} outlying {n:row|rows} ({rows}) {n:drives|drive} the result. {changes:* } The estimates "
-    "keep every row.",
+    "{n} outlying {n:#row|#rows} ({rows}) {n:drives|drive} the result. {changes:* } The estimates "
+    "keep every {#row}.",
 )
 _CHANGE = Sentence("outliers_change", "{label} is {kept}, but {without} without {n:it|them}.")
-_WITHOUT = Sentence("outliers_without", "Without the outlying {n:row|rows}: {finding}")
-_RECORDED_RIGHTLY = Sentence("outliers_question", "Are the values of these rows right?")()
+_WITHOUT = Sentence("outliers_without", "Without the outlying {n:#row|#rows}: {finding}")
+_RECORDED_RIGHTLY = Sentence("outliers_question", "Are the values of these {#rows} right?")()
 
 
 @dataclass(frozen=True)

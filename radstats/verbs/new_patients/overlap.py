@@ -22,13 +22,13 @@ _FEW_TIES, _FEW_TIED, _ENOUGH_OTHERS = 2, 0.05, 3
 
 _SAVED_IN_BULK = Sentence(
     "overlap_saved_in_bulk",
-    "A saved fit holds no ids or rows, so overlap with the development patients was checked in "
+    "A saved fit holds no ids or {#rows}, so overlap with the development patients was checked in "
     "bulk only; a few shared patients would go unseen.",
 )()
 _UNCHECKED = Sentence(
     "overlap_unchecked",
-    "Overlap with the development patients could not be checked, because a saved fit holds no "
-    "ids or rows.",
+    "Overlap with the development patients could not be checked, because a saved fit holds no ids "
+    "or {#rows}.",
 )()
 _TOO_COARSE = Sentence(
     "overlap_too_coarse",

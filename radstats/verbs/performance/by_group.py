@@ -14,7 +14,7 @@ from radstats.data.layout import Counts
 from radstats.errors import FitError
 from radstats.inference.binary.results import with_interval
 from radstats.inference.pooling import Pooled, pool
-from radstats.notes import LABELLED, Sentence, first_of
+from radstats.notes import LABELLED, ROWS_HEADING, Sentence, first_of
 from radstats.outcomes.findings import Findings, TidyRow
 from radstats.outcomes.kinds import chance_level
 from radstats.outcomes.metric import METRICS, Key
@@ -98,7 +98,7 @@ class ByGroup:
             if is_compared_between_groups(key):
                 lines.append(Row([label_of(key)], heading=True))
                 lines += filter(None, (self._line(key, row) for row in rows))
-        columns = ["Measure", "Rows", "Events", with_interval("Estimate", self.level), "I²"]
+        columns = ["Measure", ROWS_HEADING, "Events", with_interval("Estimate", self.level), "I²"]
         if self.are_centres:
             return Table(caption, columns, lines, notes=[_LEGEND, *self.notes])
         lines = [line if line.heading else replace(line, cells=line.cells[:-1]) for line in lines]

@@ -13,7 +13,7 @@ from radstats.data.outcome import Outcome
 from radstats.data.sample import Sample
 from radstats.inference.binary.results import with_interval
 from radstats.models.fit import Fit
-from radstats.notes import Note, Sentence, ask
+from radstats.notes import ROWS_HEADING, Note, Sentence, ask
 from radstats.outcomes.between_groups import evidence_of_difference
 from radstats.outcomes.findings import TidyRow
 from radstats.outcomes.kinds import kind_of
@@ -43,15 +43,15 @@ _FEW_PATIENTS = 10
 _BESIDE = Sentence(
     "centres_beside",
     "The outcome differs by {column:term}. The {label} is {overall} overall, and {within} among "
-    "rows of the same {column:term}.",
+    "{#rows} of the same {column:term}.",
 )
 _DECLARED = Sentence(
     "centres_declared",
-    "The {label} is {overall} overall, and {within} among rows of the same {column:term}.",
+    "The {label} is {overall} overall, and {within} among {#rows} of the same {column:term}.",
 )
 _NO_PAIRS = Sentence(
     "centres_no_pairs",
-    "The outcome differs by {column:term}, and no {column:term} has rows whose outcomes can be "
+    "The outcome differs by {column:term}, and no {column:term} has {#rows} whose outcomes can be "
     "compared.",
 )
 _ONLY_THE_CENTRE = Sentence(
@@ -66,7 +66,7 @@ _METHODS = Sentence(
 )
 _LEFT_OUT = Sentence(
     "centres_left_out",
-    "The estimate within centres leaves out {n} {n:row|rows}, whose {column:term} is unknown or "
+    "The estimate within centres leaves out {n} {n:#row|#rows}, whose {column:term} is unknown or "
     "has no estimate.",
 )
 
@@ -181,7 +181,7 @@ class Centres:
             line(Text("Within {}", column), self.codes >= 0, within),
             *(line(*own, 1) for own in zip(self.labels, self.masks, each, strict=True)),
         ]
-        columns = ["Compared", "Rows", "Events", with_interval(name, level)]
+        columns = ["Compared", ROWS_HEADING, "Events", with_interval(name, level)]
         return Table(Text("{} overall and within {}", name, column), columns, lines, notes=notes)
 
 

@@ -12,7 +12,7 @@ _MOST_NUMERIC_GROUPS = 50
 
 _IN_NO_SUBGROUP = Sentence(
     "subgroups_unknown",
-    "The overall results include {n} {n:row|rows} with no {column:term}, in no subgroup.",
+    "The overall results include {n} {n:#row|#rows} with no {column:term}, in no subgroup.",
 )
 
 

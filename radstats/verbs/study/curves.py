@@ -29,9 +29,9 @@ _TITLE = Sentence("curves_title", "Performance of {models} in predicting {what}"
 _ANY_EVENT = Sentence("curves_event", "{#event}")()
 _EVENT_BY = Sentence("curves_event_by", "{#event} by {time:time}")
 _PANELS = Sentence("curves_panels", "({letters:*, }) {what:capital}.")
-_ROW = Sentence("curves_row", "{first}–{last}: {setting}.")
-_SETTING = Sentence("curves_setting", "{setting:capital}.")
-_CAPTION = Sentence("curves_caption", "{title}. {parts:* }")
+_ROW = Sentence("curves_row", "{first}–{last}: {setting}")
+_SETTING = Sentence("curves_setting", "{setting:capital}")
+_CAPTION = Sentence("curves_caption", "{title}. {panels:* } {settings:*. }")
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ def _caption(page: Sequence[tuple[CurveRow, Mapping[str, str]]], title: Note) ->
         else:
             rows.append(_SETTING(setting=row.setting))
     kinds = [_PANELS(letters=used, what=_KINDS[kind]) for kind, used in by_kind.items() if used]
-    return _CAPTION(title=title, parts=[*kinds, *rows])
+    return _CAPTION(title=title, panels=kinds, settings=rows)
 
 
 def _draw(rows: Mapping[str, Sequence[Plot]], *, with_bands: bool) -> "Figure":

@@ -54,7 +54,8 @@ class Principal:
 def principal_of(fits: Mapping[str, Fit], n_jobs: int | None) -> Principal:
     name = max(reversed(list(fits)), key=lambda name: len(fits[name]._layout.predictors))
     try:
-        return Principal(name, associations(fits[name], n_jobs=n_jobs))
+        per = getattr(fits[name], "_per", None)
+        return Principal(name, associations(fits[name], per=per, n_jobs=n_jobs))
     except OptionError:  # It is no regression, or has no terms or no single outcome.
         return Principal(name)
 

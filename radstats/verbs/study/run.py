@@ -10,9 +10,11 @@ from radstats.data.columns import as_frame, require_columns
 from radstats.data.layout import Layout
 from radstats.errors import OptionError, RadstatsError, check_fraction
 from radstats.models.chain import Chain
+from radstats.models.display.units import Per, Step, check_per
 from radstats.models.fit import Fit
 from radstats.models.model import Model
 from radstats.models.procedure import Procedure
+from radstats.models.regression.fit import RegressionFit
 from radstats.outcomes.findings import Findings
 from radstats.outcomes.metric_set import DEFAULT_THRESHOLDS
 from radstats.resampling.plans import DEFAULT_FOLDS
@@ -36,6 +38,7 @@ def study(
     reference: str | None = None,
     times: float | Sequence[float] | None = None,
     thresholds: float | Sequence[float] = DEFAULT_THRESHOLDS,
+    per: Per = None,
     ids_reused: bool = False,
     n_resamples: int | None = None,
     n_folds: int = DEFAULT_FOLDS,
@@ -64,6 +67,9 @@ def study(
         Horizons, which a ``Surv()`` outcome needs for AUC(t), calibration and net benefit.
     thresholds, ids_reused
         As in ``evaluate``.
+    per
+        What the tables' ratios are per: ``"sd"``, ``"iqr"`` or a step, as in ``fit.table``. A
+        variable that it names need not be in every model.
     n_resamples, n_folds, checkpoint
         As in ``validate``.
 
@@ -90,6 +96,7 @@ def study(
     """
     by_name, data, frames = _checked(models), as_frame(data), _cohorts(external)
     check_fraction("level", level)
+    check_per(per)
     Checkpoint.at(checkpoint)
     folding = Folding(n_folds, n_resamples, seed, n_jobs, checkpoint)
     reference = next(iter(by_name)) if reference is None else reference
@@ -106,6 +113,8 @@ def study(
             own = procedures[name].layout.prepare(data).used
             rows = data if (own == used).all() else data[used]
             fits[name] = model.fit(rows, seed=seed, n_jobs=n_jobs, level=level)
+
+    fits = _in_units(fits, per)
 
     # These are quick, so a cohort that will not do is refused before the long resampling.
     principal = principal_of(fits, n_jobs)
@@ -134,6 +143,31 @@ def study(
         n_jobs=n_jobs,
     )
     return Study.of(fits, cohorts, tests, principal, reference)
+
+
+def _in_units(fits: Mapping[str, Fit], per: Per) -> dict[str, Fit]:
+    """Each regression takes those of the named steps that suit its own terms."""
+    if per is None:
+        return dict(fits)
+    regressions = {name: fit for name, fit in fits.items() if isinstance(fit, RegressionFit)}
+    if not regressions:
+        raise OptionError("per= is for the ratios of a regression, and no model here is one.")
+    if not isinstance(per, Mapping):
+        return {**fits, **{name: replace(fit, _per=per) for name, fit in regressions.items()}}
+    steps: dict[str, dict[str, Step]] = {name: {} for name in regressions}
+    for term, step in per.items():
+        refusals = []
+        for name, fit in sorted(regressions.items(), key=lambda f: len(f[1]._layout.predictors)):
+            try:
+                _ = replace(fit, _per={term: step})._units
+                steps[name][term] = step
+            except OptionError as error:
+                if term in fit._layout.predictors:
+                    raise OptionError(f"{name}: {error}") from error
+                refusals.append(error)
+        if len(refusals) == len(regressions):
+            raise refusals[-1]
+    return {**fits, **{name: replace(fit, _per=steps[name]) for name, fit in regressions.items()}}
 
 
 def _tested(entries: Entries, fits: Mapping[str, Fit], ids_reused: bool) -> Cohort:

@@ -32,13 +32,16 @@ _LEFT_OUT = Sentence(
     "The model {model:formula} was validated by leaving out each {column:term} in turn ({n} in "
     "all), with every step repeated on the others (seed {seed:d}).",
 )
+_TRAINING = Sentence("leave_out_training", "Training {#rows}")()
+_HELD_OUT = Sentence("leave_out_held_out", "Held-out {#rows}")()
 _KEPT_APART = Sentence(
     "leave_out_kept_apart",
-    "A patient with rows in the held-out group was left out of training altogether.",
+    "A patient with any observation in the held-out group was left out of training altogether.",
 )()
 _SET_ASIDE = Sentence(
     "leave_out_set_aside",
-    "Set aside: a patient with rows in the held-out group was left out of training altogether.",
+    "Set aside: a patient with any observation in the held-out group was left out of training "
+    "altogether.",
 )()
 _FAILED = Sentence("leave_out_failed", "The refit failed.")()
 
@@ -132,7 +135,7 @@ def leave_each_out(
         *Findings.joined(findings.values()).methods,
         *groups.methods(),
     ]
-    headings = ["Left out", "Training rows", "Held-out rows", "Set aside", "Features kept"]
+    headings = ["Left out", _TRAINING, _HELD_OUT, "Set aside", "Features kept"]
     return LeaveOut(
         estimates=without_empty_columns(tidy_frame([*groups.rows, *groups.tests.rows])),
         notes=(layout.counted(sample).sentence(), *prepared.notes, *procedure.notes, *incidents),

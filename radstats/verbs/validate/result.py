@@ -61,8 +61,8 @@ _REPEATED = Sentence(
 )
 _REPEATED_BY_PATIENT = Sentence(
     "validation_repeated_by_patient",
-    "Every resample repeated all steps of model building, and kept each patient's rows together "
-    "(seed {seed:d}).",
+    "Patients were the unit of resampling, and every resample repeated all steps of model "
+    "building (seed {seed:d}).",
 )
 _PERCENTILES = Sentence(
     "validation_percentiles",
@@ -72,6 +72,7 @@ _INSTABILITY = Sentence(
     "validation_instability",
     "The instability of predictions was their mean absolute change between the model and its "
     "refits ({@Riley and Collins 2023}).",
+    detail=True,
 )()
 _DROPPED_EACH = Sentence(
     "validation_dropped_each",
@@ -79,7 +80,7 @@ _DROPPED_EACH = Sentence(
     "resample.",
 )()
 _THIN = Sentence(
-    "validation_thin_horizons", "At time {times:*, } there are under {least} cases, or controls."
+    "validation_thin_horizons", "At {times:time} there are under {least} cases, or controls."
 )
 _RELIED_ON = Sentence("validation_relied_on", "Can the estimates there be relied on?")()
 _BOOTSTRAP_REFITS = Sentence(
@@ -90,16 +91,17 @@ _BOOTSTRAP_SAMPLES = Sentence("validation_bootstrap_samples", "{n} bootstrap sam
 _ALL_STEPS = Sentence("validation_all_steps", "All steps were repeated in {plans:* and }.")
 _MOVED = Sentence(
     "validation_risk_moved",
-    "A row's predicted risk{horizon} moved by {points} percentage points on average in {refits}.",
+    "A {#row}'s predicted risk{horizon} moved by {points} percentage points on average in "
+    "{refits}.",
 )
 _AT_HORIZON = Sentence(
     "validation_horizon_counts",
-    "At time {time:g}: {cases} {cases:case|cases} (event by then) and {controls} "
+    "At {time:time}: {cases} {cases:case|cases} (event by then) and {controls} "
     "{controls:control|controls}.",
 )
 _GROUP_AT_HORIZON = Sentence(
     "validation_group_counts",
-    "{group}, at time {time:g}: {cases} {cases:case|cases} and {controls} "
+    "{group}, at {time:time}: {cases} {cases:case|cases} and {controls} "
     "{controls:control|controls}.",
 )
 _MC_ERROR = Sentence("validation_mc_error", "Monte Carlo error of the first estimate: {error:.2g}.")
@@ -109,11 +111,11 @@ _TOO_HOPEFUL = Sentence(
 )()
 _TOO_FLEXIBLE = Sentence(
     "validation_too_flexible",
-    "The optimism bootstrap stays too hopeful for a model that can fit its training rows closely, "
-    "even on pure noise. Report cross-validation.",
+    "The optimism bootstrap stays too hopeful for a model that can fit its training {#rows} "
+    "closely, even on pure noise. Report cross-validation.",
 )()
 _NO_INTERVAL = Sentence(
-    "validation_no_interval", "Errors have no interval: chance alone inflates them."
+    "validation_no_interval", "Calibration errors have no interval: chance alone inflates them."
 )()
 _TRAINED_TOGETHER = Sentence(
     "validation_trained_together", "The model was trained on all subgroups together."
@@ -422,7 +424,7 @@ def _validation_plots(result: Validation) -> dict[str, Plot]:
     if _selects(result):
         caption = Text("How often each feature reached the final fit, in {}", _varied(result))
         plots["selection"] = Plot(caption, partial(_draw_selection, result))
-    caption = Text("How far each row's predicted risk{} moved in {}", horizon, _varied(result))
+    caption = Text("How far each predicted risk{} moved in {}", horizon, _varied(result))
     return {
         **plots,
         **result.breakdown.plots,
