@@ -26,13 +26,13 @@ _SCALE = Sentence("pool_scale", "Estimates were pooled on the {scale} scale")
 _MODIFIED = Sentence(
     "pool_modified",
     "{opening} in a random-effects model fitted by restricted maximum likelihood, with a "
-    "Hartung-Knapp interval ({@Knapp and Hartung 2003}), never narrower than the unadjusted t "
+    "Hartung–Knapp interval ({@Knapp and Hartung 2003}), never narrower than the unadjusted t "
     "interval.",
 )
 _CLASSIC = Sentence(
     "pool_classic",
     "{opening} in a random-effects model fitted by restricted maximum likelihood, with a "
-    "Hartung-Knapp interval ({@Knapp and Hartung 2003}).",
+    "Hartung–Knapp interval ({@Knapp and Hartung 2003}).",
 )
 _PREDICTION = Sentence(
     "pool_prediction",

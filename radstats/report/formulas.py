@@ -10,9 +10,9 @@ from radstats.notes import Note, Sentence
 
 IN_PROSE = Sentence("formula_name", "{name:prose}")
 _FUNCTIONS = {
-    "log": Sentence("formula_log", "the logarithm of {name:prose}"),
-    "sqrt": Sentence("formula_sqrt", "the square root of {name:prose}"),
-    "rcs": Sentence("formula_rcs", "a restricted cubic spline of {name:prose}"),
+    "log": Sentence("formula_log", "{name:prose} (log-transformed)"),
+    "sqrt": Sentence("formula_sqrt", "{name:prose} (square-root-transformed)"),
+    "rcs": Sentence("formula_rcs", "{name:prose} (as a restricted cubic spline)"),
     "C": Sentence("formula_category", "{name:prose} in categories"),
 }
 _DERIVED = Sentence("formula_derived", "a term derived from {names:and}")
@@ -49,7 +49,7 @@ class Predictors:
         return cls(tuple(dict.fromkeys(terms)), tuple(strata), has_block)
 
     def in_words(self, n_features: int | None = None) -> Note:
-        """Such as "age, the logarithm of volume and 107 candidate features"."""
+        """Such as "age, volume (log-transformed) and 107 candidate features"."""
         words = list(self._terms())
         if self.has_block:
             words.append(_FEATURES if n_features is None else _COUNTED(n=n_features))

@@ -17,6 +17,7 @@ from radstats.result import Result, Source
 from radstats.tables.labels import Labels
 from radstats.tables.styles import Style, plain
 from radstats.tables.wording import Wording
+from radstats.verbs.compare.result import Comparison
 from radstats.verbs.describe.table_one_result import Characteristics
 from radstats.verbs.follow_up.risk_groups_result import RiskGroups
 from radstats.verbs.study.result import Study
@@ -113,7 +114,7 @@ def checked_words(words: object) -> dict[str, Any]:
 
 
 def _responses(results: Sequence[Result]) -> list[Response]:
-    own = [result.response for result in results if isinstance(result, RiskGroups)]
+    own = [result.response for result in results if isinstance(result, RiskGroups | Comparison)]
     return [*own, *(fit._layout.response for result in results for fit in Placed(result).fits)]
 
 

@@ -5,8 +5,8 @@ from radstats.outcomes.metric_set import MetricSet
 
 _WITHIN_FOLDS = Sentence(
     "folds_ranked_within",
-    "Discrimination was averaged over the folds, less the error that the same folds made for a "
-    "fixed score (a control variate).",
+    "Discrimination was averaged over the folds and, by a rule of ours, corrected by the error "
+    "that the same folds made for a fixed score (a control variate).",
     detail=True,
 )
 _RESCALED = Sentence(
@@ -24,8 +24,8 @@ _AT_CUTOFFS = Sentence(
 _INTERVALS = Sentence(
     "folds_intervals",
     "Confidence intervals came from each patient's influence on the held-out estimates "
-    "({@LeDell et al. 2015}), widened by a rule of ours to the extent that that influence changed "
-    "between repeats, and at most by the correction of {@Nadeau and Bengio 2003:t}.",
+    "({@LeDell et al. 2015}), widened by a rule of ours insofar as that influence changed between "
+    "repeats, and at most by the correction of {@Nadeau and Bengio 2003:t}.",
 )
 
 

@@ -189,7 +189,9 @@ def test_dotted_names_in_surv_and_strata(data):
 
 def test_radiomics_names_the_numeric_columns_that_it_leaves_out(data):
     resolved = resolve_formula("y ~ log(T1) + radiomics() - cols('x*')", data, cluster="patient")
-    assert resolved.notes == ("The radiomic features did not include 3 numeric columns: 'age', 'T2', 'T1-T2'.",)
+    assert resolved.notes == (
+        "The radiomic features did not include 3 numeric columns: 'age', 'T2', 'T1-T2'.",
+    )
     assert resolve_formula("y ~ age", data).notes == ()
 
 

@@ -103,9 +103,9 @@ def test_each_validation_says_whether_it_kept_patients_together():
 @pytest.mark.parametrize(
     ("formula", "words"),
     [
-        ("y ~ age + log(volume)", "age and the logarithm of volume"),
+        ("y ~ age + log(volume)", "age and volume (log-transformed)"),
         ("y ~ a * `b c`", "a, b c and the interaction of a with b c"),
-        ("y ~ rcs(a, 3) + . - id", "a restricted cubic spline of a and the candidate features"),
+        ("y ~ rcs(a, 3) + . - id", "a (as a restricted cubic spline) and the candidate features"),
         ("y ~ log(a / b)", "a term derived from a and b"),
         ("Surv(t, y) ~ a + strata(site)", "a, within strata of site"),
         ("y ~ 1", "no predictor"),

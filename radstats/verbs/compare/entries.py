@@ -244,6 +244,7 @@ class Entries:
             level=self.level,
             by=self.by,
             counts=layout.counted(prepared.sample),
+            response=layout.response,
             primary=kind_of(layout.response).primary.name,
             rows_used=pd.Series(prepared.used, index=self.data.index),
             models=tuple(models),

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from radstats.data.columns import label
-from radstats.data.layout import Counts
+from radstats.data.layout import Counts, Response
 from radstats.inference.binary.results import adjustment_sentence, pair_cell, with_interval
 from radstats.models.fit import Fit
 from radstats.notes import LABELLED, ModelMethods, Note, Sentence, ask
@@ -76,6 +76,7 @@ class Comparison(Result):
     figures: Mapping[str, Plot]
     by: str | None
     counts: Counts
+    response: Response
     primary: str
     outliers: Mapping[str, Outliers] = field(default_factory=dict)
     reclassified: tuple[Reclassified, ...] = ()

@@ -46,7 +46,7 @@ _FROM_THE_TOP = Sentence(
 _TREE = Sentence(
     "infer_tree",
     "Clusters of features were formed by average linkage on the absolute correlations of the "
-    "features' normal scores{given}, after only those steps that do not read the outcome.",
+    "features' normal scores{given}, after only those steps that do not use the outcome.",
     detail=True,
 )
 _NO_TREE = Sentence(
