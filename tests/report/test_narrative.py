@@ -95,9 +95,9 @@ def test_each_validation_says_whether_it_kept_patients_together():
         for x, cluster in zip(DEV.filter(like="x"), ["person", False, "person"], strict=True)
     ]
     text = paragraphs(*(rs.validate(each, data, n_resamples=2, n_jobs=1) for each in models))[-1]
-    assert re.findall(r"For ([^,]+), every resample [^.]*together", text) == ["Model 1 and Model 3"]
+    assert re.findall(r"For ([^,]+), patients were the unit", text) == ["Model 1 and Model 3"]
     assert "For Model 2, every resample repeated" in text
-    assert text.count("instability of predictions") == 1
+    assert text.count("LeDell") == 1
 
 
 @pytest.mark.parametrize(
