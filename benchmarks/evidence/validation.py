@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.neighbors import KNeighborsClassifier
 
 import radstats as rs
 from benchmarks.evidence.experiment import Estimated, Experiment, Tested
@@ -124,6 +125,14 @@ SETTINGS = {
         150,
         Population(20, 4, 0.7),
         rs.Classifier(BINARY, RandomForestClassifier(10, min_samples_leaf=5), calibrate=False),
+    ),
+    "15 weighted neighbours, which memorise their rows; n 150": (
+        50,
+        150,
+        Population(4, 2, 1.0),
+        rs.Classifier(
+            BINARY, KNeighborsClassifier(15, weights="distance"), cutoffs=0.5, calibrate=False
+        ),
     ),
     "Cox, one marker; n 60": (150, 60, Population(1, 1, 0.7, survival=True), rs.Cox(SURVIVAL)),
     "Cox, best 5 of 40 real features; n 200": (

@@ -8,6 +8,7 @@ import pandas as pd
 from radstats.clinical.actions import Action, actions_frame
 from radstats.data.columns import as_frame
 from radstats.errors import OptionError
+from radstats.models.classes.fit import ClassFit
 from radstats.models.cutoffs import group_names
 from radstats.models.fit import Fit
 from radstats.result import SIMULATED_NOTE
@@ -66,6 +67,8 @@ class Schedule:
     def __post_init__(self) -> None:
         if not isinstance(self.fit, Fit):
             raise OptionError("Schedule takes a fit first, as from model.fit(development).")
+        if isinstance(self.fit, ClassFit):
+            raise OptionError("Schedule needs cutoffs, which a model of classes cannot have.")
         if len(self.fit.cutoffs) not in (1, 2):
             raise OptionError(
                 "Schedule needs a model with one cutoff or two, and this has "

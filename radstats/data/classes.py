@@ -1,6 +1,9 @@
 """An outcome of three or more classes, and how a user's column becomes one."""
 
+import re
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +15,13 @@ from radstats.errors import DataError, OptionError, did_you_mean, listed
 from radstats.notes import Note, Sentence
 
 MOST_CLASSES = 12
+_UNKNOWN = re.compile(
+    r"unk(nown)?|missing|n/?a|[-?.]+"
+    r"|not[ _-](applicable|assessed|available|collected|done|known|recorded|reported|tested)"
+)
+_UNKNOWN_CODES = (9, 88, 98, 99, 888, 999, 9999, -9, -99, -999)
+# A mistyped class is rarer than its twin by this factor, and alike in this share of its letters.
+_RARER, _ALIKE = 4, 0.85
 
 _CLASSES = Sentence("classes_coding", "{column:term} in the classes {labels:*, }")
 _ORDERED = Sentence("classes_coding_ordered", "{column:term} in the order {labels:* < }")
@@ -77,6 +87,8 @@ class ClassCoding(EventCoding):
         if order is not None:
             levels = _in_order(name, levels, order)
         sizes = [int(values.isin([level]).sum()) for level in levels]
+        if order is None and not _is_category(values):
+            _refuse_strays(name, dict(zip(levels, sizes, strict=True)))
         return cls(name, levels[int(np.argmin(sizes))], None, tuple(levels), bool(ordered))
 
     @property
@@ -163,6 +175,39 @@ def _present(values: pd.Series) -> list[Any]:
     if _is_category(values):
         return [level for level in values.cat.categories.tolist() if level in levels]
     return sorted(levels) if pd.api.types.is_numeric_dtype(values) else levels
+
+
+def _refuse_strays(name: str, sizes: dict[Any, int]) -> None:
+    """A slip of the keyboard, or a code for "not known", must not become a class unseen."""
+    for level, size in sizes.items():
+        commoner = [other for other, n in sizes.items() if n > _RARER * size]
+        alike = [
+            other
+            for other in commoner
+            if isinstance(other, str)
+            and did_you_mean(level, [other])
+            and SequenceMatcher(None, str(level).casefold(), other.casefold()).ratio() > _ALIKE
+        ]
+        if _means_unknown(level, [other for other in sizes if other != level]):
+            doubt = "looks like a code for a missing value"
+        elif alike:
+            doubt = f"looks like {alike[0]!r} mistyped"
+        elif size == 1:
+            doubt = "only one row has"
+        else:
+            continue
+        raise DataError(
+            f"The outcome {name!r} holds {level!r}, which {doubt}. Recode it, or read it as "
+            "missing with rs.read(missing=). If it is a class of its own, say so by making the "
+            "column a pd.Categorical."
+        )
+
+
+def _means_unknown(level: Any, others: list[Any]) -> bool:
+    if isinstance(level, str):
+        return bool(_UNKNOWN.fullmatch(level.strip().casefold()))
+    is_apart = all(isinstance(other, Real) and abs(level - other) > 1 for other in others)
+    return level in _UNKNOWN_CODES and is_apart
 
 
 def _in_order(name: str, levels: list[Any], order: tuple[Any, ...]) -> list[Any]:

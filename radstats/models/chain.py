@@ -240,8 +240,9 @@ class Chain(Procedure):
     learn_final: Callable[..., FinalFit]
 
     def require_both_outcomes(self, sample: Sample) -> None:
-        if not kind_of(sample.outcome).limiting_count(sample.outcome):
-            raise FitError(_CHAIN_ONE_OUTCOME(column=self.layout.response.coding.column))
+        kind, column = kind_of(sample.outcome), self.layout.response.coding.column
+        if not kind.limiting_count(sample.outcome):
+            raise FitError(kind.lacking(sample.outcome) or _CHAIN_ONE_OUTCOME(column=column))
 
     def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> TrainedChain:
         stages, sample = self.learn_stages(sample, seed=seed, n_jobs=n_jobs)

@@ -161,6 +161,10 @@ class OutcomeKind(ABC, Generic[Arrays]):
         """The ``limiting`` number of rows, or of patients."""
         return self.limiting(*class_counts(outcome.events, clusters))
 
+    def lacking(self, outcome: Arrays) -> Note | None:
+        """Why the ``limiting_count`` is 0, if not because every row has the same outcome."""
+        return None
+
     def counts(self, outcome: Arrays, target: Target) -> dict[str, int]:
         """Further tidy columns of a resampled estimate, such as the cases behind it."""
         return {}

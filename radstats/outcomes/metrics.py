@@ -11,7 +11,7 @@ import numpy as np
 from radstats.notes import Sentence
 from radstats.outcomes.metric import Limits, Metric, Scored, among, declare, effective_size, ratio
 from radstats.stats.proportions import wilson_interval
-from radstats.stats.ranking import auc_interval, hanley_mcneil_se
+from radstats.stats.ranking import expected_auc_interval, hanley_mcneil_se
 from radstats.stats.regression.logistic import fit_weighted_logistic
 from radstats.stats.survival import accuracy
 from radstats.stats.survival.accuracy import rate_weights
@@ -35,7 +35,7 @@ _DECISION_CURVE = Sentence(
 def _auc_limits(at: Scored, estimate: float, level: float) -> Limits:
     cases, controls = at.sizes
     se = hanley_mcneil_se(estimate, cases, controls)
-    return auc_interval(estimate, se, round(cases), round(controls), level=level)
+    return expected_auc_interval(estimate, se, round(cases), round(controls), level=level)
 
 
 AUC = declare(

@@ -15,12 +15,13 @@ from radstats.resampling.estimand import (
     standard_error,
 )
 from radstats.resampling.replay import Refit, Refits
-from radstats.resampling.rounds import Round, stand_ins
+from radstats.resampling.rounds import Round, at_cutoffs, stand_ins
 from radstats.stats import wald
 
 # More rounds than these steady the estimate, and add little to what is known of its error.
 _MOST_ROUNDS = 10
 _MOST_JACKKNIFED_ROUNDS = 2
+_FEWEST_LOGIT_DF = 9
 _NO_VARIANCE = 1e-20
 
 
@@ -67,7 +68,9 @@ class Repeated:
     def corrected(self, level: float, scale: str | None = None) -> Corrected:
         """The mean of the rounds, with an interval for the performance of the fitted model."""
         estimate, error = known_mean(self.values), self.error()
-        limits = wald.scaled_limits(estimate, wald.quantile(level, error.df) * error.se, scale)
+        # Near an AUC of 1 a few patients hold the variance, which the logit already allows for.
+        df = max(error.df, _FEWEST_LOGIT_DF) if scale == "logit" else error.df
+        limits = wald.scaled_limits(estimate, wald.quantile(level, df) * error.se, scale)
         return Corrected(estimate, error.se, *limits, standard_error(self.values))
 
     def test(self, level: float) -> dict[str, float]:
@@ -110,7 +113,7 @@ def cross_validated(
 ) -> dict[Key, Repeated]:
     """Every statistic of one model, which ``apparent`` is, and of which ``refits`` are replays."""
     rounds = Round.every(estimand, clusters, refits.done, n_folds, apparent)
-    values = by_statistic(map(Round.values, rounds, stand_ins(rounds)))
+    values = by_statistic(map(Round.values, rounds, stand_ins(rounds))) | at_cutoffs(rounds)
     deviations = [
         each.deviations(jackknife=k < _MOST_JACKKNIFED_ROUNDS)
         for k, each in enumerate(rounds[:_MOST_ROUNDS])
@@ -151,7 +154,8 @@ def _satterthwaite(squares: np.ndarray) -> float:
 def _reseeded(first: Round, refits: Sequence[Refit], estimand: Estimand) -> dict[Key, np.ndarray]:
     """The deviations of the first round, where its learner was fitted with a second seed."""
     folds = refits[: len(first.splits)]
-    if estimand.without is not None or all(refit.reseeded is None for refit in folds):
+    is_refitted = estimand.without is None and first.model.informative.any()
+    if not is_refitted or all(refit.reseeded is None for refit in folds):
         return {}
     twins = [refit.reseeded or refit.prediction for refit in folds]
     return replace(first, predictions=twins).deviations(jackknife=True)

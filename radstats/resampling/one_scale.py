@@ -5,7 +5,7 @@ are, the predictions are the timidest where they are right, and a sound model lo
 The maps are learnt on a refit's training rows, where it and the model are overfitted alike.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -39,10 +39,22 @@ def rescaled(
     """``own`` on the scale of ``model``. Both are of every row."""
     if own is model:
         return own
-    risk = np.empty_like(own.risk, dtype=float)
-    for j in range(own.risk.shape[1]):
-        linked, wanted = kind.risk_link(own.risk[:, j]), kind.risk_link(model.risk[:, j])
+    own_score, model_score = kind.score_link(own.score), kind.score_link(model.score)
+    risk = model.risk.astype(float)
+    for j in np.flatnonzero(~np.isnan(risk).any(axis=0)):
+        # A refit with no follow-up to a horizon, or no event by then, still orders the rows.
+        linked = kind.risk_link(own.risk[:, j]) if np.ptp(own.risk[:, j]) > 0 else own_score
+        wanted = kind.risk_link(risk[:, j])
         risk[:, j] = kind.risk_from_link(how(linked, linked[train], wanted[train]))
-    linked, wanted = kind.score_link(own.score), kind.score_link(model.score)
-    score = kind.from_linear(how(linked, linked[train], wanted[train]))
+    score = kind.from_linear(how(own_score, own_score[train], model_score[train]))
     return replace(own, score=score, risk=risk)
+
+
+def rescaled_cutoffs(own: np.ndarray, moved: np.ndarray, cutoffs: Sequence[float]) -> np.ndarray:
+    """Where cutoffs on the scores ``own`` lie once those have ``moved``.
+
+    One may lie in a wide gap, as between the cases and controls that a learner has memorised.
+    """
+    knots, first = np.unique(own, return_index=True)
+    found = np.interp(cutoffs, knots, moved[first], right=np.inf)
+    return np.where(np.less_equal(cutoffs, knots[0]), -np.inf, found)

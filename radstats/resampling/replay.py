@@ -12,7 +12,7 @@ from radstats.data.sample import ADDED_ROW, Sample
 from radstats.errors import FitError
 from radstats.notes import Note, Sentence
 from radstats.outcomes.kinds import kind_of
-from radstats.outcomes.prediction import Prediction
+from radstats.outcomes.prediction import FrozenCutoff, Prediction
 from radstats.runner.checkpoint import Checkpoint, Folder
 from radstats.runner.parallel import run
 from radstats.stats.splits import Split, child_seed, fold_splits
@@ -24,6 +24,9 @@ FOLDS = Sentence("resamples_folds", "folds")()
 BOOTSTRAPS = Sentence("resamples_bootstraps", "bootstrap samples")()
 REFITS = Sentence("resamples_refits", "refits")()
 _INCIDENT = Sentence("resamples_incident", "In {n} of {total} {resamples}, {incident}.")
+_TOO_SHORT = Sentence(
+    "resamples_too_short", "follow-up ended before a horizon, so there was no risk to score there"
+)()
 _FAILED = Sentence("resamples_failed", "{n} of {total} {resamples} failed: {reason}")
 
 
@@ -46,7 +49,7 @@ class Refit:
 
     ``prediction`` covers the held-out rows, or every row under ``Replay.everywhere``.
     ``without`` holds the same with one variable dropped, and ``reseeded`` the same when a random
-    learner is given another seed.
+    learner is given another seed. ``cutoffs`` are the values that it chose.
     """
 
     index: int
@@ -57,6 +60,7 @@ class Refit:
     without: dict[str, Prediction] = field(default_factory=dict)
     choices: dict[str, str] = field(default_factory=dict)
     reseeded: Prediction | None = None
+    cutoffs: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +138,8 @@ class Replay:
             for name in self.drop
         }
         split = Split(np.arange(len(sample)), np.arange(0))
-        return Refit(0, split, trained.predict(sample, times), trained.selected, (), without)
+        prediction, cutoffs = trained.predict(sample, times), _values(trained.cutoffs)
+        return Refit(0, split, prediction, trained.selected, (), without, cutoffs=cutoffs)
 
 
 def inner_splits(sample: Sample, seed: int, n_folds: int = INNER_FOLDS) -> list[Split]:
@@ -169,13 +174,21 @@ def _refit(replay: Replay, task: tuple[int, Split]) -> Refit | str:
             reseeded = twin.predict(scored, replay.times)
     except FitError as error:
         return str(error)
+    incidents = predictor.all_incidents()
+    if np.isnan(prediction.risk).all(axis=0).any():
+        incidents += (_TOO_SHORT,)
     return Refit(
         index,
         split,
         prediction,
         predictor.selected,
-        predictor.all_incidents(),
+        incidents,
         without,
         predictor.choices(),
         reseeded,
+        _values(predictor.cutoffs),
     )
+
+
+def _values(cutoffs: Sequence[FrozenCutoff]) -> tuple[float, ...]:
+    return tuple(float(cutoff.value) for cutoff in cutoffs)

@@ -7,31 +7,36 @@ from functools import cached_property
 
 import numpy as np
 
-from radstats.outcomes.metric import Key, Metric, Values
+from radstats.outcomes.metric import Key, Metric, Scored, Values
 from radstats.outcomes.metric_set import MetricSet
 from radstats.outcomes.prediction import Prediction
 from radstats.resampling.estimand import Estimand, by_statistic, known_mean
-from radstats.resampling.one_scale import Map, by_moments, by_quantiles, rescaled
+from radstats.resampling.one_scale import Map, by_moments, by_quantiles, rescaled, rescaled_cutoffs
 from radstats.resampling.replay import Refit
 from radstats.stats.splits import Split, patient_codes
+from radstats.stats.survival.censoring import Horizon
 
 # For a metric that declares no influence, more patients than this are left out in groups.
 _JACKKNIFE_GROUPS = 100
 _STAND_IN_ROUNDS = 9
+# A cell of a table with less than this share of its class is empty but for rounding.
+_NONE = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
 class Round:
     """The refits that between them held each patient out once, beside the model itself.
 
-    ``finest`` is the fit that tells the most rows apart, as an empty model has no scale to lend.
+    ``finest`` is the fit that tells the most rows apart, which is the model unless it ties many.
     """
 
     estimand: Estimand
     clusters: np.ndarray
     splits: list[Split]
     predictions: list[Prediction]
+    cutoffs: list[tuple[float, ...]]
     model: Prediction
+    model_cutoffs: tuple[float, ...]
     finest: Prediction
 
     @classmethod
@@ -44,6 +49,9 @@ class Round:
         apparent: Refit,
     ) -> list["Round"]:
         model, by_round = estimand.prediction(apparent), defaultdict(list)
+        if not model.informative.any():
+            # An empty model has nothing to be hopeful about, whatever its refits found.
+            refits = [replace(apparent, index=each.index, split=each.split) for each in refits]
         for refit in refits:
             by_round[refit.index // n_folds].append(refit)
         fits = [model, *map(estimand.prediction, refits)]
@@ -54,7 +62,9 @@ class Round:
                 clusters,
                 [refit.split for refit in folds],
                 [estimand.prediction(refit) for refit in folds],
+                [refit.cutoffs for refit in folds],
                 model,
+                apparent.cutoffs,
                 finest,
             )
             for folds in by_round.values()
@@ -81,17 +91,39 @@ class Round:
         kind, everyone = self.estimand.metrics.kind, np.arange(len(self.clusters))
         model = rescaled(kind, self.model, self.finest, everyone, by_quantiles)
         pooled = self._pooled(self._in_one_order)
-        return replace(pooled, positive=pooled.score[:, None] >= _cutoffs(model))
+        cutoffs = rescaled_cutoffs(self.model.score, model.score, self.model_cutoffs)
+        return replace(pooled, positive=pooled.score[:, None] >= cutoffs)
 
     def values(self, stand_in: Prediction | None) -> Values:
         """``stand_in`` is a score like the held-out ones that owes nothing to these folds."""
-        ranking, calibration, at_cutoffs, others = _families(self.estimand.metrics)
+        ranking, calibration, _, others = _families(self.estimand.metrics)
         return (
             self._within_folds(ranking, stand_in)
             | self._values(self.calibrated, self.rows, calibration)
-            | self._at_cutoffs(at_cutoffs)
             | self._values(self.held_out, self.rows, others)
         )
+
+    def calls(self) -> list[tuple[Metric, Scored]]:
+        """Each refit's own calls, corrected for where the model's cutoffs lie (Burman 1989).
+
+        So a row may count as a fraction of a positive one, or even as less than none.
+        """
+        metrics, rows = _families(self.estimand.metrics)[2], self.estimand.rows(self.rows)
+        if not (metrics.metrics and metrics.cutoffs and len(rows)):
+            return []
+        usual = np.mean(
+            [
+                self.ranked.score[:, None] >= rescaled_cutoffs(own.score, moved.score, cutoffs)
+                for own, moved, cutoffs in zip(
+                    self.predictions, self._in_one_order, self.cutoffs, strict=True
+                )
+            ],
+            axis=0,
+        )
+        called = replace(
+            self.held_out, positive=self.held_out.positive - usual + self.ranked.positive
+        )
+        return list(metrics.each(self.estimand.outcome.take(rows), called.take(rows)))
 
     def deviations(self, *, jackknife: bool) -> dict[Key, np.ndarray]:
         """Each patient's part in the error of each value: the variance is their sum of squares."""
@@ -124,25 +156,6 @@ class Round:
             return found
         within, whole = mean(stand_in), self._values(stand_in, self.rows, metrics)
         return {key: found[key] + np.nan_to_num(whole[key] - within[key]) for key in found}
-
-    def _at_cutoffs(self, metrics: MetricSet) -> Values:
-        """Each refit's own cutoffs, and Burman's (1989) correction for where the model's lie."""
-        nested = self._values(self.held_out, self.rows, metrics)
-        if not nested:
-            return {}
-        rows = self.estimand.rows(self.rows)
-        stacked = np.tile(rows, len(self.splits))
-        cutoffs = np.repeat([_cutoffs(each) for each in self._in_one_order], len(rows), axis=0)
-        scores = self.ranked.take(stacked)
-        scores = replace(scores, positive=scores.score[:, None] >= cutoffs)
-        usual = metrics.values(self.estimand.outcome.take(stacked), scores)
-        own = self._values(self.ranked, rows, metrics)
-        for key, value in nested.items():
-            if metrics[key.statistic].interval != "log":
-                nested[key] = value + np.nan_to_num(own[key] - usual[key])
-            elif own[key] > 0 and usual[key] > 0:
-                nested[key] = value * own[key] / usual[key]
-        return nested
 
     def _influences(self, metrics: MetricSet, prediction: Prediction) -> dict[Key, np.ndarray]:
         rows = self.estimand.rows(self.rows)
@@ -197,6 +210,30 @@ class Round:
         return self.estimand.values(Refit(0, self.splits[0], prediction, (), ()), rows, metrics)
 
 
+def at_cutoffs(rounds: Sequence[Round]) -> dict[Key, np.ndarray]:
+    """Each round's values, centred on those of one table of all rounds, so that the rates agree."""
+    found = {}
+    for each_round in zip(*filter(None, (each.calls() for each in rounds)), strict=True):
+        metric, first = each_round[0]
+        tables = np.array(
+            [
+                [[side @ at.positive, side @ (1 - at.positive)] for side in (at.cases, at.controls)]
+                for _, at in each_round
+            ]
+        )
+        whole, *values = (metric.value(_as_two_rows(first, t)) for t in (tables.mean(0), *tables))
+        spread = np.nan_to_num(np.array(values) - known_mean(np.array(values)))
+        found[first.key(metric.name)] = whole + spread
+    return found
+
+
+def _as_two_rows(at: Scored, table: np.ndarray) -> Scored:
+    """From cases and controls by positive and negative: one row of each call, and its weights."""
+    totals = table.sum(axis=1, keepdims=True)
+    cases, controls = np.where(table < _NONE * totals, 0, np.minimum(table, totals))
+    return replace(at, weighed=Horizon(cases, controls), positive=np.array([True, False]))
+
+
 def stand_ins(rounds: Sequence[Round]) -> list[Prediction | None]:
     """For each round, every row's median held-out score in some of the others."""
     found: list[Prediction | None] = []
@@ -223,8 +260,3 @@ def _families(metrics: MetricSet) -> list[MetricSet]:
         else:
             families[3].append(metric)
     return [metrics.only(family) for family in families]
-
-
-def _cutoffs(prediction: Prediction) -> np.ndarray:
-    """The lowest score that is positive, for each cutoff."""
-    return np.array([prediction.score[rows].min(initial=np.inf) for rows in prediction.positive.T])

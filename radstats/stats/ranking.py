@@ -148,6 +148,14 @@ def auc_interval(
     return (lower, upper) if np.ndim(auc) else (float(lower[0]), float(upper[0]))
 
 
+def expected_auc_interval(
+    auc: float, se: float, n_events: float, n_non_events: float, *, level: float
+) -> tuple[float, float]:
+    """For an ``se`` that follows from the counts. Near 0 or 1 its logit would reach far too wide."""
+    is_near_an_end = wald.quantile(level) * se >= min(auc, 1 - auc)
+    return auc_interval(auc, 0 if is_near_an_end else se, n_events, n_non_events, level=level)
+
+
 def _score_limit(aucs: np.ndarray, quantile: float, n_events: float, n_others: float) -> np.ndarray:
     """The lowest true AUC within ``quantile`` of its own standard errors of the estimate."""
     mean_count = (n_events + n_others) / 2

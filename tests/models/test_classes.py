@@ -275,3 +275,36 @@ def test_refusals_name_their_cause(attempt, message):
 
 def with_step(*steps):
     return rs.Multinomial("grade ~ cols('f*')", steps=steps).fit(DATA)
+
+
+@pytest.mark.parametrize(
+    ("levels", "stray", "n", "doubt"),
+    [
+        ([0, 1], 9, 6, "code for a missing"),
+        (["low", "middle", "high"], "Not Collected", 20, "code for a missing"),
+        (["benign", "malignant"], "malignent", 3, "'malignant' mistyped"),
+        (["benign", "malignant"], "cyst", 1, "only one row"),
+        (["adeno", "squamous"], "adenosquamous", 4, None),
+        (["non-solid", "solid"], "part-solid", 4, None),
+        ([7, 8], 9, 4, None),
+    ],
+)
+def test_a_stray_level_is_no_class_unless_it_is_declared(levels, stray, n, doubt):
+    frame = pd.DataFrame({"g": [stray] * n + levels * 30})
+    frame["x"] = np.random.default_rng(0).normal(size=len(frame))
+    if doubt:
+        with pytest.raises(rs.DataError, match=doubt):
+            rs.Multinomial("g ~ x").fit(frame)
+        frame["g"] = pd.Categorical(frame["g"])
+    assert stray in rs.Multinomial("g ~ x").fit(frame).predict(frame)
+
+
+def test_a_class_too_rare_for_the_resamples_is_named():
+    frame = pd.DataFrame({"g": ["rare"] * 2 + ["a", "b"] * 20})
+    frame[["x", "f1", "f2"]] = np.random.default_rng(0).normal(size=(len(frame), 3))
+    with pytest.raises(rs.FitError, match="is in the class 'rare'"):
+        rs.validate(
+            rs.Multinomial("g ~ x"), frame.assign(site=[0] * 12 + [1] * 30), leave_out="site"
+        )
+    with pytest.raises(rs.FitError, match="class 'rare'"):
+        rs.validate(rs.Multinomial("g ~ cols('f*')", steps=[rs.Signature()]), frame, n_resamples=2)

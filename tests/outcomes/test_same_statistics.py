@@ -77,17 +77,18 @@ def test_cross_validated_rates_match_a_plain_loop():
         rescaled[test] = expit(final[train].mean() + final[train].std() * scaled)
         mapped = np.interp(own, np.sort(own[train]), np.sort(final[train]))
         ranked[test] = mapped[test]
-        cutoffs.append(mapped[own >= logit(0.4)].min())
-
-    def rates(y, called):
-        return np.array(
-            [precision_score(y, called), precision_score(1 - y, ~called), accuracy_score(y, called)]
-        )
-
+        order = np.argsort(own)
+        cutoffs.append(np.interp(0.4, expit(own[order]), expit(mapped[order])))
     called = risk >= 0.4
-    usual = rates(np.tile(y, 10), np.concatenate([ranked >= cutoff for cutoff in cutoffs]))
-    corrected = rates(y, called) + rates(y, ranked >= final[final >= logit(0.4)].min()) - usual
-    expected = dict(zip(("ppv", "npv", "accuracy"), corrected, strict=True)) | {
+    share = called - (expit(ranked)[:, None] >= cutoffs).mean(axis=1) + (expit(ranked) >= 0.4)
+    twice = np.tile(y, 2), np.repeat([1, 0], 200)
+    weights = {"sample_weight": np.append(share, 1 - share)}
+    expected = {
+        "ppv": precision_score(*twice, **weights),
+        "npv": precision_score(*twice, pos_label=0, **weights),
+        "accuracy": accuracy_score(*twice, **weights),
+        "positive_likelihood_ratio": share[y == 1].mean() / share[y == 0].mean(),
+        "negative_likelihood_ratio": (1 - share[y == 1].mean()) / (1 - share[y == 0].mean()),
         "net_benefit": np.mean(called * (y - (1 - y) * 0.4 / 0.6)),
         "observed_expected_ratio": y.sum() / rescaled.sum(),
         "ici": rs.calibration(y, rescaled)["ici"].estimate,

@@ -2,6 +2,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from scipy.special import expit
@@ -143,6 +144,41 @@ def test_the_worst_case_of_the_evidence_study_in_small():
     assert np.mean([*covered.values()]) > 0.91
     # At a true 95%, fewer than 20 of 25 has a chance of one in 800.
     assert min(map(sum, covered.values())) >= 20
+
+
+def test_a_learner_that_memorises_its_rows_gets_its_true_rates():
+    learner = KNeighborsClassifier(15, weights="distance")
+    model = rs.Classifier("y ~ .", learner, cutoffs=0.5, calibrate=False)
+    result = rs.validate(model, study(200, 3, signal=1.5), n_resamples=10, n_jobs=1)
+    new = study(3000, 3, signal=1.5, seed=1)
+    called = result.fit.predict(new) >= 0.5
+    for name, true in (("sensitivity", called[new.y == 1]), ("specificity", ~called[new.y == 0])):
+        assert result[name].apparent == 1
+        assert result[name].lower < true.mean() < result[name].upper
+
+
+def test_an_empty_model_is_scored_as_it_stands():
+    frame = study(100, 10, seed=2)
+    best = max(abs(roc_auc_score(frame["y"], frame[f"x{j}"]) - 0.5) for j in range(10))
+    steps = [rs.KeepPredictive(min_auc=0.501 + best)]
+    result = rs.validate(rs.Logistic("y ~ .", steps=steps, cutoffs=0.01), frame, n_resamples=20)
+    assert 0 < result["empty_share"].estimate < 1
+    found = [result[name].estimate for name in ("auc", "sensitivity", "specificity", "npv")]
+    np.testing.assert_array_equal(found, [0.5, 1, 0, np.nan])
+
+
+def test_a_clear_signal_in_few_events_is_not_questioned():
+    frame = pd.DataFrame({"x": np.arange(60.0)})
+    frame["y"] = frame["x"].isin([46, 56, 57, 58, 59])
+    result = rs.validate(rs.Logistic("y ~ x"), frame, n_resamples=20)
+    assert result["auc"].lower > 0.6
+
+
+def test_a_refit_whose_follow_up_is_too_short_is_counted_and_costs_no_slope():
+    frame, model = censored_study(100, signal=1), rs.Cox("Surv(time, status) ~ x0 + x1")
+    late = rs.validate(model, frame, times=frame["time"].nlargest(2).mean(), n_resamples=10)
+    assert any("2 of 10 folds, follow-up ended" in note for note in late.notes)
+    assert 0.8 < late["cox_slope"].estimate < 1.05
 
 
 def test_held_out_predictions_stand_on_the_datas_index():

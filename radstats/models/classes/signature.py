@@ -8,15 +8,23 @@ import numpy as np
 from radstats.data.classes import ClassCoding
 from radstats.data.outcome import Binary
 from radstats.data.sample import Sample
+from radstats.errors import FitError
 from radstats.models.chain import TrainedChain
 from radstats.models.classes.final import ClassLinearFit, classes_of
 from radstats.models.regression.linear import LinearFit
 from radstats.models.signature.chain import HeldOut, SignatureChain
 from radstats.models.signature.learnt import Score, Scores
 from radstats.models.signature.recipe import Recipe
+from radstats.notes import Sentence
 from radstats.stats.classes.families import BaselineLogits
 from radstats.stats.classes.regression import ClassRegression
 from radstats.stats.classes.weights import class_signature_weights
+
+_OF_CLASS = Sentence(
+    "classes_signature_failed",
+    "No signature could be learnt for the class {label!r}, which had {n} {n:#row|#rows} within the "
+    "signature's own folds. Merge it with a similar class.",
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,7 +38,11 @@ class AgainstRest(Recipe):
     ) -> TrainedChain:
         own = Binary(1.0 * (classes_of(sample).codes == self.position))
         rows = replace(sample, known_outcome=own)
-        return super().learn(rows, n_repeats=n_repeats, seed=seed, n_jobs=n_jobs)
+        try:
+            return super().learn(rows, n_repeats=n_repeats, seed=seed, n_jobs=n_jobs)
+        except FitError as error:
+            label = classes_of(sample).labels[self.position]
+            raise FitError(_OF_CLASS(label=label, n=int(own.events.sum()))) from error
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -32,6 +32,11 @@ _TOO_RARE = Sentence(
     "Cross-validation needs at least two patients in each class, and {label!r} has fewer among "
     "the rows to be split. Merge it with a similar class, or leave its rows out.",
 )
+_ABSENT = Sentence(
+    "classes_not_in_resample",
+    "None of these {#rows} is in the class {label!r}. Merge it with a similar class, or "
+    "cross-validate, which shares each class out among the folds.",
+)
 _AUC = Sentence("classes_auc", "{auc} for each class against the rest")
 _RANK_TEST = Sentence("classes_rank_test", "Kruskal–Wallis test")
 _TREND_TEST = Sentence("classes_trend_test", "test of its rank correlation with the class")
@@ -77,6 +82,9 @@ class ClassesKind(OutcomeKind[Classes]):
 
     def limiting_count(self, outcome: Classes, clusters: np.ndarray | None = None) -> int:
         return int(_patients(outcome, clusters).min())
+
+    def lacking(self, outcome: Classes) -> Note:
+        return _ABSENT(label=outcome.labels[outcome.sizes.argmin()])
 
     def limiting(self, events: int, others: int) -> int:
         return events

@@ -15,7 +15,7 @@ from radstats.stats.classes.accuracy import (
     pairwise_auc,
 )
 from radstats.stats.proportions import wilson_interval
-from radstats.stats.ranking import auc_interval, hanley_mcneil_se
+from radstats.stats.ranking import expected_auc_interval, hanley_mcneil_se
 from radstats.stats.wald import quantile
 from radstats.tables.statistics import SHARE, Statistic
 
@@ -61,7 +61,7 @@ def _auc_limits(estimate: float, sizes: np.ndarray, level: float) -> Limits:
     """Each class weighs alike, so the rows count as two halves of this many in all."""
     half = len(sizes) ** 2 / (1 / np.maximum(sizes, 1)).sum() / 2
     se = hanley_mcneil_se(estimate, half, half)
-    return auc_interval(estimate, se, round(half), round(half), level=level)
+    return expected_auc_interval(estimate, se, round(half), round(half), level=level)
 
 
 MULTICLASS_AUC = declare(

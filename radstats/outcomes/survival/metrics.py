@@ -6,7 +6,7 @@ from radstats.errors import FitError
 from radstats.notes import Sentence
 from radstats.outcomes.metric import Limits, Metric, Scored, among, declare
 from radstats.stats.calibration_curve import finite_log_odds
-from radstats.stats.ranking import auc_interval
+from radstats.stats.ranking import expected_auc_interval
 from radstats.stats.regression.cox import CoxSolution, RiskSets, fit_cox
 from radstats.stats.survival.discrimination import Linearised, linearised_c_index
 from radstats.tables.statistics import STATISTICS, Statistic
@@ -24,7 +24,7 @@ def _c_index_limits(at: Scored, estimate: float, level: float) -> Limits:
     events = int(at.outcome.events.sum())
     # At 0.5 this is the error of ranking each event among endlessly many other rows.
     se = np.sqrt(estimate * (1 - estimate) / (3 * events))
-    return auc_interval(estimate, se, events, len(at.score), level=level)
+    return expected_auc_interval(estimate, se, events, len(at.score), level=level)
 
 
 def _c_index(at: Scored) -> Linearised:
