@@ -151,7 +151,7 @@ def auc_interval(
 def expected_auc_interval(
     auc: float, se: float, n_events: float, n_non_events: float, *, level: float
 ) -> tuple[float, float]:
-    """For an ``se`` that follows from the counts. Near 0 or 1 its logit would reach far too wide."""
+    """For an ``se`` that follows from the counts, whose logit would reach too far near 0 or 1."""
     is_near_an_end = wald.quantile(level) * se >= min(auc, 1 - auc)
     return auc_interval(auc, 0 if is_near_an_end else se, n_events, n_non_events, level=level)
 

@@ -148,3 +148,9 @@ def test_bad_calls_are_refused():
         rs.infer(rs.Logistic("y ~ x0"), study())
     with pytest.raises(rs.OptionError, match="unfitted"):
         rs.infer(model.fit(study()), study())
+
+
+def test_neither_of_two_copies_adds_anything_to_the_other():
+    frame = study(200, 4, signal=2).assign(x2=lambda d: d["x0"])
+    result = rs.infer(rs.Logistic("y ~ .", steps=[rs.KeepPredictive(top=3)]), frame, n_resamples=6)
+    assert list(result.significant) == ["x1"]

@@ -64,6 +64,9 @@ _SPLITTING = Sentence(
 _REAL_ROWS = Sentence("infer_real_rows", " and without synthetic observations")()
 _ROBUST = Sentence("infer_robust", ", with errors no smaller than the cluster-robust ones")()
 
+# With an event or two to spare, the limits lie so many times apart that they say nothing.
+_WIDEST = 1e12
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Inference(Result):
@@ -120,7 +123,7 @@ class Inference(Result):
     def _cell(self, row: Any) -> Cell:
         if np.isnan(row.estimate):
             return None
-        if np.isfinite(row.upper):
+        if row.upper < _WIDEST * row.lower:
             return cell_for(self.ratio, row.estimate, row.lower, row.upper)
         return Text("{} (no limits)", cell_for(self.ratio, row.estimate))
 

@@ -85,12 +85,21 @@ def _tested(final: FinalFit, half: Sample, clustered: bool, split: SplitTests) -
     tests = {}
     for term, columns in _terms(final).items():
         j, *others = positions = regression.positions(columns)
-        if others:
+        if np.isnan(found.errors).any() and _is_spanned(final.matrix(half), columns):
+            test = TermTest(1.0)
+        elif others:
             test = TermTest(_joint_p_value(regression, positions, df))
         else:
             test = TermTest(found.p_values[j], found.estimates[j], found.errors[j])
         tests[term] = test if test.p_value >= 0 else TermTest(1.0)
     return replace(split, tests=tests, df=df)
+
+
+def _is_spanned(x: np.ndarray, columns: list[int]) -> bool:
+    """Whether the other columns give these, as a copy does. The fit would credit the first."""
+    x = (x - x.mean(axis=0)) / np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), np.inf)
+    rest = np.delete(x, columns, axis=1)
+    return bool(rest.size and np.linalg.matrix_rank(rest) == np.linalg.matrix_rank(x))
 
 
 def _joint_p_value(regression: Regression, positions: list[int], df: int) -> float:
