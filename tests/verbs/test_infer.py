@@ -152,5 +152,5 @@ def test_bad_calls_are_refused():
 
 def test_neither_of_two_copies_adds_anything_to_the_other():
     frame = study(200, 4, signal=2).assign(x2=lambda d: d["x0"])
-    result = rs.infer(rs.Logistic("y ~ .", steps=[rs.KeepPredictive(top=3)]), frame, n_resamples=6)
+    result = rs.infer(rs.Logistic("y ~ .", steps=[rs.KeepPredictive(top=3)]), frame, n_resamples=20)
     assert list(result.significant) == ["x1"]
