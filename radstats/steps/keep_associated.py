@@ -19,7 +19,7 @@ from radstats.steps.base import Step
 from radstats.steps.filtered import Filtered, where
 
 _GAPS = Sentence(
-    "associated_gaps", "The tests of {phenotype:term} left out {n} {n:row|rows} without it."
+    "associated_gaps", "The tests of {phenotype:term} left out {n} {n:#row|#rows} without it."
 )
 _UNTESTED = Sentence("associated_untested", "a phenotype did not vary, and was not tested")
 _CONSTANT = Sentence(
@@ -29,8 +29,8 @@ _ANY_OF = Sentence("associated_any_of", "at least one of {phenotypes}")
 _METHODS = Sentence(
     "associated_methods",
     "Features were kept if they were associated with {phenotypes} (Kruskal–Wallis test for "
-    "categories, Spearman's for numbers; unadjusted p < {alpha:g}), counting each patient's rows "
-    "as a cluster ({@Rao and Scott 1984}).",
+    "categories, Spearman's for numbers; unadjusted p < {alpha:g}), allowing for clustering by "
+    "patient ({@Rao and Scott 1984}).",
 )
 
 

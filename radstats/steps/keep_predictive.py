@@ -41,10 +41,10 @@ _TOP_REACHING = Sentence(
 )
 _AT_QUANTILES = Sentence(
     "predictive_at_quantiles",
-    "12 horizons, the 10% to 90% quantiles of the training rows' event times",
+    "12 horizons, the 10% to 90% quantiles of the event times in the training {#rows}",
 )
 _EVENLY = Sentence("predictive_evenly", "{n} evenly spaced horizons from {first:g} to {last:g}")
-_AT_TIMES = Sentence("predictive_at_times", "the {times:horizon|horizons} {times:*, }")
+_AT_TIMES = Sentence("predictive_at_times", "{times:time}")
 _SOMEWHERE = Sentence("predictive_somewhere", "{auc:g} at one horizon or more")
 _THROUGHOUT = Sentence("predictive_throughout", "{auc:g} at every horizon")
 _REACHED = Sentence("predictive_reached", "Features that reached {bars:* and } were kept.")

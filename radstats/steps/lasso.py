@@ -33,7 +33,7 @@ _REPEATS = Sentence("lasso_repeats", "five repeats of {tuning}")
 _METHODS = Sentence(
     "lasso_methods",
     "Features were selected by the LASSO ({@Tibshirani 1996}) on standardised values, with any "
-    "named terms unpenalised.",
+    "prespecified terms unpenalised.",
 )
 _PENALTY = Sentence("lasso_penalty", "Its penalty was chosen by {tuning}.")
 

@@ -12,22 +12,23 @@ from radstats.steps.base import Learnt, Step
 from radstats.steps.standardize import centres_and_scales
 
 _FEWER = Sentence("smote_fewer", "SMOTE used fewer neighbours, because the rarer class was small")
-_NONE_ADDED = Sentence("smote_none_added", "SMOTE added no rows.")
+_NONE_ADDED = Sentence("smote_none_added", "SMOTE added no observations.")
 _ADDED = Sentence(
     "smote_added",
-    "SMOTE added {n} synthetic training rows, from {neighbours} neighbours. Risks are corrected "
-    "to the real prevalence.",
+    "SMOTE added {n} synthetic training observations, from {neighbours} neighbours. Risks are "
+    "corrected to the real prevalence.",
 )
 _SAME_SIZE = Sentence("smote_same_size", "the size")
 _SHARE = Sentence("smote_share", "{percent:g}% of the size")
 _METHODS = Sentence(
     "smote_methods",
-    "In training rows only, the rarer class was brought to {size} of the other by SMOTE ({@Chawla "
-    "et al. 2002}), with up to {neighbours} neighbours.",
+    "In the training data only, the rarer class was brought to {size} of the other by SMOTE "
+    "({@Chawla et al. 2002}), with up to {neighbours} neighbours.",
 )
 _FINAL_ONLY = Sentence(
     "smote_final_only",
-    "Synthetic rows entered the final fit alone, and risks were corrected to the real prevalence.",
+    "Synthetic observations entered the final fit alone, and risks were corrected to the real "
+    "prevalence.",
 )
 _SMOTE_TOO_FEW = Sentence(
     "smote_too_few", "SMOTE needs at least two distinct rows of the rarer class."

@@ -38,13 +38,14 @@ _PENALTY = Sentence(
 _METHODS = Sentence(
     "stability_lasso_methods",
     "The LASSO ({@Tibshirani 1996}) was fitted to {resamples}, on standardised features and with "
-    "any named terms unpenalised, and the features selected in at least {percent:g}% of the fits "
-    "were kept ({@Meinshausen and Bühlmann 2010}).",
+    "any prespecified terms unpenalised, and the features selected in at least {percent:g}% of "
+    "the fits were kept ({@Meinshausen and Bühlmann 2010}).",
 )
 _NEAR_COPIES = Sentence(
     "stability_lasso_near_copies",
     "Near-copies (absolute Pearson correlation of at least {r:g}) were counted as one group, "
     "represented by its most often selected member.",
+    detail=True,
 )
 _STABILITY_UNTUNABLE = Sentence(
     "stability_untunable",

@@ -2,6 +2,7 @@
 
 import io
 import re
+import tempfile
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +20,17 @@ from tests.snapshots.studies import REPORT_OPTIONS, STUDIES
 FOLDER = Path(__file__).parent / "expected"
 # Versions differ between machines, and so may the last bits behind a digest.
 OF_THE_MACHINE = re.compile(r"(?<=Analyses used radstats).*|(?<=SHA-256)[ ,0-9a-f]+")
+NOT_FOR_READERS = re.compile(r".{0,40}(?:\b[Rr]ows?\b|\brs\.|\w=|\w\(\)|~|\bcols\().{0,20}")
+# It points to rows of the user's own table.
+DATA_CHECK = re.compile(r"Data check of.*?None found.*?\n", re.DOTALL)
+STILL_WITH_ROWS = (
+    "stratified",
+    "best_of",
+    "validate_stratified",
+    "validate_search",
+    "evaluate_stratified",
+    "evaluate_candidates",
+)
 
 
 def blank_picture(figure, file, **options):
@@ -30,13 +42,26 @@ def results_of(name):
     return STUDIES[name]()
 
 
+@cache
+def report_of(name):
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        # Only captions are compared, and rendering takes most of the time.
+        patch.setattr(Figure, "savefig", blank_picture)
+        path = Path(folder, "report.md")
+        rs.Report(*results_of(name), **REPORT_OPTIONS.get(name, {})).save(path)
+        return OF_THE_MACHINE.sub("", path.read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("name", [name for name in STUDIES if name not in STILL_WITH_ROWS])
+def test_a_main_text_has_no_rows_and_no_code(name):
+    main = report_of(name).partition("# Supplement")[0]
+    assert "Statistical Methods" in main
+    assert NOT_FOR_READERS.findall(DATA_CHECK.sub("", main)) == []
+
+
 @pytest.mark.parametrize("name", STUDIES)
-def test_a_study_reads_as_before(name, tmp_path, monkeypatch, request):
-    # Only captions are compared, and rendering takes most of the time.
-    monkeypatch.setattr(Figure, "savefig", blank_picture)
-    results = results_of(name)
-    rs.Report(*results, **REPORT_OPTIONS.get(name, {})).save(tmp_path / "report.md")
-    report = OF_THE_MACHINE.sub("", (tmp_path / "report.md").read_text(encoding="utf-8"))
+def test_a_study_reads_as_before(name, request):
+    results, report = results_of(name), report_of(name)
     numbers = pd.concat(result.tidy() for result in results).to_csv(
         index=False, float_format="%.8g"
     )

@@ -28,7 +28,7 @@ _HIDDEN = Sentence("importance_hidden", "{n} less important terms are not shown.
 _METHODS = Sentence(
     "importance_methods",
     "A variable's importance was the fall in the out-of-bag C index when its values were shuffled "
-    "among each tree's out-of-bag rows ({@Breiman 2001}).",
+    "among each tree's out-of-bag {#rows} ({@Breiman 2001}).",
 )
 
 

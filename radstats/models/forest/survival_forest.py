@@ -34,7 +34,7 @@ _SCORE = Sentence(
     "{last:g}.",
 )
 _STUMPS = Sentence(
-    "forest_stumps", "No tree could split: the rows are too few for two leaves, or all alike."
+    "forest_stumps", "No tree could split: the {#rows} are too few for two leaves, or all alike."
 )
 _RANKING = Sentence("forest_ranking", "Read these values as a ranking, not as evidence.")
 _NO_C_INDEX = Sentence("forest_no_c_index", "No out-of-bag C index is given.")
@@ -43,8 +43,8 @@ _SQUARE_ROOT = Sentence("forest_square_root", "the square root of the number of"
 _METHODS = Sentence(
     "forest_methods",
     "{subject} was a random survival forest ({@Ishwaran et al. 2008}) of {n} log-rank trees, each "
-    "grown on a bootstrap of patients, with at least {leaf} rows per leaf and {tried} predictors "
-    "tried at each split, each in up to {bins} bins.",
+    "grown on a bootstrap of patients, with at least {leaf} {#rows} per leaf and {tried} "
+    "predictors tried at each split, each in up to {bins} bins.",
 )
 _GRID = Sentence(
     "forest_grid", "Its score was the mean predicted risk over a grid of up to {n} event times."

@@ -27,7 +27,7 @@ _LARGEST = 15
 _PER_SD = Sentence("signature_per_sd", "per SD")()
 _IS_EMPTY = Sentence("signature_is_empty", "the signature {name:term} kept no feature")
 _SIZE = Sentence("signature_size", "{name:term} combines {n} {n:feature|features}.")
-_FLAT = Sentence("signature_flat", "{name:term} kept no feature, so it is 0 for every row.")
+_FLAT = Sentence("signature_flat", "{name:term} kept no feature, so it is 0 for every {#row}.")
 _PER_FEATURE_SD = Sentence(
     "signature_per_feature_sd",
     "A coefficient is the change in the score, in SDs, for one SD of the feature as the score "

@@ -50,8 +50,9 @@ _PENALISED = {
 }
 _TUNED = Sentence(
     "signature_tuned",
-    "The {penalty} penalty had the lowest deviance in three repeats of five-fold cross-validation, "
-    "grouped by patient (fewer folds if events were few).",
+    "The {penalty} penalty had the lowest deviance in three repeats of five-fold "
+    "cross-validation, grouped by patient (fewer folds if events were few).",
+    detail=True,
 )
 _SPARSE = {
     "blend": Sentence("signature_lasso_penalty", "LASSO's"),
@@ -60,8 +61,9 @@ _SPARSE = {
 _SPARSE["lasso"] = _SPARSE["blend"]
 _RIDGE_PENALTY = Sentence(
     "signature_ridge_penalty",
-    "The ridge penalty was set by the marginal likelihood, and was lighter for features with a "
-    "stronger association of their own.",
+    "The ridge penalty was set by the marginal likelihood and, by a rule of ours, was lighter for "
+    "features with a stronger association of their own.",
+    detail=True,
 )
 _UNPENALISED = Sentence(
     "signature_unpenalised", "The score's coefficients were fitted without a penalty."
@@ -74,9 +76,12 @@ _GRID = Sentence(
 )
 _ADJUSTED = Sentence(
     "signature_adjusted",
-    "The score was learnt beside any named terms, which were unpenalised and are no part of it.",
+    "The score was learnt beside any prespecified terms, which were unpenalised and are no part "
+    "of it.",
 )
-_UNADJUSTED = Sentence("signature_unadjusted", "The score was learnt without the named terms.")
+_UNADJUSTED = Sentence(
+    "signature_unadjusted", "The score was learnt without the prespecified terms."
+)
 
 
 @dataclass(frozen=True)
