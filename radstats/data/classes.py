@@ -25,11 +25,11 @@ _RARER, _ALIKE = 4, 0.85
 
 _CLASSES = Sentence("classes_coding", "{column:term} in the classes {labels:*, }")
 _ORDERED = Sentence("classes_coding_ordered", "{column:term} in the order {labels:* < }")
-_IN_CLASS = Sentence("classes_count", "{n} in {label}")
+_IN_CLASS = Sentence("classes_count", "{n} in class {label}")
 _BY_CLASS = Sentence("classes_counted", "{column:term}: {counts:*, }")
 _BY_ORDERED_CLASS = Sentence("classes_counted_ordered", "{column:term}, lowest first: {counts:*, }")
 _COUNTS = Sentence(
-    "classes_counts_sentence", "{size}; {classes}. Any count of events is of {rarest}."
+    "classes_counts_sentence", "{size}; {classes}. Counts of events refer to class {rarest}."
 )
 _COUNTS_PHRASE = Sentence("classes_counts_phrase", "{size} ({classes})")
 

@@ -19,6 +19,7 @@ _AGAINST_REST = Sentence("classes_against_rest", "{label} against the rest")
 _JACKKNIFED = Sentence(
     "classes_jackknifed",
     "Measures of pairs of classes, and of all together, had intervals by a jackknife of patients.",
+    detail=True,
 )
 
 

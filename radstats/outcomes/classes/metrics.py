@@ -34,12 +34,12 @@ _BRIER = Sentence(
 )
 _KAPPA = Sentence(
     "classes_kappa",
-    "Each {#row} was assigned to its most probable class, and agreement beyond chance was "
+    "Each {#row} was assigned to the most probable class, and agreement beyond chance was "
     "measured by kappa ({@Cohen 1960}).",
 )
 _WEIGHTED_KAPPA = Sentence(
     "classes_weighted_kappa",
-    "Each {#row} was assigned to its most probable class, and agreement beyond chance was "
+    "Each {#row} was assigned to the most probable class, and agreement beyond chance was "
     "measured by kappa with quadratic weights ({@Cohen 1968}).",
 )
 
