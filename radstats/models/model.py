@@ -57,8 +57,7 @@ _DEVELOPED_FROM = Sentence(
 _DROPPED = Sentence("model_dropped", "{#rows:capital} with missing values were left out.")
 _UNFILLED = Sentence(
     "model_dropped_unfilled",
-    "{#rows:capital} that lacked the outcome, or another value that is never imputed, were left "
-    "out.",
+    "{#rows:capital} lacking the outcome, or another value that is never imputed, were left out.",
 )
 _FORMULA = Sentence("model_formula", "{formula:formula}")
 _CATEGORIES = Sentence(

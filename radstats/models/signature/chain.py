@@ -30,9 +30,9 @@ _REPEATS = 3
 
 _WEIGHT = Sentence(
     "signature_weight",
-    "A score's weight in the model came from held-out scores, in five-fold cross-validation of "
-    "the training {#rows} (fewer folds if events were few) with every step repeated, under a "
-    "prior that kept it positive.",
+    "A score's weight in the model came from the scores of held-out patients, in five-fold "
+    "cross-validation of the training data (fewer folds if events were few) with every step "
+    "repeated, under a prior that kept it positive.",
 )
 _BESIDE = Sentence(
     "signature_beside",
