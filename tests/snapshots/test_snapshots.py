@@ -23,14 +23,6 @@ OF_THE_MACHINE = re.compile(r"(?<=Analyses used radstats).*|(?<=SHA-256)[ ,0-9a-
 NOT_FOR_READERS = re.compile(r".{0,40}(?:\b[Rr]ows?\b|\brs\.|\w=|\w\(\)|~|\bcols\().{0,20}")
 # It points to rows of the user's own table.
 DATA_CHECK = re.compile(r"Data check of.*?None found.*?\n", re.DOTALL)
-STILL_WITH_ROWS = (
-    "stratified",
-    "best_of",
-    "validate_stratified",
-    "validate_search",
-    "evaluate_stratified",
-    "evaluate_candidates",
-)
 
 
 def blank_picture(figure, file, **options):
@@ -52,7 +44,7 @@ def report_of(name):
         return OF_THE_MACHINE.sub("", path.read_text(encoding="utf-8"))
 
 
-@pytest.mark.parametrize("name", [name for name in STUDIES if name not in STILL_WITH_ROWS])
+@pytest.mark.parametrize("name", STUDIES)
 def test_a_main_text_has_no_rows_and_no_code(name):
     main = report_of(name).partition("# Supplement")[0]
     assert "Statistical Methods" in main

@@ -10,7 +10,7 @@ import pandas as pd
 from radstats.data.columns import as_frame, require_columns
 from radstats.data.patients import ClusterChoice, find_patients
 from radstats.errors import DataError, OptionError, listed
-from radstats.notes import Note, Sentence
+from radstats.notes import ROWS_HEADING, Note, Sentence
 from radstats.result import Plot, Result, Source, tidy_frame
 from radstats.tables.cells import Count
 from radstats.tables.table import Row, Table
@@ -18,14 +18,16 @@ from radstats.tables.table import Row, Table
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_EXCLUDED = Sentence("flow_excluded", "A patient counts as excluded once no row of theirs is left.")
+_EXCLUDED = Sentence(
+    "flow_excluded", "A patient counts as excluded once none of their observations is left."
+)
 _BEGAN = Sentence("flow_began", "The study began with {size}.")
 _COHORT_BEGAN = Sentence("flow_cohort_began", "The {cohort} cohort began with {size}.")
 _LOSS = Sentence("flow_loss", "{reason} ({size})")
 _REASONS = Sentence("flow_reasons", "Reasons for exclusion were: {losses:*; }.")
 _LEFT = Sentence("flow_left", "That left {size}.")
 _PATIENTS_AND_ROWS = Sentence(
-    "flow_patients_and_rows", "{patients} {patients:patient|patients}, {rows} {rows:row|rows}"
+    "flow_patients_and_rows", "{patients} {patients:patient|patients}, {rows} {rows:#row|#rows}"
 )
 _PATIENTS = Sentence("flow_patients", "{n} {n:patient|patients}")
 
@@ -225,7 +227,7 @@ class Flow(Result):
         return any(np.ptp(self._totals(stage.rows)) for _, _, stage in self._steps())
 
     def _tables(self) -> dict[str, Table]:
-        units = ["Patients", "Rows"] if self._with_rows() else ["Patients"]
+        units = ["Patients", ROWS_HEADING] if self._with_rows() else ["Patients"]
 
         def row(label: str, totals: np.ndarray, indent: int) -> Row:
             return Row([label, *(Count(int(n)) for n in totals[: len(units)])], indent=indent)

@@ -21,7 +21,7 @@ On: TypeAlias = str | Sequence[str] | Mapping[str, str]
 _BETWEEN = " | "
 
 _UNMATCHED = Sentence(
-    "join_unmatched", "Rows of a joined table that matched nobody, and are not counted: {n}."
+    "join_unmatched", "Records of a joined table that matched nobody, and are not counted: {n}."
 )
 
 

@@ -37,9 +37,10 @@ _DESCRIPTION = Sentence("search_description", "chosen from {n} candidates")
 _DISCRIMINATION = Sentence("search_discrimination", "discrimination")
 _METHODS = Sentence(
     "search_methods",
-    "Of {n} candidates (features: {features:*, }; selector: {selector:*, }; learner: {learner:*, "
-    "}), that with the highest mean {measure} in five-fold cross-validation of the training rows "
-    "(fewer folds if events were few), grouped by patient, was chosen and fitted to all of them.",
+    "Of {n} candidates (features: {features:*, }; selector: {selector:*, }; learner: "
+    "{learner:*, }), that with the highest mean {measure} in five-fold cross-validation of the "
+    "training {#rows} (fewer folds if events were few), grouped by patient, was chosen and fitted "
+    "to all of them.",
 )
 _NESTED = Sentence(
     "search_nested",

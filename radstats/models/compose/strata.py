@@ -10,7 +10,7 @@ import numpy as np
 from radstats.data.layout import Counts
 from radstats.data.sample import Sample
 from radstats.models.procedure import EMPTY, Predictor
-from radstats.notes import Sentence
+from radstats.notes import ROWS_HEADING, Sentence
 from radstats.result import Plot
 from radstats.tables.cells import Cell, Count, Name, Text
 from radstats.tables.table import Row, Table
@@ -22,7 +22,7 @@ _PAIR = Sentence("stratum_pair", "{a} and {b}")
 _CUT_POINTS = Sentence("stratum_cut_points", "Cut points")
 _CHOICE = Sentence("stratum_choice", "{choice} in stratum {number}")
 _NO_PREDICTOR = Sentence(
-    "stratum_no_predictor", "No predictor was kept, so all its rows get the same risk."
+    "stratum_no_predictor", "No predictor was kept, so all its {#rows} get the same risk."
 )
 _NOTE = Sentence("stratum_note", "In the stratum {label:name}: {note}")
 _FIRST_SHOWN = Sentence("stratum_first_shown", "The first {n} are shown.")
@@ -175,8 +175,8 @@ class TrainedStrata(Predictor):
             counts, chosen = part.counts, part.predictor.choices().values()
             sizes = map(Count, (counts.events, counts.rows - counts.events, counts.rows))
             rows.append(Row([Name(label), *sizes, "; ".join(chosen) or part.description]))
-        columns = ["Stratum", "Events", "Non-events", "Rows", "Model"]
-        return Table("Training rows and model of each stratum", columns, rows, text_columns=[4])
+        columns = ["Stratum", "Events", "Non-events", ROWS_HEADING, "Model"]
+        return Table("Training sample and model of each stratum", columns, rows, text_columns=[4])
 
     def _features_table(self) -> Table:
         kept = [part.predictor.selected for part in self.parts]

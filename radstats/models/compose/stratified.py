@@ -35,15 +35,15 @@ _FEWEST_PATIENTS = 3
 _FEW_ROWS = 10
 
 _THIN = Sentence(
-    "stratified_thin", "The stratum {label:name} has under {n} rows of its rarer outcome."
+    "stratified_thin", "The stratum {label:name} has under {n} {#rows} of its rarer outcome."
 )
 _SUPPORT = Sentence("stratified_support", "Can it support a model of its own?")
 _TITLE = Sentence("stratified_title", "Stratified model")
 _DESCRIPTION = Sentence("stratified_description", "{models:* | } (by stratum of {column:term})")
 _BY_RULE = Sentence(
     "stratified_by_rule",
-    "t1 and 2 × t1, where t1 was the mean of the two classes' means in the training rows, less 1 "
-    "and rounded down",
+    "t1 and 2 × t1, where t1 was the mean of the two classes' means in the training {#rows}, less "
+    "1 and rounded down",
 )
 _METHODS = Sentence(
     "stratified_methods",

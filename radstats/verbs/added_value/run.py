@@ -112,7 +112,7 @@ def added_value(
     rows = tuple(row | {"p_value": np.nan, "p_adjusted": np.nan} for row in gains.rows)
     methods = (
         _GAINS(plan=folds.plan.phrase(), seed=seed),
-        *cross_validation_methods(metrics),
+        *cross_validation_methods(metrics, folds.plan.phrase()),
         *metrics.methods(),
     )
     findings = Findings.joined([test, replace(gains, rows=rows, methods=methods)])

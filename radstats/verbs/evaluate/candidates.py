@@ -44,7 +44,7 @@ _AT_HALF = Sentence(
 )()
 _SCORED = Sentence(
     "candidates_scored",
-    "Every candidate was also fitted to the training rows and scored on {counts}.",
+    "Every candidate was also fitted to the training {#rows} and scored on {counts}.",
 )
 _SIMULTANEOUS = Sentence(
     "candidates_simultaneous",

@@ -13,7 +13,7 @@ from radstats.data.layout import Response
 from radstats.data.outcome import Survival
 from radstats.inference.survival.wording import wording_of
 from radstats.models.fit import Fit
-from radstats.notes import ModelMethods, Note, Sentence
+from radstats.notes import ROWS_HEADING, ModelMethods, Note, Sentence
 from radstats.outcomes.survival.kind import SurvivalKind
 from radstats.result import Estimate, Plot
 from radstats.stats import wald
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 _NOT_REACHED = "NR"
 _MOST_RATIOS_DRAWN = 3
 
-_ROWS = Sentence("risk_groups_rows", "{#rows:capital}")()
 _MEDIAN = Sentence("risk_groups_median", "Median survival{unit} ({percent:g}% CI)")
 _RISK = Sentence("risk_groups_risk", "Risk of {event} ({percent:g}% CI)")
 _NR = Sentence("risk_groups_not_reached", "NR, not reached.")()
@@ -72,7 +71,8 @@ _CROSS_VALIDATED = Sentence(
 _CURVES = Sentence("risk_groups_curves", "Curves were estimated after {authors}.")
 _RISKS = Sentence(
     "risk_groups_risks",
-    "Risks at fixed times have score intervals ({@Wilson 1927}) at the effective sample size.",
+    "Risks at fixed times had score intervals ({@Wilson 1927}) at the effective sample size.",
+    detail=True,
 )()
 _MEDIANS = Sentence(
     "risk_groups_medians",
@@ -86,7 +86,7 @@ _BY_FINE_GRAY = Sentence(
 )()
 _BY_PATIENT = Sentence(
     "risk_groups_by_patient",
-    "Intervals and tests allowed for each patient's {#rows} ({@Rao and Scott 1984}).",
+    "Intervals and tests allowed for clustering by patient ({@Rao and Scott 1984}).",
 )()
 _UNTESTED = Sentence(
     "risk_groups_untested",
@@ -168,7 +168,7 @@ class RiskGroups(MaybeApparent):
             add("Risk group", {group: group.capitalize() for group in self.groups})
         if self.fit is not None and not self.n_folds:
             add("Score", dict(zip(self.groups, score_ranges(self.fit), strict=True)))
-        for heading, statistic in ((_ROWS, "rows"), ("Events", "events")):
+        for heading, statistic in ((ROWS_HEADING, "rows"), ("Events", "events")):
             add(heading, {g: Count(int(n.estimate)) for g, n in self._by_group(statistic).items()})
         filled = [self.groups[code] for code in np.unique(self.codes)]
         medians = {g: m for g, m in self._by_group("median_survival").items() if g in filled}

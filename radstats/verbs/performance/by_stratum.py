@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from radstats.inference.binary.results import with_interval
-from radstats.notes import Sentence, ask
+from radstats.notes import ROWS_HEADING, Sentence, ask
 from radstats.outcomes.findings import TidyRow
 from radstats.outcomes.metric import Key
 from radstats.outcomes.metrics import ACCURACY, AUC
@@ -30,15 +30,15 @@ _LARGE_GAP = 0.05
 
 _WITHIN_NOTE = Sentence(
     "strata_within_legend",
-    "The AUC within strata compares only pairs of rows from the same stratum. The pooled AUC "
+    "The AUC within strata compares only pairs of {#rows} from the same stratum. The pooled AUC "
     "also gets credit for the strata's different risks.",
 )()
 _BLANK = Sentence("strata_blank", "A blank estimate lacks events or non-events.")()
 _IN_EACH = Sentence("strata_each_estimated", "Performance was also estimated in each stratum.")()
 _WITHIN_METHODS = Sentence(
     "strata_within_methods",
-    "The AUC within strata was the share of rightly ordered pairs among those whose two rows lay "
-    "in the same stratum.",
+    "The AUC within strata was the share of rightly ordered pairs among those whose two {#rows} "
+    "lay in the same stratum.",
 )()
 _NEEDS_CUTOFF = Sentence(
     "strata_needs_cutoff", "Confusion matrices need a cutoff in the model, such as cutoffs=0.5."
@@ -46,7 +46,9 @@ _NEEDS_CUTOFF = Sentence(
 _NEAR_CHANCE = Sentence(
     "strata_near_chance", "The AUC within strata, {within}, is compatible with chance."
 )
-_KNOWS_MORE = Sentence("strata_knows_more", "Does the model know more than each row's stratum?")()
+_KNOWS_MORE = Sentence(
+    "strata_knows_more", "Does the model know more than each {#row}'s stratum?"
+)()
 _GAP = Sentence("strata_gap", "The pooled AUC is {pooled:.3f}, but within strata it is {within}.")
 _HOW_MUCH = Sentence(
     "strata_how_much", "How much of the claim rests on the stratifying column alone?"
@@ -71,7 +73,7 @@ def strata_breakdown(
     notes = [_WITHIN_NOTE]
     if any(not line.heading and line.cells[-1] is None for line in lines):
         notes.append(_BLANK)
-    columns = ["Measure", "Rows", "Events", with_interval("Estimate", level)]
+    columns = ["Measure", ROWS_HEADING, "Events", with_interval("Estimate", level)]
     table = Table("Performance in each stratum", columns, lines, notes=notes)
     plot = Plot(
         "The AUC in each stratum, pooled, and within strata", lambda: _forest([*aucs, within])

@@ -97,7 +97,7 @@ class SharedFolds:
         rows = self._rows(entries, fits, refits, np.ones(len(self.sample), dtype=bool))
         methods: tuple[str, ...] = (
             _SAME_FOLDS(plan=self.plan.phrase(), seed=self.folding.seed),
-            *cross_validation_methods(self.metrics),
+            *cross_validation_methods(self.metrics, self.plan.phrase()),
             _PAIRED_TEST,
             *self.metrics.methods(),
         )

@@ -11,7 +11,7 @@ from radstats.data.columns import label
 from radstats.inference.survival.cohort import FEW_PATIENTS
 from radstats.models.fit import Fit
 from radstats.models.signature.learnt import ScoredChain
-from radstats.notes import ModelMethods, Sentence, ask
+from radstats.notes import ModelMethods, Note, Sentence, ask
 from radstats.outcomes.metric import Key, Target
 from radstats.outcomes.metric_set import MetricSet
 from radstats.outcomes.metrics import AUC
@@ -139,7 +139,7 @@ class Validation(Result):
     fit: Fit
     metrics: MetricSet
     method_names: tuple[str, ...]
-    fold_plan: str | None
+    fold_plan: Note | None
     n_bootstraps: int
     by: str | None
     level: float
@@ -207,7 +207,7 @@ class Validation(Result):
         sentences = [
             _CORRECTED_BY(ways=[ways[name] for name in self.method_names]),
             (_REPEATED_BY_PATIENT if self.fit._layout.cluster else _REPEATED)(seed=self.seed),
-            *(cross_validation_methods(self.metrics) if self.fold_plan else ()),
+            *(cross_validation_methods(self.metrics, self.fold_plan) if self.fold_plan else ()),
             *self.metrics.kind.resampling_methods(self.metrics.times),
             *self.metrics.methods(),
         ]
