@@ -94,6 +94,29 @@ def _lesions(rng: np.random.Generator, n: int = 100) -> Findings:
     yield _useless(fit, "proxy")
 
 
+def _alike(rng: np.random.Generator, n: int = 100) -> Findings:
+    """Density is correlated 0.95 within patients. Some patients lack it, and some lesions."""
+    patient = np.repeat(np.arange(n), 3)
+
+    def shared(correlation: float) -> np.ndarray:
+        own = rng.normal(size=len(patient))
+        return correlation**0.5 * rng.normal(size=n)[patient] + (1 - correlation) ** 0.5 * own
+
+    density = shared(0.95)
+    lacking = (rng.random(n)[patient] < 0.3) | (rng.random(len(patient)) < 0.2)
+    data = pd.DataFrame(
+        {
+            "patient": patient,
+            "y": logit(ndtr(shared(0.7))) < 0.8 * density,
+            "density": np.where(lacking, np.nan, density),
+            "proxy": 0.6 * density + 0.8 * shared(0.5),
+        }
+    )
+    fit = rs.Logistic("y ~ density + proxy", steps=_FEW, cluster="patient").fit(data)
+    yield _coefficient(fit, "density", 0.8)
+    yield _useless(fit, "proxy")
+
+
 def _validated(population: Population, rng: np.random.Generator) -> Findings:
     """The truth is the fit's discrimination in new patients who have gaps of their own."""
     data, new = (_with_proxy(population, n, rng) for n in (150, 3000))
@@ -114,6 +137,7 @@ EXPERIMENTS = [
     Experiment(_VERB, "200 patients, competing risks, 40% missing", 120, _competing),
     Experiment(_VERB, "200 patients, gaps in a log, a flag and a category", 100, _clinical),
     Experiment(_VERB, "100 patients with 3 lesions, gaps by patient", 100, _lesions),
+    Experiment(_VERB, "100 patients with 3 very similar lesions, 44% missing", 200, _alike),
     *(
         Experiment(_VERB, f"150 patients with gaps, {setting}", 30, partial(_validated, population))
         for setting, population in {

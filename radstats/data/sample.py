@@ -7,8 +7,11 @@ import numpy as np
 
 from radstats.data.formula.terms import Terms
 from radstats.data.outcome import Outcome
+from radstats.stats.clusters import cluster_sums, has_repeats
 
 ADDED_ROW = -1
+# Agreement within patients means something if unrelated rows would show it less often than this.
+_BY_CHANCE = 0.001
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,13 +142,48 @@ class Sample:
         return [name for name in (*self.named, *self.names) if name in cells and cells[name].any()]
 
     def is_per_patient(self, columns: np.ndarray) -> np.ndarray:
-        """Which columns never differ between the rows of a patient, gaps apart."""
+        """Which columns never differ between the rows of a patient, and have enough to show it.
+
+        One pair is enough if no patient has both a value and a gap, as nothing is then copied.
+        """
+        rows = self._originals()
+        if not has_repeats(self.clusters[rows]):
+            return np.ones(columns.shape[1], dtype=bool)
         order = np.argsort(self.clusters, kind="stable")
         starts = np.unique(self.clusters[order], return_index=True)[1]
-        if len(starts) == len(self):
-            return np.ones(columns.shape[1], dtype=bool)
         lows, highs = (end.reduceat(columns[order], starts) for end in (np.fmin, np.fmax))
-        return (lows < highs).sum(axis=0) == 0
+        constant = (lows < highs).sum(axis=0) == 0
+        gaps = np.isnan(columns[np.ix_(rows, constant)])
+        seen, lacking = (cluster_sums(1.0 * each, self.clusters[rows]) for each in (~gaps, gaps))
+        all_or_none = (seen > 1).any(axis=0) & ~(seen * lacking).any(axis=0)
+        constant[constant] = all_or_none | self.has_enough_pairs(columns[:, constant])
+        return constant
+
+    def has_enough_pairs(self, columns: np.ndarray) -> np.ndarray:
+        """Which columns have so many patients with two values that chance would not match them all.
+
+        That takes two patients for a measurement, ten for an even flag and more for a rare one.
+        """
+        rows = self._originals()
+        seen = ~np.isnan(columns[rows])
+        n_pairs = (cluster_sums(1.0 * seen, self.clusters[rows]) > 1).sum(axis=0)
+        enough = n_pairs > 1
+        for j in np.flatnonzero(enough):
+            counts = np.unique(columns[rows[seen[:, j]], j], return_counts=True)[1]
+            enough[j] = ((counts / counts.sum()) ** 2).sum() ** n_pairs[j] < _BY_CHANCE
+        return enough
+
+    def unpaired_predictors(self) -> tuple[str, ...]:
+        """Those with a gap in a patient of several rows, and too few pairs to relate the rows."""
+        (names, x), rows = self.predictors(), self._originals()
+        _, patient, sizes = np.unique(self.clusters[rows], return_inverse=True, return_counts=True)
+        gappy = np.flatnonzero(np.isnan(x[rows[sizes[patient] > 1]]).any(axis=0))
+        related = self.has_enough_pairs(x[:, gappy]) | self.is_per_patient(x[:, gappy])
+        return tuple(names[j] for j in gappy[~related])
+
+    def _originals(self) -> np.ndarray:
+        """The positions of the rows, without their bootstrap copies."""
+        return np.unique(self.rows, return_index=True)[1]
 
     def stratum_codes(self) -> np.ndarray:
         """One whole number for each combination of the ``strata()`` columns; 0 without any."""

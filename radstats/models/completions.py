@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from radstats.data.formula.expressions import parse_expression
+from radstats.data.formula.expressions import State, parse_expression
 from radstats.data.formula.terms import Design, Terms, variables_of
 from radstats.data.outcome import Outcome, Survival
 from radstats.data.sample import Sample
@@ -23,7 +23,9 @@ class _SettledTerms(Terms):
 
     design: Design = field(kw_only=True)
 
-    def learn(self, named: Mapping[str, np.ndarray], n_rows: int) -> tuple[Design, np.ndarray]:
+    def learn(
+        self, named: Mapping[str, np.ndarray], n_rows: int, known: State | None = None
+    ) -> tuple[Design, np.ndarray]:
         return self.design, self.design.matrix(named, n_rows)
 
 
@@ -52,7 +54,7 @@ def completions(
         _defined(plain.with_values({name: drawn[name][k, back] for name in gappy}), sample)
         for k in range(sample.filled.n_imputations)
     ]
-    design = sample.terms.learn(completed[0].named, len(sample))[0]
+    design = sample.terms.learn(completed[0].named, len(sample), _observed_knots(sample))[0]
     own = sample.terms
     settled = _SettledTerms(own.products, own.levels, own.strata, design=design)
     return [replace(each, terms=settled) for each in completed]
@@ -77,8 +79,11 @@ def _drawn(sample: Sample, gappy: list[str], scores: np.ndarray) -> dict[str, np
     (names, x), terms = sample.predictors(), sample.terms
     for name in gappy:
         x[sample.filled.cells[name], names.index(name)] = np.nan
-    per_patient = sample.is_per_patient(x)
-    variables = [_variable(name, x[:, j], terms, per_patient[j]) for j, name in enumerate(names)]
+    per_patient, paired = sample.is_per_patient(x), sample.has_enough_pairs(x)
+    variables = [
+        replace(_variable(name, x[:, j], terms), per_patient=per_patient[j], correlated=paired[j])
+        for j, name in enumerate(names)
+    ]
     joint = {term: {*variables_of(term)} for term in terms.products}
     joint = {term: read for term, read in joint.items() if len(read) > 1}
     complete = tuple(term for term, read in joint.items() if read.isdisjoint(gappy))
@@ -100,18 +105,32 @@ def _drawn(sample: Sample, gappy: list[str], scores: np.ndarray) -> dict[str, np
     return {name: x[donors[j], j] for j, name in enumerate(names) if name in gappy}
 
 
-def _variable(name: str, values: np.ndarray, terms: Terms, per_patient: bool) -> Variable:
+def _variable(name: str, values: np.ndarray, terms: Terms) -> Variable:
     missing = np.isnan(values)
     distinct = np.unique(values[~missing])
     if name in terms.levels or name in terms.strata or len(distinct) <= 2:
-        return Variable(1.0 * (values[:, None] == distinct[1:]), missing, True, per_patient)
+        return Variable(1.0 * (values[:, None] == distinct[1:]), missing, is_category=True)
     factors = dict.fromkeys((factor,) for term in terms.products for factor in term)
     own = tuple(factor for factor in factors if {*variables_of(factor)} == {name})
     seen = values[~missing]
     read = Terms(own).learn({name: seen}, len(seen))[1] if own else seen[:, None]
     columns = np.zeros((len(values), read.shape[1]))
     columns[~missing] = read
-    return Variable(columns, missing, False, per_patient)
+    return Variable(columns, missing)
+
+
+def _observed_knots(sample: Sample) -> State:
+    """As in a fit to the observed values. Draws repeat donors, so a quantile would land on one."""
+    assert sample.filled is not None
+    cells = sample.filled.cells
+    knots: State = {}
+    for factor in dict.fromkeys(factor for term in sample.terms.products for factor in term):
+        calls = parse_expression(factor).learning_calls()
+        gaps = [cells[name] for name in variables_of((factor,)) if name in cells]
+        if gaps and any(call.startswith("rcs(") for call in calls):
+            seen = sample.take(~np.any(gaps, axis=0))
+            knots |= Terms(((factor,),), sample.terms.levels).learn(seen.named, len(seen))[0].state
+    return knots
 
 
 def _defined(completed: Sample, expected: Sample) -> Sample:

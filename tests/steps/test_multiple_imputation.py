@@ -188,6 +188,84 @@ def test_a_patients_lesions_share_the_patients_values():
     assert np.ptp(fit._chain.transformed(new).named["age"]) == 0
 
 
+def lesions(correlation, n=200, size=3, seed=0):
+    rng, patient = np.random.default_rng(seed), np.repeat(np.arange(n), size)
+    x = correlation**0.5 * rng.normal(size=n)[patient]
+    x += (1 - correlation) ** 0.5 * rng.normal(size=len(x))
+    return pd.DataFrame({"patient": patient, "x": x, "y": rng.logistic(size=len(x)) < 1.5 * x})
+
+
+def by_patient(rows, n_imputations=20):
+    steps = [replace(FEW, n_imputations=n_imputations)]
+    return rs.Logistic("y ~ x", steps=steps, cluster="patient").fit(rows)
+
+
+@pytest.mark.parametrize("is_flag", [False, True])
+def test_an_index_lesions_value_is_not_copied_to_the_others(is_flag, tmp_path):
+    whole = lesions(0, 400, 2)
+    if is_flag:
+        whole["x"] = 1.0 * (whole.x > 0)
+        whole.loc[1:7:2, "x"] = whole.x[:8:2].to_numpy()  # Four pairs, which agree by chance.
+    unmeasured = whole.index[9 if is_flag else 1 :: 2]
+    fit = by_patient(whole.assign(x=whole.x.drop(unmeasured)))
+    found, best = (each.get("coefficient", term="x") for each in (fit, by_patient(whole)))
+    assert found.estimate == pytest.approx(best.estimate, rel=0.2)  # Copies would halve it.
+    assert found.missing_information > 0.25
+    fit.save(tmp_path / "fit.json")
+    assert "Drawn row by row" in flat(rs.load(tmp_path / "fit.json"))
+
+
+def test_a_flag_in_all_of_a_patients_rows_or_none_needs_few_pairs():
+    rows = lesions(1, 60, 2).query("patient < 12 or index % 2 == 0")
+    fit = by_patient(rows.assign(x=(1.0 * (rows.x > 0)).mask(rows.patient < 9)), 4)
+    for sample in completed(fit):
+        assert_array_equal(*sample.named["x"][:24].reshape(-1, 2).T)
+    assert "row by row" not in flat(fit)
+
+
+def test_bootstrap_copies_are_no_evidence_that_a_patients_rows_agree():
+    rows = lesions(0, 40, 2).assign(x=lambda d: d.x.mask(d.index % 2 == 1))
+    twice = by_patient(rows, 2)._training.sample.take(np.tile(np.arange(80), 2))
+    assert not twice.is_per_patient(twice.predictors()[1]).any()
+    assert twice.unpaired_predictors() == ("x",)
+
+
+@pytest.mark.parametrize("is_flag", [False, True])
+@pytest.mark.parametrize("gaps_by", ["row", "patient"])
+@pytest.mark.parametrize("correlation", [0, 0.5, 0.95])
+def test_draws_are_as_alike_within_patients_as_the_data(correlation, gaps_by, is_flag):
+    whole = lesions(correlation, 400)
+    if is_flag:
+        whole["x"] = 1.0 * (whole.x > 0)
+    lacking = whole.patient % 2 == 0
+    fit = by_patient(
+        gaps(whole, "x", share=0.5) if gaps_by == "row" else whole.assign(x=whole.x.mask(lacking)),
+        4,
+    )
+
+    def alike(x):
+        return np.corrcoef(x.reshape(-1, 3).T)[np.triu_indices(3, 1)].mean()
+
+    found = np.mean([alike(each.named["x"]) for each in completed(fit)])
+    assert found == pytest.approx(alike(whole.x.to_numpy()), abs=0.08)
+    assert "row by row" not in flat(fit)
+
+
+def test_one_differing_cell_leaves_the_standard_error():
+    rows = lesions(1, 100, 4)
+    rows = rows.assign(y=rows.y.groupby(rows.patient).transform("first"), x=rows.x[:200])
+    typed = rows.assign(x=rows.x + 0.01 * (rows.index == 0))
+    constant, found = (by_patient(d, 100).get("coefficient", term="x").se for d in (rows, typed))
+    assert found == pytest.approx(constant, rel=0.12)
+
+
+@pytest.mark.parametrize("term", ["rcs(x0, 4)", "rcs(exp(x0), 5):x1", "rcs(x0 - x1, 3)"])
+def test_knots_are_those_of_the_observed_values(term):
+    rows = gaps(study(200, 2, signal=1), "x0")
+    plain, pooled = (rs.Logistic(f"y ~ {term}", steps=s).fit(rows) for s in ([], [FEW]))
+    assert pooled._final.design.state == plain._final.design.state
+
+
 def test_bootstrap_copies_share_their_draws(data):
     procedure = rs.Logistic(f"y ~ {TERMS}", steps=[FEW]).resolve(data)
     twice = procedure.layout.prepare(data).sample.take(np.tile(np.arange(300), 2))

@@ -12,6 +12,8 @@ from functools import reduce
 import numpy as np
 from scipy import linalg, spatial, special
 
+from radstats.stats.imputation.within_patients import draw_in_turn
+
 N_ROUNDS = 10
 N_DONORS = 5
 _RIDGE = 0.1
@@ -27,13 +29,15 @@ class Variable:
     """A variable as the regression reads it: a column, its log, a spline's columns or dummies.
 
     ``columns`` may hold anything in the ``missing`` rows. One that is ``per_patient`` is drawn once
-    for all the rows of a patient.
+    for all the rows of a patient. One that is ``correlated`` has enough patients with two values
+    to learn how alike they are, and each draw leans that far towards the patient's other values.
     """
 
     columns: np.ndarray
     missing: np.ndarray
     is_category: bool = False
     per_patient: bool = False
+    correlated: bool = False
 
 
 def draw_donors(
@@ -90,7 +94,8 @@ class _Equation:
     """One variable's regression on the rest. Its units are rows, or else patients."""
 
     def __init__(self, variable: Variable, patients: np.ndarray, weights: np.ndarray) -> None:
-        self.missing = variable.missing
+        self.missing, self.patients = variable.missing, patients
+        self.correlated = variable.correlated and not variable.per_patient
         self.unit = patients if variable.per_patient else np.arange(len(patients))
         self.starts = np.flatnonzero(np.diff(self.unit, prepend=-1))
         # A row with the unit's value, or -1.
@@ -108,12 +113,20 @@ class _Equation:
         if self.known.all() or not np.ptp(self.values, axis=0).any():
             return self.at_random(rng)
         if len(self.starts) < len(self.unit):
-            x = np.add.reduceat(x, self.starts, axis=1) / np.bincount(self.unit)[:, None]
+            x = self._patient_means(x)
+        elif self.patients[-1] + 1 < len(self.unit):
+            # A patient's other rows tell of this one too.
+            within = x - self._patient_means(x)[:, self.patients]
+            x = np.concatenate([x, within[..., np.abs(within).max(axis=(0, 1)) > 1e-9]], axis=2)
         return self._rows(self._choose(x[:, self.known], x[:, ~self.known], rng))
 
     def _choose(self, x: np.ndarray, new: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """For each unit of ``new``, a position among the known units."""
         raise NotImplementedError
+
+    def _patient_means(self, x: np.ndarray) -> np.ndarray:
+        starts = np.flatnonzero(np.diff(self.patients, prepend=-1))
+        return np.add.reduceat(x, starts, axis=1) / np.bincount(self.patients)[:, None]
 
     def _rows(self, chosen: np.ndarray) -> np.ndarray:
         sources = np.tile(self.source, (len(chosen), 1))
@@ -129,9 +142,21 @@ class _Number(_Equation):
         centred = centred[:, np.ptp(centred, axis=0) > 0]
         y = linalg.orth(centred / centred.std(axis=0), rcond=1e-8) * np.sqrt(len(centred))
         theirs = x @ _least_squares(x, y, np.ones_like(self.weights))
-        wanted = new @ _least_squares(x, y, self.weights)
+        slopes = _least_squares(x, y, self.weights)
+        wanted = new @ slopes
         chosen = _near(theirs, wanted, self.weights, rng)
-        return _among_equals(chosen, theirs.sum(axis=2), self.weights, rng)
+        chosen = _among_equals(chosen, theirs.sum(axis=2), self.weights, rng)
+        if not self.correlated:
+            return chosen
+        observed = spatial.KDTree(y)
+
+        def draw(gaps: np.ndarray, shift: np.ndarray, spread: np.ndarray) -> np.ndarray:
+            mean = wanted[:, gaps]
+            chosen[:, gaps] = observed.query(mean + shift + spread * (y[chosen[:, gaps]] - mean))[1]
+            return y[chosen[:, gaps]] - mean
+
+        draw_in_turn(draw, y - x @ slopes, self.weights, self.patients, self.known)
+        return chosen
 
 
 class _Category(_Equation):
@@ -151,8 +176,21 @@ class _Category(_Equation):
         if self.slopes is None:
             self.slopes = np.zeros((len(x), x.shape[2], self.is_level.shape[1]))
         self.slopes = _multinomial(x, self.is_level, self.weights, self.slopes)
-        below = _shares(new @ self.slopes).cumsum(axis=2)
-        return self.examples[(rng.random((*self.shape, 1)) > below).sum(axis=2)]
+        shares, uniform = _shares(new @ self.slopes), rng.random((*self.shape, 1))
+        levels = (uniform > shares.cumsum(axis=2)).sum(axis=2)
+        if not self.correlated:
+            return self.examples[levels]
+
+        def draw(gaps: np.ndarray, shift: np.ndarray, _: np.ndarray) -> np.ndarray:
+            moved = shares[:, gaps] + shift
+            moved = np.concatenate([moved, 1 - moved.sum(axis=2, keepdims=True)], axis=2)
+            below = moved.clip(0).cumsum(axis=2)
+            levels[:, gaps] = (uniform[:, gaps] * below[..., -1:] > below).sum(axis=2)
+            return (levels[:, gaps, None] == np.arange(shares.shape[2])) - shares[:, gaps]
+
+        residuals = self.is_level - _shares(x @ self.slopes)
+        draw_in_turn(draw, residuals, self.weights, self.patients, self.known)
+        return self.examples[levels]
 
 
 def _scaled(columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
