@@ -305,7 +305,7 @@ _NODES = (
     Node(
         "multiple_imputation",
         "steps.impute.MultipleImputation",
-        "fills labels missing unobserved n_rows n_incomplete expected n_imputations seed",
+        "fills labels missing unobserved n_rows n_incomplete expected n_imputations seed unpaired",
     ),
     Node(
         "expected_values",

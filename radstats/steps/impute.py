@@ -49,6 +49,11 @@ _DRAWN = Sentence(
     "impute_drawn",
     "Predictors were missing in {n} of {total} {#rows}, and were taken to be missing at random.",
 )
+_UNPAIRED = Sentence(
+    "impute_unpaired",
+    "Drawn row by row, as too few patients have two values to show how alike a patient's rows are: "
+    "{columns}. If a value belongs to the patient, put it in all the patient's rows.",
+)
 _CHAINED = Sentence(
     "impute_chained",
     "Missing values of the regression's terms were taken to be missing at random, and were imputed "
@@ -159,7 +164,8 @@ class Imputation(Learnt):
 class MultipleImputation(Imputation):
     """It gives any row expected values, and marks them for the final regression to draw afresh.
 
-    ``fills`` are for the variables that have too few patients to be ``expected``.
+    ``fills`` are for the variables that have too few patients to be ``expected``. The draws of
+    ``unpaired`` ones cannot use a patient's other values.
     """
 
     _stated: ClassVar[Sentence] = _DRAWN
@@ -168,6 +174,7 @@ class MultipleImputation(Imputation):
     expected: ExpectedValues
     n_imputations: int
     seed: int
+    unpaired: tuple[str, ...]
 
     def apply(self, sample: Sample) -> Sample:
         sample = self._observed(sample)
@@ -179,6 +186,11 @@ class MultipleImputation(Imputation):
         sample = super().apply(sample.with_values({variables[j]: x[:, j] for j in gappy}))
         cells = {variables[j]: gaps[:, j] for j in gappy}
         return replace(sample, filled=Filled(cells, self.n_imputations, self.seed))
+
+    def notes(self) -> tuple[str, ...]:
+        if not self.unpaired:
+            return super().notes()
+        return (*super().notes(), _UNPAIRED(columns=names(self.unpaired)))
 
     def to_draw(self) -> tuple[str, ...]:
         return tuple(self.missing)
@@ -300,9 +312,12 @@ class Impute(Step):
         once = Imputation(fills, labels, missing, tuple(names[~observed]), len(x), n_incomplete)
         if not self.needs_pooling:
             return once
-        expected = ExpectedValues.of(sample, labels)
         return MultipleImputation(
-            **vars(once), expected=expected, n_imputations=self.n_imputations, seed=seed
+            **vars(once),
+            expected=ExpectedValues.of(sample, labels),
+            n_imputations=self.n_imputations,
+            seed=seed,
+            unpaired=sample.unpaired_predictors(),
         )
 
     def methods(self) -> Note | list[Note]:

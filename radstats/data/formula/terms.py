@@ -42,9 +42,11 @@ class Terms:
         kept = tuple(term for term in self.products if variable not in variables_of(term))
         return replace(self, products=kept)
 
-    def learn(self, named: Mapping[str, np.ndarray], n_rows: int) -> tuple["Design", np.ndarray]:
-        """Learn knots and centring from these rows; also return their model matrix."""
-        state: State = {}
+    def learn(
+        self, named: Mapping[str, np.ndarray], n_rows: int, known: State | None = None
+    ) -> tuple["Design", np.ndarray]:
+        """Learn the knots and centring that are not ``known``; also return the model matrix."""
+        state: State = dict(known or {})
         matrix, columns, owners = _expand(self, named, n_rows, state)
         # Arithmetic brings round-off of its own: I(a / b) may be constant but for its last bit.
         if computed := [j for j, column in enumerate(columns) if "(" in column or ":" in column]:
