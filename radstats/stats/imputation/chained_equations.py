@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
-from scipy import linalg, spatial, special
+from scipy import linalg, spatial, special, stats
 
 from radstats.stats.imputation.within_patients import draw_in_turn
 
@@ -142,16 +142,18 @@ class _Number(_Equation):
         centred = centred[:, np.ptp(centred, axis=0) > 0]
         y = linalg.orth(centred / centred.std(axis=0), rcond=1e-8) * np.sqrt(len(centred))
         theirs = x @ _least_squares(x, y, np.ones_like(self.weights))
-        slopes = _least_squares(x, y, self.weights)
-        wanted = new @ slopes
+        wanted = new @ _least_squares(x, y, self.weights)
         chosen = _near(theirs, wanted, self.weights, rng)
         chosen = _among_equals(chosen, theirs.sum(axis=2), self.weights, rng)
         if not self.correlated:
             return chosen
-        observed = spatial.KDTree(y)
+        if y.shape[1] == 1:
+            # On a skewed scale, a shift that suits large values would swamp small ones.
+            y = special.ndtri(stats.rankdata(y, axis=0) / (len(y) + 1))
+        slopes, observed = _least_squares(x, y, self.weights), spatial.KDTree(y)
 
         def draw(gaps: np.ndarray, shift: np.ndarray, spread: np.ndarray) -> np.ndarray:
-            mean = wanted[:, gaps]
+            mean = new[:, gaps] @ slopes
             chosen[:, gaps] = observed.query(mean + shift + spread * (y[chosen[:, gaps]] - mean))[1]
             return y[chosen[:, gaps]] - mean
 
