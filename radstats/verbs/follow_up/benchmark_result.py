@@ -7,8 +7,9 @@ import pandas as pd
 
 from radstats.inference.survival.cohort import FEW_PATIENTS
 from radstats.inference.survival.wording import Wording
-from radstats.notes import Sentence, ask
+from radstats.notes import Note, Sentence, ask
 from radstats.tables.cells import Cell, Count, Interval, PValue, Text
+from radstats.tables.styles import Written
 from radstats.tables.table import Row, Span, Table
 from radstats.verbs.performance.apparent import APPARENT, MaybeApparent
 
@@ -58,6 +59,14 @@ _COMPARED = Sentence(
     "The first protocol was compared with each other by adjusted Wald tests of the paired "
     "differences, corrected for their number within each rate ({@Holm 1979}).",
 )()
+_FOUND_DELAYED = Sentence(
+    "benchmark_found_delayed", "Of the diagnoses made by {when}, the share delayed was {rates:and}"
+)
+_FOUND_NEEDLESS = Sentence(
+    "benchmark_found_needless",
+    "Of those undiagnosed at {when}, the share sent to work-up was {rates:and}",
+)
+_UNDER = Sentence("benchmark_under", "{rate} under the {protocol} protocol")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -146,6 +155,24 @@ class Benchmark(MaybeApparent):
             (heading, [row for _, row in groups.get_group((statistic + suffix, time)).iterrows()])
             for heading, statistic, time in questions
         ]
+
+    def _findings(self) -> list[Note]:
+        """For a Results section: the delays by the first horizon, and needless work-up."""
+        groups = self.estimates.groupby(["statistic", "time"])
+        asked = [
+            (_FOUND_DELAYED, DELAYED, self.times[0]),
+            (_FOUND_NEEDLESS, WORK_UP, self.times[-1]),
+        ]
+        found = []
+        for sentence, statistic, time in asked:
+            rows = groups.get_group((statistic, time)).dropna(subset="estimate")
+            rates = [
+                _UNDER(rate=Written.of(_percent(row)), protocol=row["model"])
+                for _, row in rows.iterrows()
+            ]
+            if rates:
+                found.append(sentence(when=self._when(time), rates=rates))
+        return found
 
     def _when(self, time: float) -> str:
         return _WHEN(time=time, unit=self.unit.removesuffix("s") if time == 1 else self.unit)
