@@ -110,6 +110,7 @@ def test_stability_selection(run):
     found = run("stability_lasso", f"{BINARY} --clinical age --by site --n-resamples 2")
     assert sorted(found["validation"].fit.selected) == ["x0", "x1"]
     assert not lacking(found["main"], "Optimism bootstrap", ".632+", "Combined − Radiomic")
+    assert "Model 1" not in found["whole"]
 
 
 @pytest.mark.filterwarnings("ignore:These columns lie outside")
