@@ -35,20 +35,25 @@ from radstats.tables.table import Table
 _TITLE = Sentence("search_title", "Model search")
 _DESCRIPTION = Sentence("search_description", "chosen from {n} candidates")
 _DISCRIMINATION = Sentence("search_discrimination", "discrimination")
+_RULE = (
+    "that with the highest mean {measure} in five-fold cross-validation of the training {#rows} "
+    "(fewer folds if events were few), grouped by patient, was chosen and fitted to all of them."
+)
 _METHODS = Sentence(
     "search_methods",
-    "Of {n} candidates{varied}, that with the highest mean {measure} in five-fold "
-    "cross-validation of the training {#rows} (fewer folds if events were few), grouped by "
-    "patient, was chosen and fitted to all of them.",
+    "Of {n} candidates (features: {features:*, }; selector: {selector:*, }; learner: "
+    "{learner:*, }), " + _RULE,
 )
-_VARIED = Sentence("search_varied", " ({factors:*; })")
-_FACTOR = Sentence("search_factor", "{name}: {levels:*, }")
+_SAME_FEATURES = Sentence(
+    "search_same_features",
+    "Of {n} candidates (selector: {selector:*, }; learner: {learner:*, }), " + _RULE,
+)
 _NESTED = Sentence(
     "search_nested",
     "This search was part of the model, and so of any resampling of it ({@Varma and Simon 2006}).",
 )
 _FORMULAS = Sentence(
-    "search_formulas", "The candidates had the {n:formula|formulas} {formulas:*; }.", detail=True
+    "search_formulas", "The formulas of the candidates were {formulas:*; }.", detail=True
 )
 _STEPS = Sentence(
     "search_steps", "Each of the following steps was in some or all of the candidates."
@@ -142,17 +147,16 @@ class BestOf(Model[BestOfFit]):
     def sentences(self) -> list[str]:
         levels = {f: dict.fromkeys(getattr(each, f) for each in self._entries) for f in FACTORS}
         measure = in_words(self.statistic) if self.statistic else _DISCRIMINATION()
-        varied = [_FACTOR(name=f, levels=own) for f, own in levels.items() if len(own) > 1]
-        choices = _VARIED(factors=varied) if varied else ""
-        sentences = [
-            _METHODS(n=len(self._entries), measure=measure, varied=choices),
-            _NESTED(),
-        ]
+        # A lone set of features goes by its formula, which is no wording for a main text.
+        stated = levels["features"] if len(levels["features"]) > 1 else {}
+        if not stated:
+            del levels["features"]
+        search = _METHODS if stated else _SAME_FEATURES
+        sentences = [search(n=len(self._entries), measure=measure, **levels), _NESTED()]
         models = self._entries.values()
         formulas = dict.fromkeys(m.describe() for m in models if isinstance(m, FormulaModel))
-        stated = levels["features"].keys() if len(levels["features"]) > 1 else set()
-        if not formulas.keys() <= stated:
-            sentences.append(_FORMULAS(n=len(formulas), formulas=formulas))
+        if not formulas.keys() <= stated.keys():
+            sentences.append(_FORMULAS(formulas=formulas))
         return [*sentences, *self._candidates_methods()]
 
     def _candidates_methods(self) -> list[str]:
