@@ -32,6 +32,7 @@ nav:
   - from-r.md
   - Study designs:
       - study.md
+      - analyses.md
       - signature.md
       - explaining.md
       - stability-selection.md

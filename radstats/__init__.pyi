@@ -66,6 +66,7 @@ from .models.regression.fine_gray import FineGray as FineGray
 from .models.regression.logistic import Logistic as Logistic
 from .models.signature.step import Signature as Signature
 from .report.report import Report as Report
+from .report.tabulate import tabulate as tabulate
 from .result import Plot as Plot
 from .result import Result as Result
 from .steps.base import Learnt as Learnt

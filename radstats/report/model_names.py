@@ -30,7 +30,10 @@ class ModelNames:
         free = (name for name in numbers if name not in names.values())
         several = len(set(map(_text, models))) > 1
         for model in (model for model in models if not model.name):
-            names[model] = by_text.get(_text(model)) or (next(free) if several else "")
+            recipes = [m.name for m in models if not m.is_fitted and _is_declared_as(model, m)]
+            # A fit goes by the name under which its very model was cross-validated.
+            recipe = recipes[0] if len(set(recipes)) == 1 else ""
+            names[model] = by_text.get(_text(model)) or recipe or (next(free) if several else "")
         return cls({model: names[model] for model in models})
 
     def of_fit(self, fit: Fit) -> str:
@@ -41,6 +44,16 @@ class ModelNames:
         """The name of its model, unless it has several, or names its models itself."""
         models = result._models()
         return self.by_model[models[0]] if len(models) == 1 and not models[0].name else ""
+
+
+def is_recipe_of(model: ModelMethods, other: ModelMethods) -> bool:
+    own, others = (getattr(each.opening, "formulas", ()) for each in (model, other))
+    return own == others and set(model.steps) <= set(other.steps)
+
+
+def _is_declared_as(fitted: ModelMethods, model: ModelMethods) -> bool:
+    """A fit adds what it found after the sentences of its model."""
+    return is_recipe_of(model, fitted) and fitted.steps[: len(model.steps)] == model.steps
 
 
 def _text(model: ModelMethods) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ from radstats.notes import LABELLED, ModelMethods, Note, Sentence, over_times, t
 from radstats.outcomes.metric import METRICS
 from radstats.report.evidence import is_external, is_on_new_patients
 from radstats.report.formulas import Predictors
-from radstats.report.model_names import ModelNames
+from radstats.report.model_names import ModelNames, is_recipe_of
 from radstats.report.placed import Placed
 from radstats.report.references import REFERENCES
 from radstats.result import SIMULATED_NOTE, Result, methods_of
@@ -168,7 +168,7 @@ def _development(names: Mapping[ModelMethods, str], *, details: bool) -> list[Se
         # One name may stand for a fit, and for the same model in cross-validation or another.
         if name not in models:
             models[name] = model
-        elif not _is_recipe_of(model, models[name]):
+        elif not is_recipe_of(model, models[name]):
             models[f"{name} ({len(models) + 1})"] = model
     accounts = [_Account(n, _of_part(model.steps, details=details)) for n, model in models.items()]
     steps = _merged(accounts, everyone=list(models))
@@ -177,11 +177,6 @@ def _development(names: Mapping[ModelMethods, str], *, details: bool) -> list[Se
     openings = [_opening(name, model) for name, model in models.items()]
     sentences = (*openings, *_samples(models))
     return [sentences, steps] if len(models) > 1 else [(*sentences, *steps)]
-
-
-def _is_recipe_of(model: ModelMethods, other: ModelMethods) -> bool:
-    own, others = (getattr(each.opening, "formulas", ()) for each in (model, other))
-    return own == others and set(model.steps) <= set(other.steps)
 
 
 def _declared(model: ModelMethods) -> Note | None:

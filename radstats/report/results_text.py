@@ -25,6 +25,7 @@ from radstats.verbs.associations.result import Associations
 from radstats.verbs.compare.result import Comparison
 from radstats.verbs.describe.table_one_result import Characteristics
 from radstats.verbs.evaluate.result import Evaluation
+from radstats.verbs.follow_up.benchmark_result import Benchmark
 from radstats.verbs.follow_up.risk_groups_result import RiskGroups
 from radstats.verbs.study.cohort import DEVELOPMENT, the_cohort
 from radstats.verbs.study.curves import CURVES
@@ -96,6 +97,8 @@ def statements(result: Result, name: str) -> list[_Paragraph]:
             return [
                 _of_several(result.estimates, setting, result.names, result.level, shown, shown)
             ]
+        case Benchmark():
+            return [_of_benchmark(result)]
         case AddedValue():
             return [_of_added_value(result, model)]
     return []
@@ -160,6 +163,10 @@ def _of_added_value(result: AddedValue, model: Note) -> _Paragraph:
     rows = result.estimates.replace(dict.fromkeys(("model", "first", "second"), called))
     gains = _of_several(rows, _ON_FOLDS, list(called.values()), result.level, shown, shown)
     return [Statement(test, [ADDED_VALUE]), *gains]
+
+
+def _of_benchmark(result: Benchmark) -> _Paragraph:
+    return [Statement(clause, ["actions", "rates"]) for clause in result._findings()]
 
 
 def _follow_up(study: Study) -> Iterator[Statement]:

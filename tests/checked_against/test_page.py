@@ -11,7 +11,7 @@ NO_STATISTIC = {
     *("read", "join", "unmatched", "split", "check_data", "extraction_summary", "Flow", "load"),
     "build_manifest",
     *("Action", "Guideline", "Schedule", "cross_models", "relieff_ann", "svm_lasso"),
-    *("Fit", "Result", "Plot", "Table", "Report"),
+    *("Fit", "Result", "Plot", "Table", "Report", "tabulate"),
     *("Step", "Learnt", "Selection", "Sample"),
 }
 STATISTICS = {name for name, layer in public_layers().items() if layer != "errors"} - NO_STATISTIC

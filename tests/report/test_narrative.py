@@ -32,8 +32,8 @@ def test_what_models_share_is_said_once_and_the_rest_with_its_models():
     assert list(sections) == ["Model development", "Internal validation"]
     openings, steps = (" ".join(each) for each in sections["Model development"])
     assert "The Plain model was based on the candidate features." in openings
-    assert "Model 1 was developed on 120 rows" in openings
-    assert steps.startswith("For Model 1 and the Pruned model, features were clustered")
+    assert "The Pruned model was developed on 120 rows" in openings
+    assert steps.startswith("For the Pruned model, features were clustered")
     assert f"Each model{FINAL}" in steps
     assert steps.count("clustered") == steps.count(FINAL) == 1
 
