@@ -62,8 +62,8 @@ report.add("Table 2 gives each model's performance, and Table 3 the gains from t
 performance = rs.tabulate(results, options.MEASURES, caption="Performance of each model")
 report.add(performance, summarises=[own[0] for own in results.values()])
 report.add(rs.tabulate(results, options.GAINS, caption="Gains from adding the changes"))
-for name, own in results.items():
-    report.add(f"## {name}").add(own[-1], only=["comparison", "curves"])
+for number, (name, own) in enumerate(results.items(), 1):
+    report.add(f"## {name} (Figure {number})").add(own[-1], only=["comparison", "curves"])
 further = [rs.Table.stack({n: f.table() for n, f in flows.items()}, caption="Exclusions")]
 if tests:
     fits = {name: fit for pair in pairs for name, fit in pair.items()}

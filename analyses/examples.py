@@ -191,6 +191,7 @@ def _ispy2(folder):
     wide = rs.read(_file(folder, "Multi-feature-MRI-NACT-Data.xlsx"))
     clinical = rs.read(_file(folder, "ISPY2-Imaging-Cohort-1-Clinical-Data.xlsx"))
     wide = wide.rename(columns={"CLINICAL-TRIAL-SUBJECT-ID": "patient"})
+    clinical = clinical[clinical["Patient_ID"].isin(wide["patient"])]
     wide = rs.join(wide, clinical[["Patient_ID", "pCR"]], on={"patient": "Patient_ID"})
     scans = []
     for k in range(4):

@@ -13,9 +13,9 @@ import options
 import radstats as rs
 
 DESIGN = """The design follows Cherezov et al. (2016). A split model had its own search among
-selectors and learners in each stratum of size, and an unsplit model a single search. A search chose
-its winner by the AUC; others chose it by accuracy, or oversampled the rarer outcome (SMOTE). Every
-winner was chosen in the development cohort, before the test cohort was seen."""
+selectors and learners in each stratum of size, and an unsplit model a single search. Winners were
+chosen by AUC, before the test cohort was seen. The supplement also has searches by accuracy, and
+with oversampling of the rarer outcome (SMOTE)."""
 
 args = options.parse(__doc__, examples.size_strata, "size", "at cohort development clinical wide")
 dev, test = args.development_and_test()
@@ -45,7 +45,10 @@ report.add(args.table_one({"Development": dev, "Test": test}, args.size, args.cl
 report.add(against_size, only=["comparison", "curves"])
 by_stratum = rs.evaluate(split, test)
 within = report.quote(by_stratum["auc_within_strata"])
-report.add(f"Within the strata of Table 2, the Split model's AUC was {within} (Table 4; Figure 2).")
+report.add(
+    f"Figure 1 has the curves. Within the strata of Table 2, the Split model's AUC was "
+    f"{within} (Table 4; Figure 2)."
+)
 report.add(by_stratum, only="strata")
 further = [
     rs.tabulate(results, ["auc", "accuracy"], caption="Performance by search and stratum"),

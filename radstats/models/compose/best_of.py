@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -168,7 +169,13 @@ class BestOf(Model[BestOfFit]):
         sentences += [sentence for step in steps for sentence in step]
         subject = FINAL_MODEL if len(learners) == 1 else _ONE_LEARNER()
         for learner in learners.values():
-            sentences += learner.final_methods(subject)
+            own = learner.final_methods(subject)
+            # Where learners share a passage, its first sentence is enough to recall it.
+            sentences += own[:1] + [
+                each
+                for last, each in pairwise(own)
+                if not (last in sentences and each in sentences)
+            ]
             subject = _ANOTHER_LEARNER()
         for candidate, model in self._entries.items():
             if not isinstance(model, FormulaModel):
