@@ -26,6 +26,15 @@ def pytest_configure(config):
 
 
 @pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Where the tests already use every core, workers that no test asked for only cost time."""
+    with pytest.MonkeyPatch.context() as patch:
+        if "PYTEST_XDIST_WORKER" in os.environ and item.path.parent.name != "runner":
+            patch.setenv("LOKY_MAX_CPU_COUNT", "1")
+        return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
 def pytest_runtest_call():
     """With the core dependencies alone, a test that turns out to need an extra is skipped."""
     try:

@@ -48,4 +48,4 @@ def test_printed_predictions_keep_ids_that_the_encoding_lacks(tmp_path, monkeypa
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252"))
     with pytest.raises(SystemExit):
         main()
-    assert "\n李 ≥," in sys.stdout.buffer.getvalue().decode()
+    assert ",李 ≥\n" in sys.stdout.buffer.getvalue().decode()

@@ -62,7 +62,7 @@ def test_ordinal_agrees_with_clm(r):
 @pytest.mark.checks("Ordinal", "Tests of proportional odds", "classes.json: ordinal")
 def test_the_check_of_proportional_odds_agrees_with_nominal_test(r):
     check = rs.Ordinal(FORMULA, order=ORDER, cluster=False).fit(r["data"]).proportional_odds()
-    assert check.tidy().term.tolist() == ["x", "z", "site", "All terms"]
+    assert check.tidy().term.tolist() == ["x", "z", "site", "(All)"]
     assert_allclose(check.tidy().estimate, r["ordinal"]["odds"], atol=1e-6)
     assert_allclose(check.tidy().p_value, r["ordinal"]["odds_p"], atol=1e-6)
 

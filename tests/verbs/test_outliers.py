@@ -1,5 +1,7 @@
 """A few outlying rows are named when they drive a result, and the model is not blamed for them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -66,8 +68,8 @@ def test_a_model_that_is_wrong_without_the_row_is_still_questioned(fit):
 def test_a_comparison_names_the_model_and_the_row(fit):
     row, data = mistyped(cohort(300, 2))
     report = " ".join(repr(rs.Report(rs.compare({"Mine": fit, "Time": "x"}, data))).split())
-    assert f"Mine: 1 outlying row ({row}) drives" in report
-    assert ABOUT_ROWS in report
+    assert re.search(rf"Mine\W.*1 outlying patient \({row}\) drives", report)
+    assert ABOUT_ROWS.replace("rows", "patients") in report
     assert ABOUT_MODEL not in report
 
 

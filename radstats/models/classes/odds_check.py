@@ -9,8 +9,9 @@ from radstats.tables.cells import Name
 from radstats.tables.table import Table
 
 STATISTIC = "proportional_odds"
-ALL_TERMS = "All terms"
-FEATURES = "The features' weighted sum"
+# As terms of the saved rows, which hold no prose.
+ALL_TERMS, FEATURES = "(All)", "(Features)"
+_LABELS = {ALL_TERMS: "All terms", FEATURES: "The features' weighted sum"}
 _SIGNIFICANT = 0.05
 
 _DIFFER = Sentence(
@@ -46,9 +47,7 @@ class OddsCheck(Result):
         return [ask(_DIFFER(terms=which), _QUESTION())]
 
     def _tables(self) -> dict[str, Table]:
-        terms = [
-            own if own in (ALL_TERMS, FEATURES) else Name(own) for own in self.estimates["term"]
-        ]
+        terms = [_LABELS.get(own) or Name(own) for own in self.estimates["term"]]
         notes = [_SMALL_P(), _CLUSTERED()] if self.clustered else [_SMALL_P()]
         return {"tests": tests_table("Tests of proportional odds", terms, self.estimates, notes)}
 

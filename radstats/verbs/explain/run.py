@@ -8,8 +8,6 @@ import pandas as pd
 
 from radstats.data.columns import as_frame
 from radstats.errors import DataError, OptionError, check_count
-from radstats.models.classes.fit import ClassFit
-from radstats.models.classes.regression_fit import OrdinalFit
 from radstats.models.fit import Fit
 from radstats.models.procedure import Predictor
 from radstats.models.regression.linear import LinearFit
@@ -101,11 +99,6 @@ def explain(
         raise OptionError("explain takes a fit, as in rs.explain(model.fit(data), data).")
     data = as_frame(data)
     check_count("seed", seed, least=0)
-    if isinstance(fit, ClassFit) and not isinstance(fit, OrdinalFit):
-        raise OptionError(
-            "explain needs one score for each row, and this model has one for each class. Use "
-            "rs.Ordinal, or set one class against the rest in a binary model."
-        )
     if fit._predictor.is_empty:
         raise OptionError("The model has no predictors, so there is nothing to explain.")
     predictor, scale = target_of(fit, event)

@@ -5,8 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import statsmodels.api as sm
-from scipy import stats
 
 import radstats as rs
 from benchmarks.evidence.noise import SETTINGS, gain_and_test
@@ -36,7 +34,7 @@ def test_the_test_in_new_patients_allows_for_their_lesions(name):
     assert np.mean(np.array(p_values) < 0.05) <= 0.1
 
 
-def test_its_error_is_that_of_leaving_out_each_patient():
+def test_its_error_is_that_of_a_clustered_regression_on_the_score():
     setting = replace(SETTINGS["Survival, 1–4 lesions"], n_features=10)
     rng = np.random.default_rng(1)
     fit = setting.model("clinical + cols('x*')", rs.Signature()).fit(
@@ -45,16 +43,13 @@ def test_its_error_is_that_of_leaving_out_each_patient():
     new = setting.draw(30, rng)
     new["radscore"] = fit.scores(new)["radscore"]
 
-    def coefficient(rows):
-        x = rows[["clinical", "radscore"]].to_numpy()
-        return sm.PHReg(rows["time"], x, rows["status"], ties="efron").fit().params[-1]
-
-    whole = coefficient(new)
-    changes = np.array([coefficient(new[new.patient != k]) - whole for k in range(30)])
-    reach = stats.t.ppf(0.975, 29) * np.sqrt(29 / 30 * changes @ changes)
-    found = rs.evaluate(fit, new, ids_reused=True).get("hazard_ratio", term="radscore")
-    expected = np.exp([whole - reach, whole + reach])
-    np.testing.assert_allclose([found.lower, found.upper], expected, rtol=1e-5)
+    # That model's jackknife is checked against R.
+    plain = rs.Cox("Surv(time, status) ~ clinical + radscore", cluster="patient").fit(new)
+    found, expected = (
+        each.get("hazard_ratio", term="radscore")
+        for each in (rs.evaluate(fit, new, ids_reused=True), plain)
+    )
+    np.testing.assert_allclose([found.lower, found.upper], [expected.lower, expected.upper])
 
 
 def test_the_optimism_bootstrap_of_a_signature_carries_a_warning():
