@@ -45,7 +45,8 @@ class Repeated:
     chose
         Whether the refits picked among features, or among models.
     reach
-        What scales the variance between rounds to that between whole training sets.
+        What scales the variance between rounds to that between whole training sets. If it is
+        infinite, the correction is the whole of Nadeau and Bengio's.
     """
 
     values: np.ndarray
@@ -100,8 +101,10 @@ class Repeated:
             between = deviations.var(axis=0, ddof=1).sum()
             by_seed = min(self.by_seed @ self.by_seed / 2, between)
             variance -= by_seed * (1 - 1 / len(self.values))
-            u = self.reach * (between - by_seed) / variance
-            u = min(2 * u if self.chose else u, most)
+            if self.reach < np.inf:
+                u = min(
+                    (2 if self.chose else 1) * self.reach * (between - by_seed) / variance, most
+                )
         df = _satterthwaite(squares)
         if self.chose and u == most:
             df = min(df, k - 1)
@@ -129,9 +132,16 @@ def cross_validated(
 
 
 def estimates(found: dict[Key, Repeated], level: float) -> dict[Key, Corrected]:
-    return {
-        key: each.corrected(level, METRICS[key.statistic].interval) for key, each in found.items()
-    }
+    """However stable it looks, a choice beats chance only by Nadeau and Bengio's interval."""
+    corrected = {}
+    for key, each in found.items():
+        metric = METRICS[key.statistic]
+        corrected[key] = each.corrected(level, metric.interval)
+        if each.chose and metric.chance is not None:
+            widest = replace(each, reach=np.inf).corrected(level, metric.interval)
+            if widest.lower <= metric.chance:
+                corrected[key] = widest
+    return corrected
 
 
 def _reach(metric: Metric, n_folds: int) -> float:

@@ -7,7 +7,8 @@ _WITHIN_FOLDS = Sentence(
     "folds_ranked_within",
     "Discrimination was averaged over the folds and, by a rule of ours, corrected by the error "
     "that the same folds made for a fixed score (a control variate). The widening of intervals "
-    "was doubled for a model that chose among features or models.",
+    "was doubled for a model that chose among features or models, whose discrimination had the "
+    "whole correction wherever that left it compatible with chance.",
     detail=True,
 )
 _RESCALED = Sentence(

@@ -14,8 +14,9 @@ from sklearn.neighbors import KNeighborsClassifier
 import radstats as rs
 from benchmarks.evidence.held_out import truth
 from benchmarks.evidence.validation import SETTINGS
+from radstats.outcomes.metric import Key
 from radstats.outcomes.metric_set import MetricSet
-from radstats.resampling.cross_validation import Repeated
+from radstats.resampling.cross_validation import Repeated, estimates
 from radstats.resampling.plans import fold_plan
 from radstats.resampling.replay import Replay
 from radstats.stats.ranking import hanley_mcneil_se
@@ -196,6 +197,18 @@ def test_held_out_predictions_stand_on_the_datas_index():
         rs.Cox("Surv(time, status) ~ x0"), censored_study(60), times=0.5, n_resamples=5
     )
     assert list(cox.predictions()) == ["score", "risk_0.5"]
+
+
+def test_a_stable_choice_beats_chance_only_by_the_published_interval():
+    def interval(estimate, chose):
+        steady = Repeated(
+            np.full(2, estimate), np.tile([0.005, -0.005], (2, 50)), np.zeros(100), 10, chose, 9
+        )
+        return estimates({Key("auc"): steady}, 0.95)[Key("auc")]
+
+    assert interval(0.63, chose=True).lower < 0.5 < interval(0.63, chose=False).lower
+    assert interval(0.63, chose=True).se == pytest.approx(0.05 * np.sqrt(1 + 10 / 9))
+    assert interval(0.75, chose=True) == interval(0.75, chose=False)
 
 
 def test_the_luckiest_noise_feature_is_seldom_a_finding():
