@@ -49,3 +49,10 @@ def test_repeating_rows_leaves_the_curve_of_calibration():
     assert predicted == pytest.approx(once.curve["predicted"])
     # Quantiles are interpolated, so the knots move a little.
     assert logit(observed) == pytest.approx(logit(once.curve["observed"]), abs=0.02)
+
+
+def test_the_held_out_roc_curve_of_one_marker_is_the_markers_own():
+    frame = study(60, 1, signal=1.5)
+    result = rs.validate(rs.Logistic("y ~ x0"), frame, n_resamples=20)
+    lines = {line.get_label(): line.get_xydata() for line in result.plot("roc").axes[0].lines}
+    assert {*map(tuple, lines["Apparent"].round(9))} <= {*map(tuple, lines["Held out"].round(9))}

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,7 +14,7 @@ from radstats.outcomes.metric import Metric, Scored, Target
 from radstats.outcomes.metric_set import MetricSet
 from radstats.outcomes.metrics import NET_BENEFIT, NET_BENEFIT_ALL
 from radstats.outcomes.prediction import Prediction
-from radstats.resampling.one_scale import by_moments, rescaled
+from radstats.resampling.one_scale import Map, by_moments, by_quantiles, rescaled
 from radstats.resampling.replay import Refit
 from radstats.result import Plot
 from radstats.stats.calibration_curve import smooth_curve
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Curve = tuple[np.ndarray, np.ndarray]
-_ROC_GRID = np.linspace(0, 1, 401)
 
 _AT_TIME = Sentence("target_time", " at {time:time}")
 _FOR_CLASS = Sentence("target_class", " for {level}")
@@ -34,56 +32,46 @@ _FOR_CLASS = Sentence("target_class", " for {level}")
 
 @dataclass(frozen=True, eq=False)
 class RowPredictions:
-    """Predictions for some ``rows`` of a sample. Each fit after the first begins at a ``start``.
+    """Predictions for some ``rows`` of a sample.
 
-    ``for_calibration`` holds the same on the scale of the model that the fits stand in for.
+    Those of several fits are also kept on the scale of the model that they stand in for.
     """
 
     rows: np.ndarray
     prediction: Prediction
-    starts: tuple[int, ...] = ()
     for_calibration: Prediction | None = None
+    for_ranking: Prediction | None = None
 
     @classmethod
-    def held_out(cls, refits: Sequence[Refit]) -> "RowPredictions":
-        """A row's scores stay apart: their mean is that of an ensemble, which is less extreme."""
-        return cls(
-            np.concatenate([refit.split.test for refit in refits]),
-            Prediction.joined([refit.prediction.take(refit.split.test) for refit in refits]),
-            tuple(accumulate(len(refit.split.test) for refit in refits[:-1])),
-        )
-
-    @classmethod
-    def calibrated_like(
+    def held_out(
         cls, model: Refit, refits: Sequence[Refit], metrics: MetricSet
     ) -> "RowPredictions":
-        """The held-out predictions, whose calibration curve goes with the slope in the table."""
-        parts = [
-            rescaled(
-                metrics.kind, refit.prediction, model.prediction, refit.split.train, by_moments
-            ).take(refit.split.test)
-            for refit in refits
-        ]
-        return replace(cls.held_out(refits), for_calibration=Prediction.joined(parts))
+        """A row's scores stay apart: their mean is that of an ensemble, which is less extreme."""
 
-    def rocs(self, metrics: MetricSet, sample: Sample) -> list[Curve]:
-        """For the last target: the false positive rates and sensitivities of each fit."""
-        curves = []
-        for part in np.split(np.arange(len(self.rows)), self.starts) if metrics.targets else ():
-            if len(part):
-                at = self._scored(metrics, sample, metrics.targets[-1], part)
-                if at.cases.any() and at.controls.any():
-                    points = roc_points(at.cases, at.controls, at.score)
-                    curves.append((1 - points.specificity, points.sensitivity))
-        return curves
+        def pooled(how: Map) -> Prediction:
+            parts = [
+                rescaled(metrics.kind, each.prediction, model.prediction, each.split.train, how)
+                for each in refits
+            ]
+            return Prediction.joined(list(map(Prediction.take, parts, tests)))
 
-    def mean_roc(self, metrics: MetricSet, sample: Sample) -> Curve | None:
-        """The fits' ROC curves, averaged vertically."""
-        # Rounded, so that a step that falls on the grid is always taken there.
-        heights = [np.interp(_ROC_GRID, x.round(12), y) for x, y in self.rocs(metrics, sample)]
-        if not heights:
+        tests = [refit.split.test for refit in refits]
+        own = Prediction.joined([refit.prediction.take(refit.split.test) for refit in refits])
+        return cls(np.concatenate(tests), own, pooled(by_moments), pooled(by_quantiles))
+
+    def roc(self, metrics: MetricSet, sample: Sample) -> Curve | None:
+        """For the last target: the false positive rates and sensitivities.
+
+        The mean of the folds' own curves would be a staircase that starts far too high.
+        """
+        if not (metrics.targets and len(self.rows)):
             return None
-        return np.append(0, _ROC_GRID), np.append(0, np.mean(heights, axis=0))
+        outcome, scores = sample.outcome.take(self.rows), self.for_ranking or self.prediction
+        at = metrics.scored(outcome, scores, metrics.targets[-1])
+        if not (at.cases.any() and at.controls.any()):
+            return None
+        points = roc_points(at.cases, at.controls, at.score)
+        return 1 - points.specificity, points.sensitivity
 
     def with_risks(
         self, metrics: MetricSet, sample: Sample, target: Target

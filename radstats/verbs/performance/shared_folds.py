@@ -104,18 +104,22 @@ class SharedFolds:
         models = {name: refits[name] for name in entries if isinstance(entries[name], Procedure)}
         if len(models) > 1 and len(self.metrics.thresholds) > 1 and self.metrics.targets:
             methods += (adjustment_sentence("holm"), ONE_FAMILY)
+        held_out = {
+            name: RowPredictions.held_out(fits[name], each.done, self.metrics)
+            for name, each in refits.items()
+        }
         plots: dict[str, Plot] = {}
         for figure, metrics in roc_questions(self.metrics).items():
-            plots |= replace(self, metrics=metrics)._roc(figure, refits, rows)
-        plots |= self._risk_plots(models, fits)
+            plots |= replace(self, metrics=metrics)._roc(figure, held_out, rows)
+        whose = " of the pooled risks from the cross-validation folds"
+        plots |= risk_plots(self.metrics, self.sample, {n: held_out[n] for n in models}, whose)
         for group, mask in groups.items():
             keys = group_keys(group, self.sample.outcome, mask)
             rows += [row | keys for row in self._rows(entries, fits, refits, mask)]
         primary = replace(self, metrics=self.metrics.only([self.metrics.kind.primary]))
         for k, mask in enumerate(centres):
             rows += [row | {"centre": k} for row in primary._rows(entries, fits, refits, mask)]
-        held_out = {name: RowPredictions.held_out(each.done) for name, each in models.items()}
-        pairs = {name: (each.rows, each.prediction) for name, each in held_out.items()}
+        pairs = {name: (held_out[name].rows, held_out[name].prediction) for name in models}
         tables = self.metrics.kind.tables(self.sample.outcome, pairs)
         return Findings(tuple(rows), methods, tuple(notes), plots=plots, tables=tables)
 
@@ -216,12 +220,12 @@ class SharedFolds:
             yield from wald.with_adjusted(rows, "holm")
 
     def _roc(
-        self, figure: str, refits: Mapping[str, Refits], rows: list[TidyRow]
+        self, figure: str, held_out: Mapping[str, RowPredictions], rows: list[TidyRow]
     ) -> dict[str, Plot]:
         curves = {
             name: curve
-            for name, each in refits.items()
-            if (curve := RowPredictions.held_out(each.done).mean_roc(self.metrics, self.sample))
+            for name, each in held_out.items()
+            if (curve := each.roc(self.metrics, self.sample))
         }
         if not curves:
             return {}
@@ -229,18 +233,8 @@ class SharedFolds:
         own = (row for row in rows if row.get("level") == self.metrics.targets[-1].level)
         aucs = {row["model"]: row["estimate"] for row in own if row["statistic"] == AUC.name}
         horizon = at_target(self.metrics.targets[-1])
-        caption = Text("ROC curves{}, averaged over the cross-validation folds", horizon)
+        caption = Text("ROC curves{} of the pooled scores from the cross-validation folds", horizon)
         return {figure: replace(roc_figure(curves, aucs), caption=caption)}
-
-    def _risk_plots(
-        self, refits: Mapping[str, Refits], fits: Mapping[str, Refit]
-    ) -> dict[str, Plot]:
-        risks = {
-            name: RowPredictions.calibrated_like(fits[name], each.done, self.metrics)
-            for name, each in refits.items()
-        }
-        whose = " of the pooled risks from the cross-validation folds"
-        return risk_plots(self.metrics, self.sample, risks, whose)
 
 
 def unchosen_cutoffs(procedure: Procedure) -> tuple[FrozenCutoff, ...]:

@@ -414,9 +414,11 @@ def _validation_plots(result: Validation) -> dict[str, Plot]:
         plots["auc"] = Plot(caption, partial(_draw_auc, result))
     sample = result.fit._require_training("validate").sample
     for name, metrics in roc_questions(result.metrics).items():
-        for roc in result.apparent_predictions.rocs(metrics, sample):
+        if roc := result.apparent_predictions.roc(metrics, sample):
             target = at_target(metrics.targets[-1])
-            caption = Text("ROC curves{}: apparent, and averaged over the {}", target, held_out)
+            caption = Text(
+                "ROC curves{}: apparent, and of the pooled scores from the {}", target, held_out
+            )
             plots[name] = Plot(caption, partial(_draw_roc, result, metrics, roc))
     risks = {"Apparent": result.apparent_predictions, "Held out": result.held_out_predictions}
     whose = f": apparent, and of the pooled risks from the {held_out}"
@@ -436,7 +438,7 @@ def _draw_roc(result: Validation, metrics: MetricSet, apparent: Curve) -> "Figur
     from radstats.figures.roc import roc_plot
 
     sample = result.fit._require_training("validate").sample
-    held_out = result.held_out_predictions.mean_roc(metrics, sample)
+    held_out = result.held_out_predictions.roc(metrics, sample)
     return roc_plot({"Apparent": apparent} | ({"Held out": held_out} if held_out else {}))
 
 
