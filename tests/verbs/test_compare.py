@@ -205,7 +205,8 @@ def test_survival_fits_and_models():
     benefits = result.tidy().query("statistic == 'net_benefit_difference'")
     assert len(benefits) == 3
     assert benefits.p_adjusted.min() == pytest.approx(min(3 * benefits.p_value.min(), 1))
-    assert "all thresholds were adjusted together" in result.methods()
+    assert "all thresholds were adjusted together, by Holm" in result.methods()
+    assert "Pairwise" not in result.methods()
     first, second = (result.get("specificity", model=name).estimate for name in fits)
     assert result["specificity_difference"].estimate == pytest.approx(first - second)
     folds = rs.compare(models | {"Column": "x0"}, new, times=[0.5, 1], n_resamples=10)

@@ -19,6 +19,7 @@ from radstats.inference.binary.decision_curve import (
 from radstats.inference.binary.results import (
     BinaryResult,
     adjustment_notes,
+    adjustment_phrase,
     estimate_cell,
     pair_rows,
 )
@@ -31,9 +32,9 @@ from radstats.tables.table import Row, Table
 
 ONE_FAMILY = Sentence(
     "adjust_thresholds_together",
-    "The tests of net benefit at all thresholds were adjusted together.",
+    "The tests of net benefit at all thresholds were adjusted together, by {method}.",
     detail=True,
-)()
+)
 
 _BRIER_AND_BENEFIT = Sentence(
     "risks_brier_and_benefit",
@@ -91,9 +92,11 @@ class RiskComparison(BinaryResult):
     def _methods(self) -> list[Note]:
         measures = _BRIER_AND_BENEFIT if self.thresholds else _BRIER
         compared = _COMPARED_CLUSTERED if self.clustered else _COMPARED
-        sentences = [compared(measures=measures()), *adjustment_notes(self.adjust)]
+        sentences = [compared(measures=measures())]
+        if len(self._rows_of("brier_difference")) > 1:
+            sentences += adjustment_notes(self.adjust)
         if self.adjust != "none" and len(self.thresholds) > 1:
-            sentences.append(ONE_FAMILY)
+            sentences.append(ONE_FAMILY(method=adjustment_phrase(self.adjust)))
         if self.thresholds:
             sentences.append(PADDED)
         return [*sentences, *prevalence_notes(self.prevalence)]

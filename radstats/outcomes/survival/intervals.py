@@ -7,7 +7,7 @@ from functools import partial, wraps
 import numpy as np
 
 from radstats.errors import FitError
-from radstats.inference.binary.results import adjustment_sentence
+from radstats.inference.binary.results import adjustment_phrase
 from radstats.inference.binary.risk_comparison import ONE_FAMILY
 from radstats.inference.survival.cohort import Cohort
 from radstats.inference.survival.concordance import estimated_concordance
@@ -122,7 +122,7 @@ def _net_benefit(request: Request, time: float) -> Findings:
     if request.thresholds:
         parts.append(replace(Findings.of(curve(thresholds=request.thresholds)), plots={}))
     if len(risks) > 1 and len(request.thresholds) > 1:
-        parts.append(Findings(methods=(adjustment_sentence("holm"), ONE_FAMILY)))
+        parts.append(Findings(methods=(ONE_FAMILY(method=adjustment_phrase("holm")),)))
     if request.curves:
         whole = Findings.of(curve())
         plot = whole.plots["decision_curve"]

@@ -11,7 +11,7 @@ import numpy as np
 from radstats.data.sample import Sample
 from radstats.errors import FitError, check_count
 from radstats.inference.binary.auc import roc_figure
-from radstats.inference.binary.results import adjustment_sentence
+from radstats.inference.binary.results import adjustment_phrase
 from radstats.inference.binary.risk_comparison import ONE_FAMILY
 from radstats.models.procedure import Predictor, Procedure
 from radstats.notes import LABELLED, Sentence
@@ -103,7 +103,7 @@ class SharedFolds:
         )
         models = {name: refits[name] for name in entries if isinstance(entries[name], Procedure)}
         if len(models) > 1 and len(self.metrics.thresholds) > 1 and self.metrics.targets:
-            methods += (adjustment_sentence("holm"), ONE_FAMILY)
+            methods += (ONE_FAMILY(method=adjustment_phrase("holm")),)
         held_out = {
             name: RowPredictions.held_out(fits[name], each.done, self.metrics)
             for name, each in refits.items()
