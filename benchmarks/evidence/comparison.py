@@ -38,11 +38,12 @@ def study(
             # Fits of equal models still differ in their cutoffs, and so in these two rates.
             if null is not None and key.statistic not in ("sensitivity", "specificity"):
                 yield Tested(name, null, found.p_value < 0.05)
-    if null is False and not population.survival:
-        scores = (fit.predict(data) for fit in fits)
-        cluster = data["patient"] if population.lesions > 1 else None
-        delong = rs.delong(data["y"], *scores, cluster=cluster)["auc_difference"]
-        yield Tested("DeLong's test of the same fits", null=False, rejected=delong.p_value < 0.05)
+    if null is False:
+        # On their own rows, the fit with more terms is flattered.
+        cohorts = {"their own": data, "as many new": population.draw(n_patients, rng)}
+        for name, rows in cohorts.items():
+            delong = rs.delong(rows["y"], *(fit.predict(rows) for fit in fits))["auc_difference"]
+            yield Tested(f"DeLong's test of the fits, on {name} rows", False, delong.p_value < 0.05)
 
 
 def _whole_study(
