@@ -54,7 +54,7 @@ class Graded:
 
 
 def _check(fit: rs.Fit, *, null: bool) -> Tested:
-    p_value = fit.get("proportional_odds", term="All terms").p_value
+    p_value = fit.get("proportional_odds", term="(All)").p_value
     return Tested("Check of proportional odds", null, p_value < 0.05)
 
 
