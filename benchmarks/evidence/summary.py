@@ -10,11 +10,13 @@ from benchmarks.evidence.cells import KEYS, LEAST_COVERAGE, LEVEL
 from radstats.figures.style import COLOURS, DOUBLE_COLUMN, GREY, new_figure, styled
 
 _MEASURES = ["truth", "bias", "coverage", "width", "spare", "level", "power"]
+_FIRST = ("validate", "Other", "compare", "study", "evaluate", "benchmark", "risk_groups", "infer")
 _HEADER = ["Statistic", "Settings", "Bias", "Coverage, %", "Width", "Spare", "Level, %", "Power, %"]
 
 
 def publish(cells: pd.DataFrame, page: Path) -> None:
     cells = cells.reindex(columns=cells.columns.union(_MEASURES, sort=False))
+    cells = cells.sort_values("verb", kind="stable", key=lambda verbs: verbs.map(_place))
     first = [*KEYS, "drawn", "studies"]
     cells = cells[[*first, *cells.columns.difference([*first, "misses"]), "misses"]]
     cells.to_csv(page.with_suffix(".csv"), index=False, float_format="%.4g")
@@ -24,6 +26,11 @@ def publish(cells: pd.DataFrame, page: Path) -> None:
         text = f"{before}{start}\n{part}\n{rest[rest.index('<!-- end -->') :]}"
     page.write_text(text.replace("-0.", "−0."), encoding="utf-8")
     _figure(cells).savefig(page.with_suffix(".png"), dpi=150)
+
+
+def _place(verb: str) -> int:
+    """The main verbs first."""
+    return next((k for k, start in enumerate(_FIRST) if verb.startswith(start)), len(_FIRST))
 
 
 def _table(cells: pd.DataFrame) -> str:
