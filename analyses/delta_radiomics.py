@@ -60,10 +60,10 @@ described = {name: rows for name, rows in cohorts.items() if name != "Diagnosis"
 report.add(args.table_one(described, args.size, args.clinical))
 report.add("Table 2 gives each model's performance, and Table 3 the gains from the changes.")
 performance = rs.tabulate(results, options.MEASURES, caption="Performance of each model")
-report.add(performance, summarises=[own[0] for own in results.values()])
+report.add(performance, summarises=[own[-1] for own in results.values()])
 report.add(rs.tabulate(results, options.GAINS, caption="Gains from adding the changes"))
-for number, (name, own) in enumerate(results.items(), 1):
-    report.add(f"## {name} (Figure {number})").add(own[-1], only=["comparison", "curves"])
+for name, own in results.items():
+    report.add(f"## {name}").add(own[0], only=["comparison", "curves"])
 further = [rs.Table.stack({n: f.table() for n, f in flows.items()}, caption="Exclusions")]
 if tests:
     fits = {name: fit for pair in pairs for name, fit in pair.items()}

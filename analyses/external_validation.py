@@ -45,6 +45,9 @@ for name in radiomic:
 
 report = args.report("External validation of two radiomic models", DESIGN, checklists="TRIPOD+AI")
 report.add(args.table_one({"Development": dev, "Validation": ext}, *rivals.values()), study)
+for name in radiomic:
+    a, b, c = (report.quote(own.get("auc", model=name)) for own in results.values())
+    report.add(f"The {name} model's AUC was {a} in scenario A, {b} in B and {c} in C.")
 report.add("Table 3 gives the performance in each scenario, and Table 4 the effect of ComBat.")
 report.add(rs.tabulate(results, options.MEASURES, caption="Performance in each scenario"))
 within = rs.tabulate(changes, options.GAINS, caption="Differences between the scenarios")

@@ -13,9 +13,9 @@ import options
 
 import radstats as rs
 
-DESIGN = """The design follows doi:10.1186/s12967-021-02849-8. A survival forest of filtered
-features divided patients into three risk groups, for annual screening, a scan at 3 months, or
-work-up. The forest and its cutoffs were learnt in the development cohort, and then frozen."""
+DESIGN = """The design follows a published study (J Transl Med 2021;19:191). A survival forest of
+filtered features divided patients into three risk groups, for annual screening, a scan at 3 months,
+or work-up. The forest and its cutoffs were learnt in the development cohort, then frozen."""
 
 takes = "cohort development size semantic clinical retest scans top guidelines n_trees n_resamples"
 args = options.parse(
@@ -49,20 +49,23 @@ cohorts = {"Development": train, "Test": test}
 report.add(args.table_one(cohorts, args.size, args.clinical, args.semantic))
 report.add(fit).add(validation, only="performance").move(fit, validation, to="supplement")
 if args.size:
-    report.add(
-        rs.compare({"Radiomic": fit, "Size": args.size}, test, times=args.times),
-        only=["comparison", "auc"],
-    )
+    report.add(rs.compare({"Radiomic": fit, "Size": args.size}, test, times=args.times))
+    report.move("auc", to="main")
 report.add(rs.risk_groups(fit, test), benchmark).move("rates", "time_to_diagnosis", to="main")
-further = [schedule.table(), fit.importance()]
+counts = rs.evaluate(fit, test, times=early).get("auc", time=early)
+power = rs.auc_power(0.7, cases=int(counts.cases), controls=int(counts.controls))
+further = [schedule.table(), fit.importance(), power]
 if args.semantic:
     kept = " + ".join(f"`{name}`" for name in fit.selected)
     further.append(rs.table_one(f"`{args.named(args.semantic)[0]}` ~ {kept}", test))
 if args.scans is not None:
     further.append(rs.time_sensitivity(args.scans, id=args.ids, days="days", features=fit.selected))
 if more := [terms for terms in (args.semantic, args.clinical) if terms]:
-    formulas = {"Full": " + ".join([args.formula, *more]), "Radiomic": args.formula}
+    formulas = {"Full": " + ".join([args.formula, *more])}
+    if len(more) == 2:
+        formulas["Semantic"] = f"{args.formula} + {args.semantic}"
+    formulas["Radiomic"] = args.formula
     models = {name: rs.SurvivalForest(text, **forest) for name, text in formulas.items()}
     added = rs.compare(models, train, times=late, n_resamples=args.n_resamples)
-    report.add(added, only="comparison")
+    report.add(added, only="comparison").move(added, to="supplement")
 args.save(report.add(*further).move(*further, to="supplement"))

@@ -43,7 +43,7 @@ study = rs.study(
 print(study)
 
 report = args.report(
-    "Does a radiomic signature add to clinical variables?", DESIGN, checklists="CLEAR"
+    "Does a radiomic signature add to clinical variables?", DESIGN, checklists=["CLEAR", "METRICS"]
 )
 report.add(args.table_one({"Development": development} | external, args.clinical), study)
 args.save(report)

@@ -45,14 +45,16 @@ report.add(args.table_one({"Development": dev, "Test": test}, args.size, args.cl
 report.add(against_size, only=["comparison", "curves"])
 by_stratum = rs.evaluate(split, test)
 within = report.quote(by_stratum["auc_within_strata"])
-report.add(
-    f"Figure 1 has the curves. Within the strata of Table 2, the Split model's AUC was "
-    f"{within} (Table 4; Figure 2)."
-)
+report.add(f"Within strata, the Split model's AUC was {within}; see Table 4 and Figure 2.")
 report.add(by_stratum, only="strata")
+smote = {
+    way: rs.compare({"SMOTE": fits["With SMOTE"][way], "No SMOTE": fit}, test)
+    for way, fit in fits["By AUC"].items()
+}
 further = [
     rs.tabulate(results, ["auc", "accuracy"], caption="Performance by search and stratum"),
     rs.tabulate(results, options.GAINS, caption="Gains from splitting, by search and stratum"),
+    rs.tabulate(smote, options.GAINS, caption="Gains from SMOTE"),
     rs.tabulate(results, "confusion", caption="Confusion matrices at a risk of 0.5"),
     rs.evaluate_candidates(unsplit, test),
 ]

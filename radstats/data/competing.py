@@ -12,8 +12,9 @@ from radstats.notes import Note, Sentence
 
 _CODING = Sentence("competing_coding", "{event} (competing: {levels:*, }{censored})")
 _COUNTED = Sentence(
-    "competing_counted", "{event}; {n} competing, with {column:term} = {levels:* or }{censored}"
+    "competing_counted", "{event}; {n} competing, recorded as {levels:or}{censored}"
 )
+_RECORDED = Sentence("competing_recorded", "; censoring was recorded as {level}")
 _CENSORED = Sentence("competing_censored", "; censored: {level}")
 
 
@@ -41,16 +42,16 @@ class CompetingCoding(EventCoding):
         return Competing(events, follow_up_times(time), competed.astype(float))
 
     def phrase(self) -> Note:
-        return _CODING(event=super().phrase(), **self._others())
+        return _CODING(event=super().phrase(), **self._others(_CENSORED))
 
     def counted_phrase(self, outcome: Outcome) -> Note:
         assert isinstance(outcome, Competing)
         n = int(outcome.competing.sum())
-        return _COUNTED(event=super().phrase(), n=n, column=self.column, **self._others())
+        return _COUNTED(event=super().phrase(), n=n, column=self.column, **self._others(_RECORDED))
 
-    def _others(self) -> dict[str, object]:
+    def _others(self, sentence: Sentence) -> dict[str, object]:
         # The level that is left over might be another cause, so any but 0 is named.
-        censored = "" if self.other in (None, 0) else _CENSORED(level=str(self.other))
+        censored = "" if self.other in (None, 0) else sentence(level=str(self.other))
         return {"levels": [str(level) for level in self.competing], "censored": censored}
 
 

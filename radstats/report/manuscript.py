@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 
 from radstats.figures.style import model_colours
 from radstats.notes import figures_written_by
@@ -12,9 +13,14 @@ from radstats.report.contents import MAIN, SERIES, SUPPLEMENT, Entry, Shown, num
 from radstats.report.evidence import locations
 from radstats.report.metrics_score import MetricsScore
 from radstats.report.model_names import ModelNames
-from radstats.report.narrative import Sentences, methods_sections
+from radstats.report.narrative import (
+    Sentences,
+    is_detail,
+    methods_sections,
+    opens_with_a_common_word,
+)
 from radstats.report.pictures import picture_of
-from radstats.report.placed import Placed, numbered
+from radstats.report.placed import Placed, cited, numbered
 from radstats.report.prose import prose
 from radstats.report.questions import questions
 from radstats.report.references import cited_by
@@ -28,11 +34,14 @@ from radstats.tables.document import Block, Bullets, Exhibit, Heading, Numbered,
 from radstats.tables.styles import STYLES
 from radstats.tables.table import Table
 from radstats.tables.wording import Wording
+from radstats.verbs.follow_up.risk_groups_result import RiskGroups
+from radstats.verbs.study.result import Study
 
 NOTES = "notes"
 PARTS = (MAIN, SUPPLEMENT, NOTES)
 _RESULTS = "Results"
 _SEE_DETAILS = "Further methods are in the supplement."
+_END_OF_A_TITLE = re.compile(r"[.:;] |, with | \(\d+% CI| \(simulated|\.$")
 _ENDS_WITH_A_FIGURE = re.compile(r"[.·]\d+\)$")
 
 
@@ -77,8 +86,19 @@ class Manuscript:
         return self.voice.wording(list(self._placed))
 
     @cached_property
+    def _moved(self) -> set[Result]:
+        """The results of which the user has put all that is shown in the supplement."""
+        kept = {
+            result
+            for entry in self.entries
+            for result in entry.results
+            if {(s.part, s.is_chosen) for s in entry.shown if s.part} != {(SUPPLEMENT, True)}
+        }
+        return set(self._placed) - kept
+
+    @cached_property
     def _details(self) -> dict[str, list[Sentences]]:
-        return methods_sections(list(self._placed), details=True)
+        return methods_sections(list(self._placed), details=True, moved=self._moved)
 
     def blocks(self, wanted: Sequence[str]) -> list[Block]:
         """Each part ends with those of its references that no earlier one has listed."""
@@ -93,8 +113,8 @@ class Manuscript:
             if name != wanted[0] and part.blocks and isinstance(part.blocks[0], Heading):
                 part.blocks[0] = replace(part.blocks[0], new_page=True)
             blocks += part.blocks
-            cited = references(cited_by(part.methods), cited_by(part.text))
-            if new := [each for each in cited if each not in listed]:
+            papers = references(cited_by(part.methods), cited_by(part.text))
+            if new := [each for each in papers if each not in listed]:
                 blocks += [Heading("References", 1 if name == MAIN else 2), *map(Paragraph, new)]
                 listed += new
         return blocks
@@ -118,7 +138,7 @@ class Manuscript:
         return part
 
     def _methods(self, part: _Part) -> list[Block]:
-        sections = methods_sections(list(self._placed))
+        sections = methods_sections(list(self._placed), moved=self._moved)
         blocks = [Heading("Statistical Methods"), *self._sections(sections, part, level=2)]
         blocks += simulated_statement(list(self._placed.values()), part.blocks)
         if len(sections) > 1:
@@ -145,20 +165,52 @@ class Manuscript:
         own = Placed(result)
         for shown in (shown for shown in entry.shown if shown in self._numbers):
             own.record(shown.name, shown.kind, self._numbers[shown])
-        for paragraph in statements(result, self._names.of_result(result)):
-            made = [
-                _citing(self._wording.cell(each.clause), where if each.cites else "")
-                for each in paragraph
-                if (where := own.cited(each.shown_in))
-            ]
-            if made:
-                yield Paragraph(" ".join(made))
+        paragraphs = [
+            [each for each in paragraph if own.cited(each.shown_in)]
+            for paragraph in statements(result, self._model_of(result))
+        ]
+        named = [name for each in chain(*paragraphs) if each.cites for name in each.shown_in]
+        left = self._uncited(entry, *own.numbers(named))
+        for paragraph in filter(None, paragraphs):
+            made = []
+            for each in paragraph:
+                tables, figures = own.numbers(each.shown_in if each.cites else ())
+                # A study's statements are on many subjects; another result's are on one.
+                if each.cites and not isinstance(result, Study):
+                    figures |= {self._numbers[s] for s in left if s.kind == "Figure"}
+                    left = [shown for shown in left if shown.kind != "Figure"]
+                clause, where = self._wording.cell(each.clause), cited(tables, figures)
+                made.append(f"{where} {clause}." if each.follows else _citing(clause, where))
+            yield Paragraph(" ".join(made))
+        if left:
+            yield Paragraph(" ".join(map(self._pointer, left)))
+
+    def _uncited(self, entry: Entry, tables: set[Numbered], figures: set[Numbered]) -> list[Shown]:
+        """Of the main text, those that are neither among these nor named in the user's text."""
+        every = (shown for each in self.entries for shown in each.shown if shown.part == MAIN)
+        text = " ".join(shown.piece for shown in every if isinstance(shown.piece, str))
+        return [
+            shown
+            for shown in entry.shown
+            if shown.part == MAIN
+            and self._numbers[shown] not in (tables if shown.kind == "Table" else figures)
+            and not re.search(rf"{shown.kind}\s{self._numbers[shown]}\b", text)
+        ]
+
+    def _pointer(self, shown: Shown) -> str:
+        """Such as "Table 4 shows performance in each stratum.", from the caption."""
+        assert isinstance(shown.piece, Table | Plot)
+        title = _END_OF_A_TITLE.split(self._wording.cell(shown.piece.caption))[0]
+        if opens_with_a_common_word(f"{title} "):
+            title = title[0].lower() + title[1:]
+        return f"{shown.kind} {self._numbers[shown]} shows {title}."
 
     def _supplement(self) -> _Part:
         part = _Part()
         if self._details:
             part.blocks.append(Heading("Further methods", 2))
             part.blocks += self._sections(self._details, part, level=3)
+        part.blocks += self._finer_notes()
         if self._placed:
             part.blocks += provenance(list(self._placed.values()), self._wording)
         for entry in self.entries:
@@ -196,6 +248,21 @@ class Manuscript:
             part.blocks.insert(0, Heading("Notes for the authors"))
         return part
 
+    def _model_of(self, result: Result) -> str:
+        if isinstance(result, RiskGroups) and result.fit is not None:
+            return self._names.of_fit(result.fit)
+        return self._names.of_result(result)
+
+    def _finer_notes(self) -> list[Block]:
+        """The footnotes that the tables of the main text leave to the supplement."""
+        items = [
+            self._written([f"Table {number}.", *map(self._wording.cell, notes)])
+            for shown, number in self._numbers.items()
+            if shown.part == MAIN and isinstance(shown.piece, Table)
+            if (notes := list(filter(is_detail, shown.piece.notes)))
+        ]
+        return [Heading("Further notes on the tables", 2), Bullets(items)] if items else []
+
     def _written(self, sentences: Sequence[str]) -> str:
         return " ".join(map(self._wording.cell, sentences)).strip()
 
@@ -210,9 +277,11 @@ class Manuscript:
                 # In a paragraph, a citation may run over two lines.
                 part.text.append(" ".join(piece.split()))
                 continue
-            model = self._names.of_result(entry.results[0]) if shown.name else ""
+            model = self._model_of(entry.results[0]) if shown.name else ""
             if isinstance(piece, Table):
                 table = piece.with_caption(_named(model, piece.caption))
+                if name == MAIN:
+                    table = replace(table, notes=[n for n in table.notes if not is_detail(n)])
                 part.blocks.append(_exhibit(table, wording, self._numbers[shown]))
                 part.text += piece.notes
                 continue

@@ -1,7 +1,7 @@
 """The Methods section: under subheadings, with nothing said twice."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import groupby
@@ -26,7 +26,7 @@ from radstats.verbs.compare.result import Comparison
 from radstats.verbs.describe.batch_effects_result import BatchEffects
 from radstats.verbs.describe.check_data import DataCheck
 from radstats.verbs.describe.screen_result import Screening
-from radstats.verbs.describe.table_one_result import Characteristics
+from radstats.verbs.describe.table_one_result import Characteristics, methods_of_tables
 from radstats.verbs.describe.time_sensitivity import TimeSensitivity
 from radstats.verbs.follow_up.risk_groups_result import RiskGroups
 from radstats.verbs.infer.result import Inference
@@ -68,12 +68,16 @@ _HEADINGS: dict[str, tuple[type, ...]] = {
 }
 _SURNAMES = {key.split()[0] for key in REFERENCES} | {"Pearson", "Spearman", "Wald", "Gaussian"}
 _COMMON_WORD = re.compile(r"[A-Z][a-z-]*(?=[ ,])")
-_FINAL = "model_final"
+_FINAL, _CURVE = "model_final", "calibration_curve_methods"
 _PLAIN_OPENINGS = ("model_developed", "model_developed_from", "comparison_unfitted")
+_SEARCHES = ("search_description", "stratified_description")
 
 _BASED_ON = Sentence("report_based_on", "{model:capital} was based on {terms}.")
 _DEVELOPED = Sentence("report_developed", "{models:capital} {n:was|were} developed on {counts}.")
+_HAD = Sentence("report_had", "{models:capital} had {n} candidate {n:feature|features}.")
 _THE_MODEL = Sentence("report_the_model", "the model")()
+_AS_IN_MAIN = Sentence("report_as_in_main", "The steps were those of the main text.")()
+_AS_ALLOWED = Sentence("report_as_allowed", "{smoothers:or}, as each model's risks allowed")
 _IT = Sentence("report_it", "it")()
 _BOTH = Sentence("report_both", "both models")()
 _ALL = Sentence("report_all", "all the models")()
@@ -93,18 +97,27 @@ class _Account:
 
 
 def methods_sections(
-    results: Sequence[Result], *, details: bool = False
+    results: Sequence[Result], *, details: bool = False, moved: Collection[Result] = ()
 ) -> dict[str, list[Sentences]]:
     """Paragraphs by subheading: of the main text, or else the ``details`` for the supplement.
 
-    What several models share is said once, for all of them.
+    What several models share is said once, for all of them. All the Methods of results that were
+    ``moved`` to the supplement are details, as are those of the models that only they have.
     """
     names = ModelNames.among(results)
-    sections = {_MODELS: _development(names.by_model, details=details)}
+    main = [result for result in results if result not in moved]
+    in_main = {names.by_model[model] for result in main for model in result._models()}
+    models = {model: name for model, name in names.by_model.items() if name in in_main}
+    sections = {_MODELS: _development(models, details=details)}
+    if details and (others := {m: n for m, n in names.by_model.items() if m not in models}):
+        sections[_MODELS] += _further_models(others, list(models))
     verbs: dict[tuple[str, object], list[_Account]] = {}
-    for result in results:
-        for heading, own in _by_heading(result).items():
-            kept = _of_part(over_times(own), details=details)
+    for result in results if details else main:
+        peers = [each for each in results if (each in moved) == (result in moved)]
+        for heading, own in _by_heading(result, peers).items():
+            kept = _of_part(
+                _one_curve(over_times(own)), details=None if result in moved else details
+            )
             name = names.of_result(result)
             # Results that name no model have nothing to tell them apart but their sentences.
             verb: object = type(result) if name else result
@@ -124,16 +137,28 @@ def methods_sections(
     return {heading: own for heading, own in paragraphs.items() if own}
 
 
-def _of_part(sentences: Sequence[str], *, details: bool) -> Sentences:
+def _of_part(sentences: Sequence[str], *, details: bool | None) -> Sentences:
+    """None stands for both parts."""
     told = (each for each in sentences if each and each != SIMULATED_NOTE)
-    return tuple(each for each in told if _is_detail(each) == details)
+    return tuple(each for each in told if details in (None, is_detail(each)))
 
 
-def _is_detail(sentence: object) -> bool:
+def is_detail(sentence: object) -> bool:
     """Also where it is nested, as in "In stratum 1: ..."."""
     if not isinstance(sentence, Note):
         return False
-    return sentence.sentence.detail or _is_detail(sentence.values.get("sentence"))
+    inner = sentence.values.get("text" if sentence.code == LABELLED.code else "sentence")
+    return sentence.sentence.detail or is_detail(inner)
+
+
+def _one_curve(sentences: Sequence[str]) -> list[str]:
+    """Models can differ in the form of their calibration curve, which one sentence then says."""
+    curves = [s for s in sentences if isinstance(s, Note) and s.code == _CURVE]
+    smoothers = dict.fromkeys(each.values["smoother"] for each in curves)
+    if len(smoothers) < 2:
+        return list(sentences)
+    merged = curves[0].sentence(smoother=_AS_ALLOWED(smoothers=smoothers))
+    return [merged if s is curves[0] else s for s in sentences if s is curves[0] or s not in curves]
 
 
 def _unsaid(account: _Account, known: set[str], *, lead: bool) -> Sentences:
@@ -143,7 +168,9 @@ def _unsaid(account: _Account, known: set[str], *, lead: bool) -> Sentences:
     return *first, *(dict.fromkeys(rest) if known else rest)
 
 
-def _by_heading(result: Result) -> Mapping[str, Sequence[str]]:
+def _by_heading(result: Result, peers: Sequence[Result]) -> Mapping[str, Sequence[str]]:
+    if isinstance(result, Characteristics):
+        return {_PATIENTS: methods_of_tables([p for p in peers if isinstance(p, Characteristics)])}
     if isinstance(result, Study):
         return result._sections()
     heading = next((h for h, kinds in _HEADINGS.items() if isinstance(result, kinds)), _OTHER)
@@ -162,7 +189,7 @@ def _restated(sentences: Sequence[str]) -> set[str]:
     }
 
 
-def _development(names: Mapping[ModelMethods, str], *, details: bool) -> list[Sentences]:
+def _distinct(names: Mapping[ModelMethods, str]) -> dict[str, ModelMethods]:
     models: dict[str, ModelMethods] = {}
     for model, name in sorted(names.items(), key=lambda pair: not pair[0].is_fitted):
         # One name may stand for a fit, and for the same model in cross-validation or another.
@@ -170,12 +197,31 @@ def _development(names: Mapping[ModelMethods, str], *, details: bool) -> list[Se
             models[name] = model
         elif not is_recipe_of(model, models[name]):
             models[f"{name} ({len(models) + 1})"] = model
+    return models
+
+
+def _further_models(
+    names: Mapping[ModelMethods, str], described: Sequence[ModelMethods]
+) -> list[Sentences]:
+    """Those of the supplement alone. One that is built as a model of the main text says so."""
+    models = _distinct(names)
+    openings = [_opening(name, model) for name, model in models.items() if not _is_search(model)]
+    known = {model.steps for model in described}
+    accounts = [
+        _Account(name, (_AS_IN_MAIN,) if model.steps in known else model.steps)
+        for name, model in models.items()
+    ]
+    return [(*openings, *_samples(models, everyone=()), *_merged(accounts, everyone=()))]
+
+
+def _development(names: Mapping[ModelMethods, str], *, details: bool) -> list[Sentences]:
+    models = _distinct(names)
     accounts = [_Account(n, _of_part(model.steps, details=details)) for n, model in models.items()]
     steps = _merged(accounts, everyone=list(models))
     if details:
         return [steps]
-    openings = [_opening(name, model) for name, model in models.items()]
-    sentences = (*openings, *_samples(models))
+    openings = [_opening(name, model) for name, model in models.items() if not _is_search(model)]
+    sentences = (*openings, *_samples(models, everyone=list(models)))
     return [sentences, steps] if len(models) > 1 else [(*sentences, *steps)]
 
 
@@ -188,6 +234,14 @@ def _declared(model: ModelMethods) -> Note | None:
     return opening if getattr(described, "code", "") == "model_formula" else None
 
 
+def _is_search(model: ModelMethods) -> bool:
+    """Of a fitted search, the steps say all that its opening does but for the counts."""
+    opening = model.opening
+    if not isinstance(opening, Note) or opening.formulas or "counts" not in opening.values:
+        return False
+    return getattr(opening.values.get("model"), "code", "") in _SEARCHES
+
+
 def _opening(name: str, model: ModelMethods) -> str:
     if (opening := _declared(model)) is None:
         return (
@@ -197,20 +251,27 @@ def _opening(name: str, model: ModelMethods) -> str:
     return _BASED_ON(model=the_models(name) if name else _THE_MODEL, terms=terms)
 
 
-def _samples(models: Mapping[str, ModelMethods]) -> Iterator[Note]:
+def _samples(models: Mapping[str, ModelMethods], everyone: Sequence[str]) -> Iterator[Note]:
+    by_features: dict[int, list[str]] = {}
     by_counts: dict[str, list[str]] = {}
     for name, model in models.items():
-        if (opening := _declared(model)) and "counts" in opening.values:
-            by_counts.setdefault(opening.values["counts"], []).append(name)
+        values = getattr(model.opening, "values", {})
+        if _is_search(model) and "n" in values:
+            by_features.setdefault(values["n"], []).append(name)
+        if (_is_search(model) or _declared(model)) and "counts" in values:
+            by_counts.setdefault(values["counts"], []).append(name)
+    for n, names in by_features.items():
+        yield _HAD(models=_subject(names, everyone), n=n)
     for counts, names in by_counts.items():
-        who = _IT if len(models) == 1 else _subject(names, list(models))
+        is_introduced = len(models) == 1 and (by_features or _declared(models[names[0]]))
+        who = _IT if is_introduced else _subject(names, everyone)
         yield _DEVELOPED(models=who, n=len(names), counts=counts)
 
 
 def _subject(names: Sequence[str], everyone: Sequence[str]) -> Note:
     if len(names) > 1 and set(names) == set(everyone):
         return _BOTH if len(names) == 2 else _ALL
-    return the_models(*names)
+    return the_models(*names) if all(names) else _THE_MODEL
 
 
 def _merged(accounts: Sequence[_Account], everyone: Sequence[str]) -> Sentences:
@@ -235,6 +296,11 @@ def _merged(accounts: Sequence[_Account], everyone: Sequence[str]) -> Sentences:
     return tuple(merged)
 
 
+def opens_with_a_common_word(text: str) -> bool:
+    word = _COMMON_WORD.match(text)
+    return word is not None and word[0] not in _SURNAMES
+
+
 def _led_by(names: Sequence[str], everyone: Sequence[str], sentence: str) -> Note:
     """Our own first word loses its capital, unless it is a name."""
     models = _subject(names, everyone)
@@ -242,6 +308,5 @@ def _led_by(names: Sequence[str], everyone: Sequence[str], sentence: str) -> Not
         each = _EACH if models in (_BOTH, _ALL) else _EACH_OF(models=models)
         subject = _OPENING(subject=models if len(names) == 1 else each)
         return sentence.sentence(**{**sentence.values, "subject": subject})
-    word = _COMMON_WORD.match(sentence)
-    is_common = isinstance(sentence, Note) and word is not None and word[0] not in _SURNAMES
+    is_common = isinstance(sentence, Note) and opens_with_a_common_word(sentence)
     return (_FOR if is_common else _FOR_AS_WRITTEN)(models=models, sentence=sentence)

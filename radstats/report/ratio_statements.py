@@ -1,5 +1,6 @@
 """Clauses of a Results section on odds and hazard ratios: of variables, and of risk groups."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -25,6 +26,7 @@ _MOST_QUOTED = 6
 
 _RATIO = Sentence("results_ratio", "{ratio:lower} {estimate}, {percent:g}% CI {limits}")
 _WITH_RATIO = Sentence("results_with_ratio", "{term} ({ratio})")
+_LOGARITHM = Sentence("results_logarithm", "the logarithm of {name:prose}")
 _ASSOCIATED = Sentence(
     "results_associated", "In {analysis}, the outcome was associated with {terms:and}"
 )
@@ -66,10 +68,7 @@ def associated(result: Associations) -> Iterator[Note]:
     for analysis in [each for each in result.analyses if result._is_tested(each)][-1:]:
         which = _ANALYSES.get(analysis.name, _MULTIVARIABLE)
         terms = [
-            _WITH_RATIO(
-                term=Written.of(_label(line)),
-                ratio=_ratio(result._ratio(analysis, line), result.fit._ratio, result.fit._level),
-            )
+            _with_ratio(result, analysis, line)
             for line in result.lines
             if _is_shown(result, analysis, line)
         ]
@@ -102,9 +101,22 @@ def _is_shown(result: Associations, analysis: Analysis, line: Line) -> bool:
     return all(_is_low(result, analysis, each) for each in tested)
 
 
+def _with_ratio(result: Associations, analysis: Analysis, line: Line) -> Note:
+    """A level is quoted against its reference, which is the first under their heading."""
+    ratio = _ratio(result._ratio(analysis, line), result.fit._ratio, result.fit._level)
+    if not (line.parent and isinstance(line.label, str)):
+        return _WITH_RATIO(term=Written.of(_label(line)), ratio=ratio)
+    levels = (each for each in result.lines if each.parent == line.parent)
+    reference = next(levels).label
+    if isinstance(reference, str) and reference != line.label:
+        ratio = _AGAINST(group=line.label, reference=reference, ratio=ratio)
+        return _WITH_RATIO(term=Written.of(Name(line.parent)), ratio=ratio)
+    return _WITH_RATIO(term=Written.of(Text("{}: {}", Name(line.parent), line.label)), ratio=ratio)
+
+
 def _label(line: Line) -> Cell:
-    if line.parent and isinstance(line.label, str):
-        return Text("{}: {}", Name(line.parent), line.label)
+    if line.label == Name(line.term) and (logged := re.fullmatch(r"log\((\w+)\)", line.term)):
+        return _LOGARITHM(name=logged[1])
     return Text("{}{}", line.context, line.label) if line.context else line.label
 
 

@@ -39,10 +39,7 @@ _MOST_NAMED = 12
 
 _VARIABLES = Sentence("results_variables", "{n} variables")
 _THE_MODEL = Sentence("results_the_model", "the model")()
-_DESCRIBED = Sentence(
-    "results_described", "The characteristics of the {n} {#rows} are summarised{by}"
-)
-_BY = Sentence("results_by", " by {column:prose}")
+_DESCRIBED = Sentence("results_described", "gives the characteristics of the {n} {#rows}")
 _HAD = Sentence("results_had", "{cohort} had {size}")
 _SIZES = Sentence("results_sizes", "{cohorts:*; }")
 _MEDIAN_IN = Sentence("results_median_in", "{time:time} in {cohort}")
@@ -106,8 +103,7 @@ def statements(result: Result, name: str) -> list[_Paragraph]:
 
 def _of_characteristics(result: Characteristics) -> Statement:
     n = result.estimates.loc[result.estimates["statistic"] == "n", "estimate"].max()
-    by = _BY(column=result.grouping) if result.grouping else ""
-    return Statement(_DESCRIBED(n=int(n), by=by), ["characteristics"])
+    return Statement(_DESCRIBED(n=int(n)), ["characteristics"], follows=True)
 
 
 def _contents(fit: Fit, model: Note) -> Note:
@@ -166,7 +162,8 @@ def _of_added_value(result: AddedValue, model: Note) -> _Paragraph:
 
 
 def _of_benchmark(result: Benchmark) -> _Paragraph:
-    return [Statement(clause, ["actions", "rates"]) for clause in result._findings()]
+    found = result._findings()
+    return [Statement(clause, ["actions", "rates"], clause is found[0]) for clause in found]
 
 
 def _follow_up(study: Study) -> Iterator[Statement]:

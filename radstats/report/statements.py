@@ -42,11 +42,15 @@ _BEYOND = Sentence("results_beyond", " beyond its other terms")()
 
 @dataclass(frozen=True)
 class Statement:
-    """A sentence that lacks its full stop, and the names of the exhibits that bear it out."""
+    """A sentence that lacks its full stop, and the names of the exhibits that bear it out.
+
+    One that ``follows`` has those exhibits as its subject.
+    """
 
     clause: Note
     shown_in: Sequence[str]
     cites: bool = True
+    follows: bool = False
 
 
 def overall(estimates: pd.DataFrame) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from radstats.data.columns import label
 from radstats.errors import OptionError, check_choice
+from radstats.inference.binary.delong import NO_VARIANCE
 from radstats.inference.binary.results import pair_cell, with_interval
 from radstats.notes import Note, Sentence
 from radstats.outcomes.metric import Key
@@ -97,6 +98,8 @@ def tabulate(
     if not groups:
         raise OptionError("These results have no counts at a cutoff. Ask for 'sensitivity'.")
     notes = _sizes(named)
+    if "auc_difference" in wanted:
+        notes += NO_VARIANCE.within(note for _, result in named for note in result.notes)[:1]
     if is_adjusted:
         notes.append(_ADJUSTED)
     if any(result.source.simulated for _, result in named):

@@ -19,6 +19,7 @@ _CERTAIN_RISKS = Sentence(
     "calibration_certain_risks",
     "Risks of exactly 0 or 1 ({n} {n:#row|#rows}) have no log odds. The regressions take them as "
     "{low:.2g} and 1 − {high:.2g}.",
+    detail=True,
 )
 _LINEAR = Sentence("calibration_linear", "the log odds")
 _SPLINE = Sentence(

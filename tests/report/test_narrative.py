@@ -45,8 +45,8 @@ def test_a_fit_is_described_once_and_each_assessment_names_its_model():
     assert alone[0].endswith(" ".join(pruned._model_methods.steps))
     both = rs.compare({"Pruned": pruned, "Plain": plain}, NEW)
     text = " ".join(paragraphs(rs.evaluate(pruned, NEW), rs.evaluate(plain, NEW[:90]), both))
-    assert "For the Pruned model, the frozen model was evaluated on 120 rows" in text
-    assert "For the Plain model, the frozen model was evaluated on 90 rows" in text
+    assert "For the Pruned model, frozen predictions were evaluated on 120 rows" in text
+    assert "For the Plain model, frozen predictions were evaluated on 90 rows" in text
     assert text.count(FINAL) == text.count("Calibration was assessed") == 1
 
 
@@ -75,8 +75,27 @@ def test_each_search_keeps_its_own_winner_and_calls_no_candidate_final():
     fits = [search(statistic).fit(DEV, n_jobs=1) for statistic in ("auc", "accuracy")]
     text = " ".join(paragraphs(*fits))
     assert all(f"the search chose {fit.winner}." in text for fit in fits)
-    assert text.count("ne learner was") == text.count("nother learner was") == 1
-    assert "final model" not in text
+    assert text.startswith("Both models had 3 candidate features.")
+    assert "learner was" not in text
+    (details,) = map(" ".join, methods_sections(fits, details=True)["Model development"])
+    assert details.count("ne learner was") == details.count("nother learner was") == 1
+    assert "final model" not in text + details
+
+
+def test_the_methods_of_a_moved_result_follow_it_and_two_tables_share_a_paragraph():
+    fit, screened = PLAIN.fit(DEV), rs.screen("y ~ cols('x*')", DEV)
+    tables = [rs.table_one(f"y ~ {x}", DEV) for x in ("x0", "x1")]
+    report = rs.Report(*tables, fit, screened).move(screened, to="supplement")
+    main, _, supplement = str(report).partition("\nSupplement\n")
+    assert main.count("Characteristics were summarised") == 1
+    assert "Each of 3 features" not in main
+    assert "Each of 3 features" in supplement
+
+
+def test_a_table_that_no_finding_cites_is_cited_unless_the_author_has():
+    screened = rs.screen("y ~ cols('x*')", DEV)
+    assert "Table 1 shows " in str(rs.Report().add(screened, only=next(iter(screened.tables()))))
+    assert "Table 1 shows " not in str(rs.Report("See Table 1.", screened))
 
 
 def test_models_that_differ_in_their_candidates_alone_are_told_apart():

@@ -29,6 +29,7 @@ _ID_NAME = re.compile(
 _LEFT_OUT = Sentence(
     "formula_left_out",
     "The radiomic features did not include {n} numeric {n:column|columns}: {columns}.",
+    detail=True,
 )
 
 

@@ -33,7 +33,7 @@ from radstats.tables.cells import Name
 from radstats.tables.table import Row, Table
 
 _METHODS = Sentence("delong_methods", "AUCs were compared {design}.")
-_NO_VARIANCE = Sentence(
+NO_VARIANCE = Sentence(
     "delong_no_variance",
     "Where two scores rank the {#rows} alike, DeLong's variance of their difference is zero. That "
     "interval combines the two AUCs' own as if they were independent, and so is conservative.",
@@ -154,7 +154,7 @@ def delong(
         if se > 1e-12:
             _refuse_nested_fits(data.y, {name: scores[name] for name in pair})
     differences = [_difference(aucs, pair, "model", se, level, df) for pair, se in errors.items()]
-    notes = [_NO_VARIANCE()] if min(errors.values()) < 1e-12 else []
+    notes = [NO_VARIANCE()] if min(errors.values()) < 1e-12 else []
     return _comparison(
         aucs,
         differences,

@@ -11,7 +11,7 @@ from radstats.notes import Note, Sentence, paragraph
 from radstats.result import Result
 from radstats.tables.cells import Cell, Name, PValue
 
-_PAIRED = Sentence("markers_paired", "Markers were compared by paired tests on the same {#rows}.")
+_PAIRED = Sentence("markers_paired", "Comparisons used paired tests on the same {#rows}.")
 _PLAIN = Sentence(
     "influence_plain",
     "Standard errors of Harrell's C index came from influence functions.",

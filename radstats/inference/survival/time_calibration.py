@@ -54,7 +54,7 @@ _FIGURE = Sentence(
     "time_calibration_figure",
     "{curve} risk against predicted risk at {time:time}, in groups of predicted risk",
 )
-_TIME = Sentence("time_calibration_time", "Time {time:g}")
+_TIME = Sentence("time_calibration_time", "At {time:time}")
 _MODEL_AT_TIME = Sentence("time_calibration_model", "{model:term} at {time:time}")
 _NO_SLOPE = Sentence(
     "time_calibration_no_slope",

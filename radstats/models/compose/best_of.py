@@ -37,17 +37,18 @@ _TITLE = Sentence("search_title", "Model search")
 _DESCRIPTION = Sentence("search_description", "chosen from {n} candidates")
 _DISCRIMINATION = Sentence("search_discrimination", "discrimination")
 _RULE = (
-    "that with the highest mean {measure} in five-fold cross-validation of the training {#rows} "
+    "That with the highest mean {measure} in five-fold cross-validation of the training {#rows} "
     "(fewer folds if events were few), grouped by patient, was chosen and fitted to all of them."
 )
 _METHODS = Sentence(
     "search_methods",
-    "Of {n} candidates (features: {features:*, }; selector: {selector:*, }; learner: "
-    "{learner:*, }), " + _RULE,
+    "The search was among {n} candidates, each with a set of features ({features:or}), a selector "
+    "({selector:or}) and a learner ({learner:or}). " + _RULE,
 )
 _SAME_FEATURES = Sentence(
     "search_same_features",
-    "Of {n} candidates (selector: {selector:*, }; learner: {learner:*, }), " + _RULE,
+    "The search was among {n} candidates, each with a feature selector ({selector:or}) and a "
+    "learner ({learner:or}). " + _RULE,
 )
 _NESTED = Sentence(
     "search_nested",
@@ -57,13 +58,14 @@ _FORMULAS = Sentence(
     "search_formulas", "The formulas of the candidates were {formulas:*; }.", detail=True
 )
 _STEPS = Sentence(
-    "search_steps", "Each of the following steps was in some or all of the candidates."
+    "search_steps", "The candidates differed in which of the following steps they had."
 )
+_DETAIL = Sentence("search_detail", "{sentence}", detail=True)
 _ONE_LEARNER = Sentence("search_one_learner", "One learner")
 _ANOTHER_LEARNER = Sentence("search_another_learner", "Another learner")
 _CANDIDATE = Sentence("search_candidate", "The candidate {name} was as follows.")
 _NONE_SCORED = Sentence("search_none_scored", "No candidate could be scored in every fold.")
-_CHOSE = Sentence("search_chose", "By {statistic}, the search chose {winner}.")
+_CHOSE = Sentence("search_chose", "The search chose {winner}.")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -161,12 +163,17 @@ class BestOf(Model[BestOfFit]):
         return [*sentences, *self._candidates_methods()]
 
     def _candidates_methods(self) -> list[str]:
-        """Each distinct step, learner and cutoff once, and whole."""
+        """Each distinct step, learner and cutoff once. What only some have is a detail."""
         plain = [model for model in self._entries.values() if isinstance(model, FormulaModel)]
         steps = dict.fromkeys(step for model in plain for step in model.steps_methods())
         learners = {tuple(model.final_methods(FINAL_MODEL)): model for model in plain}
-        sentences: list[str] = [_STEPS()] if steps else []
-        sentences += [sentence for step in steps for sentence in step]
+        shared = [
+            step
+            for step in steps
+            if len(plain) == len(self._entries) and all(step in m.steps_methods() for m in plain)
+        ]
+        sentences: list[str] = [_STEPS()] if len(steps) > len(shared) else []
+        sentences += [sentence for step in steps if step not in shared for sentence in step]
         subject = FINAL_MODEL if len(learners) == 1 else _ONE_LEARNER()
         for learner in learners.values():
             own = learner.final_methods(subject)
@@ -183,7 +190,9 @@ class BestOf(Model[BestOfFit]):
         declared = [*(model.cutoffs for model in plain), self.cutoffs]
         kinds = [getattr(m, "flexibility", Flexibility.LEARNER) for m in self._entries.values()]
         cutoffs = [text for each in declared for text in cutoffs_methods(as_cutoffs(each), *kinds)]
-        return [*sentences, *dict.fromkeys(cutoffs)]
+        common = [sentence for step in shared for sentence in step]
+        details = [_DETAIL(sentence=sentence) for sentence in sentences]
+        return [*common, *details, *dict.fromkeys(cutoffs)]
 
     def resolve(self, data: pd.DataFrame) -> "ModelSearch":
         models = list(self._entries.values())

@@ -36,6 +36,13 @@ _STANDARDISED = Sentence(
 )
 _METHODS = Sentence("classifier_methods", "{subject} was {learner}.")
 _SETTING = Sentence("classifier_setting", "{name}: {values:*, }")
+# Of the learners that have names. In a user's estimator, these may mean other things.
+_IN_WORDS = {
+    "min_samples_leaf": Sentence("classifier_leaf", "minimum leaf size")(),
+    "alpha": Sentence("classifier_penalty", "penalty")(),
+    "C": Sentence("classifier_cost", "cost")(),
+    "gamma": Sentence("classifier_kernel", "kernel coefficient")(),
+}
 _REFINED = Sentence(
     "classifier_refined",
     "Its settings were chosen from a grid ({grid:*; }), and then from a finer grid around the "
@@ -47,7 +54,7 @@ _TUNED = Sentence(
 _FIXED = Sentence("classifier_fixed", "Its settings were fixed ({grid:*; }).")
 _PLATT = Sentence(
     "classifier_platt",
-    "Its scores were turned into risks by an increasing logistic curve ({@Platt 1999}).",
+    "Scores were turned into risks by an increasing logistic curve ({@Platt 1999}).",
 )
 _FOLDS = Sentence(
     "classifier_folds",
@@ -175,7 +182,10 @@ class Classifier(FormulaModel):
             for settings in tuner.candidates
             for name in settings
         }
-        grid = [_SETTING(name=name, values=tried) for name, tried in values.items()]
+        words = _IN_WORDS if isinstance(self.learner, str) else {}
+        grid = [
+            _SETTING(name=words.get(name, name), values=tried) for name, tried in values.items()
+        ]
         if len(tuner.candidates) > 1:
             sentences.append(_REFINED(grid=grid) if self.refine else _TUNED(grid=grid))
         elif grid:

@@ -96,7 +96,7 @@ LEARNERS = {
     "decision_tree": _named(
         "decision_tree",
         "Decision tree",
-        "a decision tree split by entropy (scikit-learn's CART, not C4.5 or J48)",
+        "a classification tree (CART), split by entropy",
         _decision_tree,
         {"min_samples_leaf": (40, 20, 10, 5, 2)},
         # scikit-learn's trees never split between values that are within 1e-7.
@@ -130,7 +130,7 @@ LEARNERS = {
     "neural_network": _named(
         "neural_network",
         "Neural network",
-        "a neural network with an L2 penalty (alpha) and, by default, two ReLU hidden units",
+        "a neural network with an L2 penalty and, by default, two ReLU hidden units",
         _neural_network,
         {"alpha": (10.0, 1.0, 0.1, 0.01)},
         standardises=True,

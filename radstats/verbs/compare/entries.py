@@ -16,7 +16,7 @@ from radstats.inference.binary.results import adjustment_sentence
 from radstats.models.fit import Fit
 from radstats.models.model import Model
 from radstats.models.training_data.leak import given_methods, refuse_leaks
-from radstats.notes import LABELLED, ModelMethods, Sentence
+from radstats.notes import LABELLED, ModelMethods, Sentence, the_models
 from radstats.outcomes.findings import Findings, TidyRow
 from radstats.outcomes.kind import Times
 from radstats.outcomes.kinds import chance_level, kind_of
@@ -57,7 +57,7 @@ _COLUMN = Sentence(
     "comparison_column",
     "{name} is the variable {column:term}, with higher values taken to predict {#event}.",
 )
-_REFERENCE = Sentence("comparison_reference", "Each model was compared with {name} only.")
+_REFERENCE = Sentence("comparison_reference", "Every comparison was with {name}.")
 _WITHIN_GROUPS = Sentence(
     "comparison_within_groups", "The models were also compared within each {column:term}."
 )
@@ -227,7 +227,7 @@ class Entries:
         unfitted = [entry for entry in self.by_name.values() if not isinstance(entry, Fit)]
         methods += given_methods(dict.fromkeys(n for each in unfitted for n in self.inputs(each)))
         if self.reference is not None and len(self.by_name) > 2:
-            methods.append(_REFERENCE(name=self.reference))
+            methods.append(_REFERENCE(name=the_models(self.reference)))
         if self.by is not None:
             methods.append(_WITHIN_GROUPS(column=self.by))
         if len(self.by_name) > 2:

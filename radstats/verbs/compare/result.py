@@ -11,7 +11,7 @@ from radstats.data.columns import label
 from radstats.data.layout import Counts, Response
 from radstats.inference.binary.results import adjustment_sentence, pair_cell, with_interval
 from radstats.models.fit import Fit
-from radstats.notes import LABELLED, ModelMethods, Note, Sentence, ask
+from radstats.notes import LABELLED, ModelMethods, Note, Sentence, ask, the_models
 from radstats.outcomes.kinds import chance_level
 from radstats.outcomes.metric import METRICS, Key, Metric
 from radstats.result import Plot, Result
@@ -23,7 +23,7 @@ from radstats.verbs.new_patients.outliers import Outliers
 from radstats.verbs.performance.rows import by_key, cell_of, label_of
 
 _CAPTIONS = {
-    "comparison": "Comparison of models {}",
+    "comparison": "Comparison of {}",
     "classification": "Classification at each model's own cutoff, {}",
     "net_benefit": "Net benefit {}",
     "improvement": "Improvement in predicted risks {}",
@@ -51,7 +51,7 @@ _NO_INTERACTION = Sentence(
     "Tests are within each subgroup, are not adjusted for their number, and do not compare them.",
 )()
 _MC_ERROR = Sentence(
-    "comparison_mc_error", "Monte Carlo error of the first difference: {error:.2g}."
+    "comparison_mc_error", "Monte Carlo error of the first difference: {error:.2g}.", detail=True
 )
 
 
@@ -108,11 +108,16 @@ class Comparison(Result):
                     concerns.append(ask(found, _EITHER_BETTER))
         return list(dict.fromkeys(concerns))
 
+    def _subject(self, table: str) -> Cell:
+        if table == "comparison":
+            return Text("{} {}", the_models(*self.names), self.setting)
+        return self.setting
+
     def _tables(self) -> dict[str, Table]:
         sections = _sections(self._overall())
         tables = {
             name: paired_table(
-                Text(caption, self.setting), by_label(sections[name]), self.names, self.level
+                Text(caption, self._subject(name)), by_label(sections[name]), self.names, self.level
             )
             for name, caption in _CAPTIONS.items()
             if name in sections

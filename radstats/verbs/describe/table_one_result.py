@@ -1,5 +1,6 @@
 """The result of ``table_one``."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,8 +32,9 @@ _LARGEST = Sentence("table_one_largest", "SMD is the largest between any two gro
 _METHODS = Sentence("table_one_methods", "Characteristics were summarised as {summaries:* or }.")
 _COMPARED = Sentence(
     "table_one_compared",
-    "Groups were compared by tests ({tests:*; }) and by standardised differences.",
+    "Groups were compared by {tests:or}, and by standardised differences.",
 )
+_THE_TEST = Sentence("table_one_the_test", "the {test}")
 _CORRECTED = Sentence(
     "table_one_corrected",
     "These tests take {#rows} as independent, so each {p}-value was converted to a χ² statistic "
@@ -136,14 +138,20 @@ class Characteristics(Result):
         return notes
 
     def _methods(self) -> list[Note]:
-        present = set(self.estimates["statistic"])
-        shown = [summary() for kind, summary in _SUMMARIES.items() if kind in present]
-        sentences = [_METHODS(summaries=shown)]
-        if self._tests:
-            sentences.append(_COMPARED(tests=list(self._tests)))
-        if self._tests and self.clustered:
-            sentences += [_CORRECTED(), _APPROXIMATE()]
-        return sentences
+        return methods_of_tables([self])
+
+
+def methods_of_tables(tables: Sequence[Characteristics]) -> list[Note]:
+    """One account for all of them."""
+    present = {kind for table in tables for kind in table.estimates["statistic"]}
+    shown = [summary() for kind, summary in _SUMMARIES.items() if kind in present]
+    sentences = [_METHODS(summaries=shown)]
+    if tests := dict.fromkeys(test for table in tables for test in table._tests):
+        named = [test if "'s " in test else _THE_TEST(test=test) for test in tests]
+        sentences.append(_COMPARED(tests=named))
+    if any(table._tests and table.clustered for table in tables):
+        sentences += [_CORRECTED(), _APPROXIMATE()]
+    return sentences
 
 
 def _count(value: float) -> Cell:

@@ -44,7 +44,7 @@ _FEW_EVENTS = 100
 _EMPTY = Sentence(
     "evaluation_empty", "The model kept no predictor, so all {#rows} have one score."
 )()
-_EVALUATED = Sentence("evaluation_frozen", "The frozen model was evaluated on {counts}.")
+_EVALUATED = Sentence("evaluation_frozen", "Frozen predictions were evaluated on {counts}.")
 _EVALUATED_APPARENT = Sentence(
     "evaluation_apparent", "Apparent performance was evaluated on {counts}."
 )

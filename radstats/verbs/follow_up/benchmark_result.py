@@ -56,7 +56,7 @@ _RATES = Sentence(
 _BY_PATIENT = Sentence("benchmark_by_patient", ", allowing for several {#rows} per patient")()
 _COMPARED = Sentence(
     "benchmark_compared",
-    "The first protocol was compared with each other by adjusted Wald tests of the paired "
+    "The first protocol was compared with each of the others by adjusted Wald tests of the paired "
     "differences, corrected for their number within each rate ({@Holm 1979}).",
 )()
 _FOUND_DELAYED = Sentence(
@@ -65,6 +65,10 @@ _FOUND_DELAYED = Sentence(
 _FOUND_NEEDLESS = Sentence(
     "benchmark_found_needless",
     "Of those undiagnosed at {when}, the share sent to work-up was {rates:and}",
+)
+_FOUND_RECALLED = Sentence(
+    "benchmark_found_recalled",
+    "Of those undiagnosed at {when}, the share recalled early was {rates:and}",
 )
 _UNDER = Sentence("benchmark_under", "{rate} under the {protocol} protocol")
 
@@ -157,11 +161,12 @@ class Benchmark(MaybeApparent):
         ]
 
     def _findings(self) -> list[Note]:
-        """For a Results section: the delays by the first horizon, and needless work-up."""
+        """For a Results section: every rate of the table, so that none is picked for its merit."""
         groups = self.estimates.groupby(["statistic", "time"])
         asked = [
-            (_FOUND_DELAYED, DELAYED, self.times[0]),
+            *((_FOUND_DELAYED, DELAYED, time) for time in self.times),
             (_FOUND_NEEDLESS, WORK_UP, self.times[-1]),
+            (_FOUND_RECALLED, RECALL, self.times[-1]),
         ]
         found = []
         for sentence, statistic, time in asked:

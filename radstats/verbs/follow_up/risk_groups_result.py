@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 _NOT_REACHED = "NR"
 _MOST_RATIOS_DRAWN = 3
 
-_MEDIAN = Sentence("risk_groups_median", "Median survival{unit} ({percent:g}% CI)")
+_MEDIAN = Sentence("risk_groups_median", "Median time to {#event}{unit} ({percent:g}% CI)")
 _RISK = Sentence("risk_groups_risk", "Risk of {event} ({percent:g}% CI)")
 _NR = Sentence("risk_groups_not_reached", "NR, not reached.")()
 _FOLLOW_UP = Sentence("risk_groups_follow_up", "Median follow-up{unit} ({percent:g}% CI): {value}.")

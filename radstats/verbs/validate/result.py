@@ -104,7 +104,9 @@ _GROUP_AT_HORIZON = Sentence(
     "{group}, at {time:time}: {cases} {cases:case|cases} and {controls} "
     "{controls:control|controls}.",
 )
-_MC_ERROR = Sentence("validation_mc_error", "Monte Carlo error of the first estimate: {error:.2g}.")
+_MC_ERROR = Sentence(
+    "validation_mc_error", "Monte Carlo error of the first estimate: {error:.2g}.", detail=True
+)
 _TOO_HOPEFUL = Sentence(
     "validation_too_hopeful",
     "The optimism bootstrap stays too hopeful when features are chosen from many.",
