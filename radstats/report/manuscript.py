@@ -42,6 +42,7 @@ PARTS = (MAIN, SUPPLEMENT, NOTES)
 _RESULTS = "Results"
 _SEE_DETAILS = "Further methods are in the supplement."
 _END_OF_A_TITLE = re.compile(r"[.:;] |, with | \(\d+% CI| \(simulated|\.$")
+_NEEDS_NO_ARTICLE = re.compile(r"(the|an?|each|every|what|which|how|where|whether) ")
 _ENDS_WITH_A_FIGURE = re.compile(r"[.·]\d+\)$")
 
 
@@ -198,11 +199,13 @@ class Manuscript:
         ]
 
     def _pointer(self, shown: Shown) -> str:
-        """Such as "Table 4 shows performance in each stratum.", from the caption."""
+        """Such as "Table 4 shows the performance in each stratum.", from the caption."""
         assert isinstance(shown.piece, Table | Plot)
         title = _END_OF_A_TITLE.split(self._wording.cell(shown.piece.caption))[0]
         if opens_with_a_common_word(f"{title} "):
             title = title[0].lower() + title[1:]
+            if not _NEEDS_NO_ARTICLE.match(title):
+                title = f"the {title}"
         return f"{shown.kind} {self._numbers[shown]} shows {title}."
 
     def _supplement(self) -> _Part:

@@ -79,6 +79,7 @@ _THE_MODEL = Sentence("report_the_model", "the model")()
 _AS_IN_MAIN = Sentence("report_as_in_main", "The steps were those of the main text.")()
 _AS_ALLOWED = Sentence("report_as_allowed", "{smoothers:or}, as each model's risks allowed")
 _IT = Sentence("report_it", "it")()
+_THEY = Sentence("report_they", "they")()
 _BOTH = Sentence("report_both", "both models")()
 _ALL = Sentence("report_all", "all the models")()
 _EACH = Sentence("report_each", "each model")()
@@ -263,8 +264,9 @@ def _samples(models: Mapping[str, ModelMethods], everyone: Sequence[str]) -> Ite
     for n, names in by_features.items():
         yield _HAD(models=_subject(names, everyone), n=n)
     for counts, names in by_counts.items():
-        is_introduced = len(models) == 1 and (by_features or _declared(models[names[0]]))
-        who = _IT if is_introduced else _subject(names, everyone)
+        who = _subject(names, everyone)
+        if [*by_features.values()] == [names] or (len(models) == 1 and _declared(models[names[0]])):
+            who = _IT if len(names) == 1 else _THEY
         yield _DEVELOPED(models=who, n=len(names), counts=counts)
 
 
