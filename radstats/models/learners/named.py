@@ -96,7 +96,7 @@ LEARNERS = {
     "decision_tree": _named(
         "decision_tree",
         "Decision tree",
-        "a classification tree (CART), split by entropy",
+        "a decision tree split by entropy (CART, not C4.5 or J48)",
         _decision_tree,
         {"min_samples_leaf": (40, 20, 10, 5, 2)},
         # scikit-learn's trees never split between values that are within 1e-7.
