@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from importlib import metadata
 
 from radstats.errors import RadstatsWarning, listed
+from radstats.inference.sample_size import SampleSize
+from radstats.inference.survival.power import AUCPower
 from radstats.notes import Note
 from radstats.report.model_names import ModelNames
 from radstats.report.placed import Placed, numbered
@@ -49,10 +51,13 @@ def simulated_statement(placed: Sequence[Placed], blocks: Sequence[Block]) -> li
             tables.add(block.number)
     if not (simulated or tables or figures):
         return []
+    # A calculation of power or sample size has no data, simulated or real.
+    plans = [entry for entry in placed if isinstance(entry.result, AUCPower | SampleSize)]
+    not_real = tables | {number for entry in plans for number in entry.tables.values()}
     marked = (
-        block.number in (figures if isinstance(block, Picture) else tables) for block in shown
+        block.number in (figures if isinstance(block, Picture) else not_real) for block in shown
     )
-    if len(simulated) == len(placed) and all(marked):
+    if len({*simulated, *plans}) == len(placed) and all(marked):
         return [Paragraph(SIMULATED_NOTE)]
     where = " and ".join(filter(None, [numbered(tables), numbered(figures, "Figure")]))
     return [Paragraph(f"The data behind {where or 'some results'} are simulated.")]
