@@ -70,15 +70,16 @@ def _misses(cells: pd.DataFrame) -> str:
 @styled
 def _figure(cells: pd.DataFrame) -> Figure:
     """A dot for each cell, on a line for each verb."""
+    cells = cells.dropna(subset=["coverage", "level"], how="all")
     verbs = list(cells["verb"].unique())
     height = cells["verb"].map(verbs.index) + np.random.default_rng(0).uniform(
         -0.3, 0.3, len(cells)
     )
     ranking = cells["statistic"].str.match(r"AUC|C index")
     panels = {
-        "Bias of AUC and C": (cells["bias"].where(ranking), (-0.02, 0.02)),
+        "Bias of AUC, C": (cells["bias"].where(ranking), (-0.02, 0.02)),
         "Coverage, %": (100 * cells["coverage"], (100 * LEAST_COVERAGE, 100)),
-        "Width over that needed": (cells["spare"].clip(upper=2), None),
+        "Spare width": (cells["spare"].clip(upper=2), None),
         "Level, %": (100 * cells["level"], (0, 100 * LEVEL)),
         "Power, %": (100 * cells["power"], None),
     }

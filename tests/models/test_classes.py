@@ -67,7 +67,7 @@ def test_the_check_of_proportional_odds_agrees_with_nominal_test(r):
     assert_allclose(check.tidy().p_value, r["ordinal"]["odds_p"], atol=1e-6)
 
 
-@pytest.mark.checks("Ordinal", "Robust errors", "classes.json: ordinal, sandwich")
+@pytest.mark.checks("Ordinal", "Robust errors", "classes.json: ordinal sandwich")
 def test_robust_errors_agree_with_sandwich(r):
     fit = rs.Ordinal(FORMULA, order=ORDER, cluster="patient").fit(
         r["data"].assign(patient=range(160))

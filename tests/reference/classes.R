@@ -49,5 +49,8 @@ write_json(list(
     tests = drop1(o, test = "Chisq")$LRT[-1],
     odds = c(each$LRT[-1], every$LR.stat[2]), odds_p = c(each[["Pr(>Chi)"]][-1], every[["Pr(>Chisq)"]][2]),
     risks = unname(predict(o, new[c("x", "z", "site")])$fit)),
-  glmnet = list(lasso = penalised(1), elastic_net = penalised(0.5), ridge = penalised(0))
+  glmnet = list(lasso = penalised(1), elastic_net = penalised(0.5), ridge = penalised(0)),
+  versions = sapply(
+    c("nnet", "ordinal", "glmnet", "pROC", "sandwich"), function(p) format(packageVersion(p)),
+    simplify = FALSE)
 ), "classes.json", digits = 10, auto_unbox = TRUE, dataframe = "columns")

@@ -12,6 +12,7 @@ data <- data.frame(site, x, time = ceiling(pmin(onset, loss)), status = as.integ
 
 within <- concordance(coxph(Surv(time, status) ~ x + strata(site), data))
 write_json(
-  list(data = data, c_index = within$concordance, se = sqrt(within$var)),
+  list(data = data, c_index = within$concordance, se = sqrt(within$var),
+    versions = list(survival = format(packageVersion("survival")))),
   "within_strata.json", dataframe = "columns", digits = NA, auto_unbox = TRUE
 )

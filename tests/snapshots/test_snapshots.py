@@ -22,7 +22,7 @@ FOLDER = Path(__file__).parent / "expected"
 OF_THE_MACHINE = re.compile(r"(?<=Analyses used radstats).*|(?<=SHA-256)[ ,0-9a-f]+")
 NOT_FOR_READERS = re.compile(r".{0,40}(?:\b[Rr]ows?\b|\brs\.|\w=|\w\(\)|~|\bcols\().{0,20}")
 # It points to rows of the user's own table.
-DATA_CHECK = re.compile(r"Data check of.*?None found.*?\n", re.DOTALL)
+DATA_CHECK = re.compile(r"shows the data check of [^.]*|Data check of.*?None found.*?\n", re.DOTALL)
 
 
 def blank_picture(figure, file, **options):

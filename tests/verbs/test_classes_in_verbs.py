@@ -93,7 +93,7 @@ def test_added_value_finds_signal_and_not_what_a_named_term_holds(order):
     assert rs.added_value(model, echoes, **QUICK)["added_value"].p_value > 0.05
 
 
-@pytest.mark.checks("screen", "Tests and AUCs of three classes", "live: scipy, scikit-learn")
+@pytest.mark.checks("screen", "Tests and AUCs of three classes", "live: scipy scikit-learn")
 def test_screen_tests_the_classes_together():
     data = OLD.assign(f2=OLD.f2.round())
     result = rs.screen("grade ~ f0 + f2", data)

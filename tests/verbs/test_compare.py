@@ -128,7 +128,7 @@ def test_bad_entries_and_options_are_refused(fits, new):
         rs.compare({"A": fit, "B": "x1"}, new[new.y == 1])
 
 
-@pytest.mark.checks("compare", "Resampled difference and SE of fixed rankings", "live: DeLong")
+@pytest.mark.checks("compare", "Resampled difference and SE of fixed rankings", "rs.delong")
 def test_models_whose_ranking_never_changes_get_delongs_difference():
     frame = study(200, 2, signal=1.2)
     models = {name: rs.Logistic(f"y ~ {name}") for name in ("x0", "x1")}

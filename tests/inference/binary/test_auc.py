@@ -166,7 +166,7 @@ def test_none_is_no_score():
         auc([0, 1], None)
 
 
-@pytest.mark.checks("auc", "Logit interval", "binary_statistics.json: pROC's variance")
+@pytest.mark.checks("auc", "Logit interval", "binary_statistics.json: pROC")
 def test_the_default_interval_is_on_the_logit_scale(r, rows):
     result, expected = auc(rows.y, rows.a), r["discrimination"]["a"]
     area = expected["interval"][1]
