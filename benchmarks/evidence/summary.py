@@ -69,8 +69,9 @@ def _misses(cells: pd.DataFrame) -> str:
 
 @styled
 def _figure(cells: pd.DataFrame) -> Figure:
-    """A dot for each cell, on a line for each verb."""
-    cells = cells.dropna(subset=["coverage", "level"], how="all")
+    """A dot for each cell, on a line for each verb that has an interval or a test."""
+    judged = cells.dropna(subset=["coverage", "level"], how="all")
+    cells = cells[cells["verb"].isin(judged["verb"])]
     verbs = list(cells["verb"].unique())
     height = cells["verb"].map(verbs.index) + np.random.default_rng(0).uniform(
         -0.3, 0.3, len(cells)

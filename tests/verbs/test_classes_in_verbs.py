@@ -129,11 +129,11 @@ def test_a_study_is_reported_with_each_confusion_matrix():
         assert expected in text
 
 
-def test_explain_adds_up_to_the_ordinal_predictor_and_refuses_other_models():
+def test_explain_adds_up_to_the_ordinal_predictor_and_asks_for_a_class_of_others():
     fit = rs.Ordinal("grade ~ age * sex + cols('f*')", order=GRADES).fit(OLD)
     rest = fit.scores(NEW).linear_predictor - rs.explain(fit, NEW).contributions().sum(axis=1)
     assert_allclose(rest, fit.scores(OLD).linear_predictor.mean())
-    with pytest.raises(rs.OptionError, match="explain needs one score"):
+    with pytest.raises(rs.OptionError, match="Say which class"):
         rs.explain(rs.Multinomial("grade ~ age").fit(OLD), NEW)
 
 
