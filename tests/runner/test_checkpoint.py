@@ -21,11 +21,18 @@ from tests import errands
 
 SCRIPT = """
 import signal, sys
+from pathlib import Path
 from radstats.runner import checkpoint
 from radstats.runner import parallel
 from tests import errands
 signal.signal(signal.SIGINT, signal.default_int_handler)
 checkpoint._SAVE_SECONDS, parallel._CHUNK_SECONDS = float(sys.argv[2]), 0
+add = checkpoint.Journal.add
+def add_and_tell(journal, finished):
+    add(journal, finished)
+    for _ in finished:
+        errands.note(Path(sys.argv[1], "received"))
+checkpoint.Journal.add = add_and_tell
 kept = checkpoint.Checkpoint.at(sys.argv[1] + "/kept")
 parallel.run(errands.stall, sys.argv[1], range(20), n_jobs=2, checkpoint=kept)
 """
@@ -177,10 +184,12 @@ def test_an_ended_run_leaves_no_workers_and_resumes(tmp_path, ran, ending):
         errands.wait_until((tmp_path / "began-11").exists)
         family = psutil.Process(child.pid).children(recursive=True)
         assert errands.noted(tmp_path / "began-11")[0] in [each.pid for each in family]
+        # A worker may begin its next task while its last output is still on the way.
+        errands.wait_until(lambda: len(errands.noted(tmp_path / "received")) == 10)
         if ending == "Ctrl-C":
+            assert len(saved_files(tmp_path)) < 10
             os.killpg(child.pid, signal.SIGINT)
         else:
-            errands.wait_until(lambda: len(saved_files(tmp_path)) == 10)
             child.kill()
         assert child.wait(60) in (-signal.SIGINT, -signal.SIGKILL)
         errands.wait_until(lambda: not any(map(is_alive, family)), seconds=30)
