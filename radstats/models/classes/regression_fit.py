@@ -13,7 +13,9 @@ from radstats.models.classes.final import ClassLinearFit
 from radstats.models.classes.fit import ClassFit
 from radstats.models.classes.odds_check import STATISTIC, OddsCheck
 from radstats.models.fit import Fit
+from radstats.models.regression.coefficient_table import ratio_rows
 from radstats.models.regression.fit import RegressionFit
+from radstats.models.regression.withholding import caveat
 from radstats.models.signature.learnt import ScoredChain
 from radstats.notes import LABELLED, Note, Sentence
 from radstats.result import tidy_frame
@@ -138,7 +140,7 @@ class ClassRegressionFit(ClassFit, RegressionFit):
         final, units = self._final, self._units
         shown = units.scaled(self._shown(naive=naive))
         tested = bool(shown["p_value"].notna().any())
-        ratios, lines = self._ratios(shown), []
+        ratios, lines = ratio_rows(shown), []
         for heading, rows in self._sections(shown):
             if heading is not None:
                 lines.append(Row([heading], heading=True))
@@ -162,10 +164,12 @@ class ClassRegressionFit(ClassFit, RegressionFit):
             notes = [_AGAINST(reference=final.labels[final.reference])]
             if self._score_names:
                 notes.append(_OWN_SCORES())
-        return Table(self.title, columns, lines, notes=[*notes, *self._caveat(naive=tested)])
+        return Table(
+            self.title, columns, lines, notes=[*notes, *caveat(self._flaws(), naive=tested)]
+        )
 
     def _printed_notes(self) -> list[str]:
-        return [*self._footer, *(self._remedy() for _ in self._caveat(naive=False))]
+        return [*self._footer, *(self._remedy() for _ in caveat(self._flaws(), naive=False))]
 
     def __repr__(self) -> str:
         table = self._main_table().with_caption(LABELLED(label=self.title, text=self.description))

@@ -1,10 +1,13 @@
-"""The result of ``fit.anova()``."""
+"""The hypotheses and the result of ``fit.anova()``."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
+from radstats.data.formula.terms import term_label, variables_of
+from radstats.errors import OptionError, check_choice
+from radstats.models.regression.linear import LinearFit
 from radstats.notes import Note, Sentence
 from radstats.result import Result
 from radstats.tables.cells import Cell, Count, Name, Number, PValue
@@ -50,6 +53,28 @@ class TermTests(Result):
         if is_pooled(self.estimates):
             return [POOLED_METHODS()]
         return [_CLUSTERED_METHODS() if self.clustered else _METHODS()]
+
+
+def hypotheses_of(final: LinearFit, variables: tuple[str, ...]) -> dict[str, list[int]]:
+    """The columns to test: those of each term, or all that read any of ``variables``."""
+    design, features = final.design, final.features
+    terms = {term_label(term): term for term in design.terms.products}
+    owners = [*(terms[owner] for owner in design.owners), *((f"`{n}`",) for n in features)]
+    if not owners:
+        raise OptionError("The model has no terms to test.")
+    for variable in variables:
+        check_choice("variable", variable, [*design.terms.variables, *features])
+    if variables:
+        reading = [j for j, term in enumerate(owners) if {*variables} & {*variables_of(term)}]
+        return {" + ".join(variables): reading}
+    hypotheses = {}
+    for term in dict.fromkeys(owners):
+        columns = [j for j, other in enumerate(owners) if set(term) <= set(other)]
+        hypotheses[term_label(term)] = columns
+        if len(term) == 1 and term[0].startswith("rcs("):
+            bends = [j for j in columns if "'" in final.columns[j]]
+            hypotheses[f"{term_label(term)}, nonlinear part"] = bends
+    return hypotheses
 
 
 def is_pooled(tests: pd.DataFrame) -> bool:

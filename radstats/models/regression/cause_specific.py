@@ -13,6 +13,7 @@ from radstats.errors import OptionError
 from radstats.models.fit import Fit
 from radstats.models.pooled import pooled_regression
 from radstats.models.regression.baseline_hazard import Baseline
+from radstats.models.regression.coefficient_table import ratio_rows
 from radstats.models.regression.cox_fit import CoxFinal, CoxFit, follow_up_of
 from radstats.models.regression.fit import coefficient_rows
 from radstats.models.regression.missing_information import without_profiles
@@ -171,7 +172,7 @@ class CauseSpecificFit(CoxFit):
         shown = own._of_competing()._shown(naive=False)
         theirs = [
             shown.assign(statistic="competing_coefficient"),
-            own._ratios(shown).assign(statistic="competing_hazard_ratio"),
+            ratio_rows(shown).assign(statistic="competing_hazard_ratio"),
         ]
         parts = [part for part in (own.estimates, *theirs) if len(part)]
         return replace(own, estimates=tidy_frame(pd.concat(parts)))

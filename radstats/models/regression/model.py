@@ -17,7 +17,8 @@ from radstats.models.display.spreads import spreads_of
 from radstats.models.fit import Fit
 from radstats.models.model import FormulaModel
 from radstats.models.pooled import pooled_regression
-from radstats.models.regression.fit import RegressionFit, coefficient_rows, collinear_columns
+from radstats.models.regression.fit import RegressionFit, coefficient_rows
+from radstats.models.regression.linear import LinearFit
 from radstats.models.regression.missing_information import (
     FRACTION,
     POOLED_INFERENCE,
@@ -25,6 +26,7 @@ from radstats.models.regression.missing_information import (
 )
 from radstats.models.signature.chain import SignatureChain, weight_methods
 from radstats.models.signature.step import Signature
+from radstats.models.training_data.concerns import collinear_predictors
 from radstats.models.training_data.leak import LEAKED
 from radstats.notes import Note, Sentence
 from radstats.stats.regression.term_tests import few_clusters_notes
@@ -154,7 +156,7 @@ class RegressionModel(FormulaModel[Fitted]):
         return replace(
             own,
             _coefficients=coefficient_rows(rows),
-            _collinear=collinear_columns(final.matrix(sample), final),
+            _collinear=_collinear_columns(final.matrix(sample), final),
             _footer=tuple(footer),
             _spreads=spreads_of(own._chain, training),
             notes=(*notes, *inference, *unreached),
@@ -211,6 +213,21 @@ def refuse_too_many_columns(x: np.ndarray, sample: Sample) -> None:
     n_rows = np.count_nonzero(np.bincount(sample.real().rows))
     if x.shape[1] >= n_rows:
         raise FitError(_REGRESSION_TOO_WIDE())
+
+
+def _collinear_columns(x: np.ndarray, final: LinearFit) -> tuple[str, ...]:
+    """Columns of numeric variables whose variance the other terms inflate more than tenfold."""
+    owners = [*final.design.owners, *final.features]
+    # The columns of a spline, a category or an interaction are collinear by construction.
+    compared = [
+        j
+        for j, name in enumerate(final.columns)
+        if name == owners[j] and ":" not in name and name not in final.aliased
+    ]
+    if final.penalty is not None:
+        return ()
+    names = [final.columns[j] for j in compared]
+    return tuple(collinear_predictors(pd.DataFrame(x[:, compared], columns=names), names))
 
 
 def _estimable(named: np.ndarray, strata: np.ndarray) -> np.ndarray:
