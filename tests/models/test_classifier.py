@@ -224,3 +224,14 @@ def test_published_pipelines_carry_over_to_other_scanners(recipe):
     assert 0 < len(fit.selected) <= 5
     assert roc_auc_score(external.malignant, fit.predict(external)) > 0.88
     assert set(citations_in(fit.methods())) <= set(REFERENCES)
+
+
+def test_methods_state_the_settings_that_ran():
+    def stated(**options):
+        model = rs.Classifier("y ~ x", "random_forest", calibrate=False, **options)
+        return " ".join(model.final_methods("It"))
+
+    assert "with 200 trees and log2(p) + 1" in stated()
+    replaced = stated(grid={"n_estimators": [7]})
+    assert "number of trees: 7" in replaced
+    assert "200 trees" not in replaced

@@ -40,6 +40,7 @@ _SETTING = Sentence("classifier_setting", "{name}: {values:*, }")
 _IN_WORDS = {
     "min_samples_leaf": Sentence("classifier_leaf", "minimum leaf size")(),
     "alpha": Sentence("classifier_penalty", "penalty")(),
+    "n_estimators": Sentence("classifier_trees", "number of trees")(),
     "C": Sentence("classifier_cost", "cost")(),
     "gamma": Sentence("classifier_kernel", "kernel coefficient")(),
 }
@@ -176,12 +177,12 @@ class Classifier(FormulaModel):
     def final_methods(self, subject: Note) -> list[Note]:
         tuner = self._tuner
         opening = _STANDARDISED if tuner.learner.standardises else _METHODS
-        sentences = [opening(subject=subject, learner=tuner.learner.phrase)]
         values = {
             name: dict.fromkeys(str(each[name]) for each in tuner.candidates if name in each)
             for settings in tuner.candidates
             for name in settings
         }
+        sentences = [opening(subject=subject, learner=tuner.learner.phrase_without(values))]
         words = _IN_WORDS if isinstance(self.learner, str) else {}
         grid = [
             _SETTING(name=words.get(name, name), values=tried) for name, tried in values.items()

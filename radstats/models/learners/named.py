@@ -1,6 +1,6 @@
 """The learners that ``Classifier`` knows by name, and how any learner gives a score."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -14,19 +14,40 @@ from radstats.steps.estimators import one_line, own_copy
 
 # Keeps the log odds of a unanimous vote finite, without tying any two probabilities.
 PADDING = 0.005
+_N_TREES = 200
+_N_HIDDEN = 2
 
 _GIVEN = Sentence("learner_given", "the classifier {estimator}")
+_WITH = Sentence("learner_with", "{learner}, with {presets:and}")
+_TREES = Sentence("learner_trees", "{n} trees")
+_CANDIDATES = Sentence("learner_candidates", "log2(p) + 1 of the p predictors tried at each split")
+_BALANCED = Sentence("learner_balanced", "the classes weighted equally")
+_HIDDEN = Sentence("learner_hidden", "one hidden layer of {n} units")
+_RELU = Sentence("learner_relu", "ReLU activation")
 
 
 @dataclass(frozen=True)
 class Learner:
-    """``make`` takes the number of columns and returns an unfitted scikit-learn classifier."""
+    """``make`` takes the number of columns and returns an unfitted scikit-learn classifier.
+
+    ``presets`` has the words for settings that ``make`` gives, by their names.
+    """
 
     title: str
-    phrase: str
+    kind: str
     make: Callable[[int], Any]
     grid: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     standardises: bool = False
+    presets: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def phrase(self) -> str:
+        return self.phrase_without(())
+
+    def phrase_without(self, replaced: Collection[str]) -> str:
+        """For Methods, less the presets that a grid has ``replaced``."""
+        kept = [words for name, words in self.presets.items() if name not in replaced]
+        return _WITH(learner=self.kind, presets=kept) if kept else self.kind
 
 
 def _naive_bayes(n_columns: int) -> Any:
@@ -51,7 +72,7 @@ def _random_forest(n_columns: int) -> Any:
     from sklearn.ensemble import RandomForestClassifier
 
     candidates = int(np.log2(n_columns)) + 1
-    return RandomForestClassifier(200, criterion="entropy", max_features=candidates)
+    return RandomForestClassifier(_N_TREES, criterion="entropy", max_features=candidates)
 
 
 # With unequal classes and a weak signal, an unweighted SVM can settle on no direction at all.
@@ -70,7 +91,7 @@ def _rbf_svm(n_columns: int) -> Any:
 def _neural_network(n_columns: int) -> Any:
     from sklearn.neural_network import MLPClassifier
 
-    return MLPClassifier((2,), solver="lbfgs", tol=1e-3)
+    return MLPClassifier((_N_HIDDEN,), solver="lbfgs", tol=1e-3)
 
 
 def _as_given(estimator: Any, n_columns: int) -> Any:
@@ -82,7 +103,7 @@ def _named(name: str, title: str, phrase: str, *options: Any, **more: Any) -> Le
     return Learner(*notes, *options, **more)
 
 
-_SVM = "support vector machine ({@Cortes and Vapnik 1995}), with the classes weighted equally"
+_SVM = "support vector machine ({@Cortes and Vapnik 1995})"
 
 LEARNERS = {
     "naive_bayes": _named(
@@ -106,10 +127,10 @@ LEARNERS = {
     "random_forest": _named(
         "random_forest",
         "Random forest",
-        "a random forest ({@Breiman 2001}), by default of 200 trees with log2(p) + 1 candidates "
-        "at each split",
+        "a random forest ({@Breiman 2001})",
         _random_forest,
         standardises=True,
+        presets={"n_estimators": _TREES(n=_N_TREES), "max_features": _CANDIDATES()},
     ),
     "linear_svm": _named(
         "linear_svm",
@@ -117,7 +138,8 @@ LEARNERS = {
         f"a linear {_SVM}",
         _linear_svm,
         {"C": (0.001, 0.01, 0.1, 1.0)},
-        True,
+        standardises=True,
+        presets={"class_weight": _BALANCED()},
     ),
     "rbf_svm": _named(
         "rbf_svm",
@@ -126,14 +148,16 @@ LEARNERS = {
         _rbf_svm,
         {"C": (0.1, 1.0, 10.0), "gamma": (0.001, 0.01, 0.1, 1.0)},
         standardises=True,
+        presets={"class_weight": _BALANCED()},
     ),
     "neural_network": _named(
         "neural_network",
         "Neural network",
-        "a neural network with an L2 penalty and, by default, two ReLU hidden units",
+        "an L2-penalised neural network",
         _neural_network,
         {"alpha": (10.0, 1.0, 0.1, 0.01)},
         standardises=True,
+        presets={"hidden_layer_sizes": _HIDDEN(n=_N_HIDDEN), "activation": _RELU()},
     ),
 }
 
