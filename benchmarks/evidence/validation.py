@@ -74,10 +74,17 @@ def _best(top: int, **options: object) -> rs.Logistic:
 
 
 _PLAIN = rs.Logistic(BINARY)
+_LASSO = rs.Logistic(BINARY, penalty="lasso", rule="min")
 _SIGNATURE = rs.Logistic("y ~ x0 + cols('x*')", steps=[rs.Signature()])
 _BEST_COX = rs.Cox(SURVIVAL, steps=[rs.KeepPredictive(top=5, times=[HORIZON])])
 SETTINGS = {
     "One marker; n 100": (300, 100, Population(1, 1, 0.45), _PLAIN),
+    "One marker of noise, Youden's cutoff; n 100": (
+        200,
+        100,
+        Population(1),
+        rs.Logistic(BINARY, cutoffs=rs.Youden()),
+    ),
     "6 predictors; n 300": (200, 300, Population(6, 6, 0.45), _PLAIN),
     "10 predictors of noise; n 120": (200, 120, Population(10), _PLAIN),
     "4 real features, 15% events; n 150": (
@@ -111,6 +118,7 @@ SETTINGS = {
         rs.Logistic(BINARY, cutoffs=rs.Youden()),
     ),
     "Best 1 of 20 of noise; n 150": (200, 150, Population(20), _best(1)),
+    "A LASSO on 30 of noise; n 100": (100, 100, Population(30), _LASSO),
     "Best 8 of 500 of noise; n 120": (100, 120, Population(500), _best(8)),
     "Best 8 of 500; n 120": (100, 120, Population(500, 5, 0.7), _best(8)),
     "Best 4 of 20, 15% events; n 100": (150, 100, Population(20, 3, 0.9, -2.4), _best(4)),
