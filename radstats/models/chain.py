@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from radstats.notes import Note, Sentence
 from radstats.outcomes.kind import Line
 from radstats.outcomes.kinds import kind_of
 from radstats.outcomes.prediction import Prediction
+from radstats.resampling.sharing import once
 from radstats.result import Plot
 from radstats.stats.regression.coefficients import Regression
 from radstats.stats.splits import child_seed
@@ -260,7 +262,11 @@ class Chain(Procedure):
             learnt: Learnt = Selection(())
             if sample.names or step.role != "selects":
                 # An added row mixes two patients, so it would leak across a step's own folds.
-                learnt = step.learn(sample.real(), seed=child_seed(seed, position), n_jobs=n_jobs)
+                given, own_seed = sample.real(), child_seed(seed, position)
+                if not step.reads_terms:
+                    given = given.view(given.names, self.terms.only_strata())
+                learn = partial(step.learn, given, seed=own_seed, n_jobs=n_jobs)
+                learnt = once((own_seed, step, given), learn)
             sample = learnt.apply_to_training(sample)
             stages.append(Stage(step.title, learnt, len(sample.names)))
         return tuple(stages), sample

@@ -17,6 +17,13 @@ METHODS = Sentence(
 _MOST_GROUPS = 200
 
 
+def jackknife_deviations(left_out: np.ndarray) -> np.ndarray:
+    """From the value without each group, its part in the error: the variance is their squares."""
+    known = left_out[~np.isnan(left_out)]
+    centre = known.mean() if len(known) else np.nan
+    return (centre - left_out) * np.sqrt(1 - 1 / len(left_out))
+
+
 def jackknife_rows(
     metric: Metric, models: Mapping[str, Scored], clusters: np.ndarray | None, level: float
 ) -> list[TidyRow]:
@@ -36,7 +43,7 @@ def jackknife_rows(
     deviations = {}
     for name in values:
         left_out = np.array([metric.value(models[name].take(groups != k)) for k in range(df + 1)])
-        deviations[name] = (left_out - left_out.mean()) * np.sqrt(df / (df + 1))
+        deviations[name] = jackknife_deviations(left_out)
     rows = []
     for name, value in values.items():
         se = float(np.linalg.norm(deviations[name]))

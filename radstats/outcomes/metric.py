@@ -1,6 +1,7 @@
 """What a metric is, and what it is computed from. The metrics themselves are in ``metrics.py``."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -111,9 +112,26 @@ class Scored:
     def weights(self) -> np.ndarray:
         return self.cases + self.controls
 
+    @cached_property
+    def total(self) -> float:
+        return float(self.weights.sum())
+
+    @cached_property
+    def lacks_risks(self) -> bool:
+        """A fit whose follow-up ended before a horizon has no risk there."""
+        return bool(np.isnan(self.risk).any())
+
+    def calling(
+        self, positive: np.ndarray, threshold: float | None = None, term: str | None = None
+    ) -> "Scored":
+        """With these rows positive. It keeps all that is cached, none of which reads the calls."""
+        called = copy(self)
+        vars(called).update(positive=positive, threshold=threshold, term=term)
+        return called
+
     @property
     def prevalence(self) -> float:
-        return ratio(self.cases.sum(), self.weights.sum())
+        return ratio(self.cases.sum(), self.total)
 
     @property
     def sizes(self) -> tuple[float, float]:

@@ -145,7 +145,7 @@ class MetricSet:
             for cutoff, positive in zip(self.cutoffs, prediction.positive.T, strict=True):
                 term = cutoff.label if len(self.cutoffs) > 1 else None
                 for target in self.targets_at(cutoff.time):
-                    called = replace(at(target), positive=positive, term=term)
+                    called = at(target).calling(positive, term=term)
                     yield from ((metric, called) for metric in metrics)
 
     def scored(self, outcome: object, prediction: Prediction, target: Target) -> Scored:
@@ -156,7 +156,7 @@ class MetricSet:
         return Scored(outcome, prediction, target, weigh, weigh(outcome), score, risk, nobody)
 
     def at_thresholds(self, at: Scored) -> list[Scored]:
-        return [replace(at, positive=at.risk >= t, threshold=t) for t in self.thresholds]
+        return [at.calling(at.risk >= t, threshold=t) for t in self.thresholds]
 
     def targets_at(self, time: float | None) -> tuple[Target, ...]:
         """A cutoff is judged at its own time or, if it has none, on every target."""
@@ -173,6 +173,4 @@ class MetricSet:
 
 
 def _lacks_risks(metric: Metric, at: Scored) -> bool:
-    """A fit whose follow-up ended before a horizon has no risk there."""
-    of_risks = metric.per_target and metric.needs in ("risk", "threshold")
-    return of_risks and bool(np.isnan(at.risk).any())
+    return metric.per_target and metric.needs in ("risk", "threshold") and at.lacks_risks

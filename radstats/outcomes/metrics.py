@@ -5,6 +5,7 @@ a horizon, and one class against the rest. A kind's own metrics are in its folde
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from radstats.outcomes.metric import Limits, Metric, Scored, among, declare, eff
 from radstats.stats.proportions import wilson_interval
 from radstats.stats.ranking import expected_auc_interval, hanley_mcneil_se
 from radstats.stats.regression.logistic import fit_weighted_logistic
+from radstats.stats.splines import sorted_quantiles
 from radstats.stats.survival import accuracy
 from radstats.stats.survival.accuracy import rate_weights
 from radstats.stats.survival.discrimination import Linearised, linearised_auc, weighted_auc
@@ -70,7 +72,7 @@ declare(
     Metric(
         STATISTICS["brier"],
         "risk",
-        lambda at: ratio(_squared_error(at.cases, at.controls, at), at.weights.sum()),
+        lambda at: ratio(_squared_error(at.cases, at.controls, at), at.total),
         better="lower",
         null=lambda at: _squared_error(at.prevalence, 1 - at.prevalence, at) / len(at.risk),
         interval="log",
@@ -143,7 +145,7 @@ declare(
 )
 
 
-def _calibration_error(name: str, summary: Callable[[np.ndarray], float]) -> Metric:
+def _calibration_error(name: str, summary: Callable[[np.ndarray], Any]) -> Metric:
     """Chance alone inflates a distance, so an interval around it would not hold the truth."""
     return Metric(
         STATISTICS[name],
@@ -156,7 +158,7 @@ def _calibration_error(name: str, summary: Callable[[np.ndarray], float]) -> Met
 
 
 declare(_calibration_error("ici", np.mean))
-declare(_calibration_error("e90", lambda errors: np.quantile(errors, 0.9)))
+declare(_calibration_error("e90", lambda errors: sorted_quantiles(np.sort(errors), 0.9)))
 declare(_calibration_error("emax", np.max))
 
 # Net benefit
@@ -176,13 +178,14 @@ def _net_benefit(name: str, treated: Callable[[Scored], np.ndarray], *, of_model
         return treated(at) * (at.cases - _odds(at) * at.controls)
 
     def value(at: Scored) -> float:
-        return ratio(gains(at).sum(), at.weights.sum())
+        rows = treated(at)
+        return ratio(at.cases @ rows - _odds(at) * (at.controls @ rows), at.total)
 
     def narrowest(at: Scored, estimate: float, level: float) -> Limits:
         """As in ``decision_curve``, with two more rows of each class than were seen."""
         residuals = gains(at) - value(at) * at.weights
         squares = residuals @ residuals + 2 * (1 + _odds(at) ** 2)
-        reach = quantile(level) * np.sqrt(squares) / at.weights.sum()
+        reach = quantile(level) * np.sqrt(squares) / at.total
         return estimate - reach, estimate + reach
 
     return Metric(

@@ -21,12 +21,12 @@ def harrell(
     estimand: Estimand, refits: Sequence[Refit], apparent: Refit, level: float
 ) -> dict[Key, Corrected]:
     """The apparent value, less the mean gap between a resample and the original rows."""
-    own = by_statistic(estimand.values(refit, refit.split.train) for refit in refits)
-    original = by_statistic(estimand.values(refit) for refit in refits)
+    own = by_statistic(estimand.of_refit(refit, refit.split.train) for refit in refits)
+    original = by_statistic(estimand.of_refit(refit) for refit in refits)
     # Here the out-of-bag rows serve the intervals alone.
     out_of_bag = _out_of_bag(replace(estimand, metrics=estimand.metrics.with_intervals()), refits)
     corrected = {}
-    for key, value in estimand.values(apparent).items():
+    for key, value in estimand.of_refit(apparent).items():
         gaps = own[key] - original[key]
         corrected[key] = _around(
             value - known_mean(gaps), out_of_bag[key], standard_error(gaps), level
@@ -41,7 +41,7 @@ def plus_632(
     out_of_bag = _out_of_bag(estimand, refits)
     chance = estimand.null_values(apparent)
     corrected = {}
-    for key, value in estimand.values(apparent).items():
+    for key, value in estimand.of_refit(apparent).items():
         held_out, error = known_mean(out_of_bag[key]), standard_error(out_of_bag[key])
         falling = estimand.metrics[key.statistic].better == "lower"
         lower, estimate, upper = (
@@ -67,7 +67,7 @@ def blend_632(
 
 
 def _out_of_bag(estimand: Estimand, refits: Sequence[Refit]) -> dict[Key, np.ndarray]:
-    return by_statistic(estimand.values(refit, refit.split.test) for refit in refits)
+    return by_statistic(estimand.of_refit(refit, refit.split.test) for refit in refits)
 
 
 def _around(estimate: float, out_of_bag: np.ndarray, mc_error: float, level: float) -> Corrected:

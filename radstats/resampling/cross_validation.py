@@ -45,8 +45,7 @@ class Repeated:
     chose
         Whether the refits picked among features, or among models.
     reach
-        What scales the variance between rounds to that between whole training sets. If it is
-        infinite, the correction is the whole of Nadeau and Bengio's.
+        What scales the variance between rounds to that between whole training sets.
     """
 
     values: np.ndarray
@@ -66,9 +65,9 @@ class Repeated:
             self.reach,
         )
 
-    def corrected(self, level: float, scale: str | None = None) -> Corrected:
+    def corrected(self, level: float, scale: str | None, *, widest: bool = False) -> Corrected:
         """The mean of the rounds, with an interval for the performance of the fitted model."""
-        estimate, error = known_mean(self.values), self.error()
+        estimate, error = known_mean(self.values), self.error(widest=widest)
         # Near an AUC of 1 a few patients hold the variance, which the logit already allows for.
         df = max(error.df, _FEWEST_LOGIT_DF) if scale == "logit" else error.df
         limits = wald.scaled_limits(estimate, wald.quantile(level, df) * error.se, scale)
@@ -80,14 +79,14 @@ class Repeated:
         found = wald.wald_test(known_mean(self.values), error.se, level, error.df)
         return found | {"mc_error": standard_error(self.values)}
 
-    def error(self) -> Error:
+    def error(self, *, widest: bool = False) -> Error:
         """The variance of a test set (LeDell et al. 2015), times 1 + u.
 
         Each patient also sways the predictions for the others, which adds about as much variance
         as a whole new training set would give the deviations. What a learner's seed moves averages
         out instead. A lucky feature can win in every fold and so look stable, so a choice counts
-        double. Nadeau and Bengio's (2003) correction is the limit, and serves where one round
-        cannot tell.
+        double. Nadeau and Bengio's (2003) correction is the ``widest``, and serves where one
+        round cannot tell.
         """
         deviations = self.deviations[np.isfinite(self.deviations).all(axis=1)]
         if not deviations.size:
@@ -101,7 +100,7 @@ class Repeated:
             between = deviations.var(axis=0, ddof=1).sum()
             by_seed = min(self.by_seed @ self.by_seed / 2, between)
             variance -= by_seed * (1 - 1 / len(self.values))
-            if self.reach < np.inf:
+            if not widest:
                 u = min(
                     (2 if self.chose else 1) * self.reach * (between - by_seed) / variance, most
                 )
@@ -138,7 +137,7 @@ def estimates(found: dict[Key, Repeated], level: float) -> dict[Key, Corrected]:
         metric = METRICS[key.statistic]
         corrected[key] = each.corrected(level, metric.interval)
         if each.chose and metric.chance is not None:
-            widest = replace(each, reach=np.inf).corrected(level, metric.interval)
+            widest = each.corrected(level, metric.interval, widest=True)
             if widest.lower <= metric.chance:
                 corrected[key] = widest
     return corrected

@@ -45,14 +45,16 @@ class Estimand:
         return refit.prediction if self.without is None else refit.without[self.without]
 
     def values(
-        self, refit: Refit, rows: np.ndarray | None = None, metrics: MetricSet | None = None
+        self, of: Prediction, rows: np.ndarray | None = None, metrics: MetricSet | None = None
     ) -> Values:
-        """A refit's performance on those of ``rows`` that are included; by all metrics, or some."""
-        rows = self.rows(rows)
-        if not len(rows):
+        """The performance on those of ``rows`` that are included; by all metrics, or some."""
+        rows, metrics = self.rows(rows), metrics or self.metrics
+        if not (len(rows) and metrics.metrics):
             return {}
-        prediction = self.prediction(refit).take(rows)
-        return (metrics or self.metrics).values(self.outcome.take(rows), prediction)
+        return metrics.values(self.outcome.take(rows), of.take(rows))
+
+    def of_refit(self, refit: Refit, rows: np.ndarray | None = None) -> Values:
+        return self.values(self.prediction(refit), rows)
 
     def null_values(self, refit: Refit) -> Values:
         rows = self.rows()

@@ -1,7 +1,8 @@
 """The one loop that trains on some patients and predicts others."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -13,6 +14,7 @@ from radstats.errors import FitError
 from radstats.notes import Note, Sentence
 from radstats.outcomes.kinds import kind_of
 from radstats.outcomes.prediction import FrozenCutoff, Prediction
+from radstats.resampling.sharing import sharing
 from radstats.runner.checkpoint import Checkpoint, Folder
 from radstats.runner.parallel import run
 from radstats.stats.splits import Split, child_seed, fold_splits
@@ -114,14 +116,18 @@ class Replay:
         checkpoint: Folder | None = None,
     ) -> Refits:
         """Refit on every split. More than a tenth failing is an error."""
-        tasks, kept = list(enumerate(splits)), Checkpoint.at(checkpoint, Refit, Split, Prediction)
-        outputs = run(_refit, self, tasks, n_jobs=n_jobs, progress=progress, checkpoint=kept)
+        return side_by_side(
+            {"": self}, splits, n_jobs=n_jobs, progress=progress, checkpoint=checkpoint
+        )[""]
+
+    def _gathered(self, outputs: Sequence[Refit | str], name: str) -> Refits:
         failures = Counter(output for output in outputs if isinstance(output, str))
-        if failures.total() > MOST_FAILURES * len(splits):
+        if failures.total() > MOST_FAILURES * len(outputs):
             reasons = " ".join(f"({n}×) {why}" for why, n in failures.most_common(3))
+            whose = f"{name}: " if name else ""
             raise FitError(
-                f"{failures.total()} of {len(splits)} refits failed, too many for the rest to "
-                f"speak for the model. {reasons}"
+                f"{whose}{failures.total()} of {len(outputs)} refits failed, too many for the "
+                f"rest to speak for the model. {reasons}"
             )
         done = [output for output in outputs if isinstance(output, Refit)]
         n_features = len(self.procedure.layout.block)
@@ -142,6 +148,24 @@ class Replay:
         return Refit(0, split, prediction, trained.selected, (), without, cutoffs=cutoffs)
 
 
+def side_by_side(
+    replays: Mapping[str, Replay],
+    splits: Sequence[Split],
+    *,
+    n_jobs: int | None,
+    progress: str | None,
+    checkpoint: Folder | None,
+) -> dict[str, Refits]:
+    """Several models' refits on the same splits. The steps that they share are fitted once."""
+    tasks, kept = list(enumerate(splits)), Checkpoint.at(checkpoint, Refit, Split, Prediction)
+    every = tuple(replays.values())
+    outputs = run(_refit_each, every, tasks, n_jobs=n_jobs, progress=progress, checkpoint=kept)
+    return {
+        name: replay._gathered([each[k] for each in outputs], name)
+        for k, (name, replay) in enumerate(replays.items())
+    }
+
+
 def inner_splits(sample: Sample, seed: int, n_folds: int = INNER_FOLDS) -> list[Split]:
     """Grouped, stratified folds of training rows. Rows that a step added are in none of them."""
     real = np.flatnonzero(sample.rows != ADDED_ROW)
@@ -150,6 +174,12 @@ def inner_splits(sample: Sample, seed: int, n_folds: int = INNER_FOLDS) -> list[
     strata, n_folds = kind_of(outcome).fold_strata(outcome, clusters, n_folds)
     splits = fold_splits(clusters, strata, n_folds, np.random.default_rng(seed))
     return [Split(real[split.train], real[split.test]) for split in splits]
+
+
+def _refit_each(replays: Sequence[Replay], task: tuple[int, Split]) -> list[Refit | str]:
+    # A lone model leaves any memory as it is, so that the folds within a search share theirs.
+    with sharing() if len(replays) > 1 else nullcontext():
+        return [_refit(replay, task) for replay in replays]
 
 
 def _refit(replay: Replay, task: tuple[int, Split]) -> Refit | str:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from radstats.outcomes.jackknife import jackknife_deviations
 from radstats.outcomes.metric import Key, Metric, Scored, Values
 from radstats.outcomes.metric_set import MetricSet
 from radstats.outcomes.prediction import Prediction
@@ -99,8 +100,8 @@ class Round:
         ranking, calibration, _, others = _families(self.estimand.metrics)
         return (
             self._within_folds(ranking, stand_in)
-            | self._values(self.calibrated, self.rows, calibration)
-            | self._values(self.held_out, self.rows, others)
+            | self.estimand.values(self.calibrated, self.rows, calibration)
+            | self.estimand.values(self.held_out, self.rows, others)
         )
 
     def calls(self) -> list[tuple[Metric, Scored]]:
@@ -148,13 +149,13 @@ class Round:
         tests = [split.test for split in self.splits]
 
         def mean(scores: Prediction) -> Values:
-            each = by_statistic(self._values(scores, rows, metrics) for rows in tests)
+            each = by_statistic(self.estimand.values(scores, rows, metrics) for rows in tests)
             return {key: known_mean(values) for key, values in each.items()}
 
         found = mean(self.held_out)
         if stand_in is None:
             return found
-        within, whole = mean(stand_in), self._values(stand_in, self.rows, metrics)
+        within, whole = mean(stand_in), self.estimand.values(stand_in, self.rows, metrics)
         return {key: found[key] + np.nan_to_num(whole[key] - within[key]) for key in found}
 
     def _influences(self, metrics: MetricSet, prediction: Prediction) -> dict[Key, np.ndarray]:
@@ -172,12 +173,9 @@ class Round:
         patients, n = self._patients
         groups, n = patients[self.rows] % _JACKKNIFE_GROUPS, min(n, _JACKKNIFE_GROUPS)
         left_out = by_statistic(
-            self._values(prediction, self.rows[groups != k], metrics) for k in range(n)
+            self.estimand.values(prediction, self.rows[groups != k], metrics) for k in range(n)
         )
-        return {
-            key: (known_mean(values) - values) * np.sqrt(1 - 1 / n)
-            for key, values in left_out.items()
-        }
+        return {key: jackknife_deviations(values) for key, values in left_out.items()}
 
     @cached_property
     def _patients(self) -> tuple[np.ndarray, int]:
@@ -203,11 +201,6 @@ class Round:
         position[np.concatenate(tests)] = np.arange(len(self.rows))
         parts = [each.take(rows) for each, rows in zip(predictions, tests, strict=True)]
         return Prediction.joined(parts).take(position)
-
-    def _values(self, prediction: Prediction, rows: np.ndarray, metrics: MetricSet) -> Values:
-        if not metrics.metrics:
-            return {}
-        return self.estimand.values(Refit(0, self.splits[0], prediction, (), ()), rows, metrics)
 
 
 def at_cutoffs(rounds: Sequence[Round]) -> dict[Key, np.ndarray]:

@@ -15,35 +15,42 @@ _SPLINE_TOO_FEW = Sentence(
 
 def place_knots(x: np.ndarray, n_knots: int) -> list[float]:
     """Knots at Harrell's quantiles. Ties may leave fewer than ``n_knots``."""
-    values, counts = np.unique(x, return_counts=True)
+    x = np.sort(x)
+    edges = np.flatnonzero(np.concatenate([[True], x[1:] != x[:-1], [True]]))
+    values, counts = x[edges[:-1]], edges[1:] - edges[:-1]
     if len(values) < 5:
         raise FitError(_SPLINE_TOO_FEW())
     if len(values) <= n_knots + 2:
         return values[1:-1].tolist()
     piled = counts >= _PILE_UP * len(x)
-    floor, ceiling = piled[[0, -1]] & ~piled[1:-1].any()
+    floor, ceiling = (False, False) if piled[1:-1].any() else (piled[0], piled[-1])
     fixed = [knot for knot, is_fixed in ((values[1], floor), (values[-2], ceiling)) if is_fixed]
     low, high = values[1] if floor else -np.inf, values[-2] if ceiling else np.inf
-    spread = np.sort(x[(x > low) & (x < high)])
+    spread = x[(x > low) & (x < high)]
 
     tail = 0.1 if n_knots == 3 else 0.05 if n_knots <= 6 else 0.025
     n_free = n_knots - len(fixed)
-    free = np.quantile(spread, np.linspace(tail if n_free > 2 else 0.5, 1 - tail, n_free))
+    free = sorted_quantiles(spread, np.linspace(tail if n_free > 2 else 0.5, 1 - tail, n_free))
     if 10 <= len(spread) < 100 and n_free > 1:
         # Small samples keep five values outside each outer knot.
         free[0] = free[0] if floor else spread[4]
         free[-1] = free[-1] if ceiling else spread[-5]
-    knots = np.unique([*fixed, *free])
+    knots = sorted({*map(float, fixed), *free.tolist()})
     if len(knots) < 3:
-        knots = np.quantile(values, np.linspace(tail, 1 - tail, n_knots))
-    return knots.tolist()
+        return sorted_quantiles(values, np.linspace(tail, 1 - tail, n_knots)).tolist()
+    return knots
+
+
+def sorted_quantiles(ordered: np.ndarray, shares: np.ndarray | float) -> np.ndarray:
+    """As ``np.quantile``, whose checks cost a resample more than a regression does."""
+    return np.interp(shares * (len(ordered) - 1), np.arange(len(ordered)), ordered)
 
 
 def spline_basis(x: np.ndarray, knots: list[float]) -> np.ndarray:
     """``x`` itself, then one cubic column for each knot but the last two."""
-    at = np.asarray(knots)
-    beyond = np.maximum(x[:, None] - at, 0)
+    at = np.asarray(knots)[:, None]
+    beyond = np.maximum(x - at, 0)
     cubes = beyond * beyond * beyond
     weight = (at[-1] - at[:-2]) / (at[-1] - at[-2])
-    bends = cubes[:, :-2] - cubes[:, [-2]] * weight + cubes[:, [-1]] * (weight - 1)
-    return np.column_stack([x, bends / (at[-1] - at[0]) ** 2])
+    bends = cubes[:-2] - cubes[-2] * weight + cubes[-1] * (weight - 1)
+    return np.column_stack([x, *(bends / (at[-1] - at[0]) ** 2)])

@@ -112,6 +112,9 @@ class Step(ABC):
         ``"selects"``, ``"transforms"`` or ``"adds rows"``.
     serves
         The kinds of outcome that it can learn from, if not all. It refuses the others by name.
+    reads_terms
+        False if it learns from the block alone. Models that differ in their named terms then share
+        its work, and it is not shown those terms.
 
     See Also
     --------
@@ -137,6 +140,7 @@ class Step(ABC):
     # Whether it fills in missing predictors, and whether it may come before a step that does.
     imputes: ClassVar[bool] = False
     tolerates_missing: ClassVar[bool] = False
+    reads_terms: ClassVar[bool] = True
     serves: ClassVar[tuple[OutcomeKind[Any], ...]] = ()
 
     @property

@@ -63,6 +63,7 @@ class CFS(Step):
 
     serves = (BINARY,)
     title = Sentence("step_cfs", "Correlation-based selection")()
+    reads_terms = False
     top: int | None = None
 
     def __post_init__(self) -> None:

@@ -33,6 +33,7 @@ class ClassRanker(Ranker):
     """Keeps the ``top`` features that vary and whose score is above ``floor``."""
 
     serves = (BINARY,)
+    reads_terms = False
     measure: ClassVar[Note]
     floor: ClassVar[float] = -np.inf
 

@@ -176,6 +176,7 @@ class ComBat(ComBatOptions, Step):
     """
 
     title = Sentence("step_combat", "ComBat harmonisation")()
+    reads_terms = False
     role = "transforms"
     tolerates_missing = True
 

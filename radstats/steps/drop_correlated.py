@@ -58,6 +58,7 @@ class DropCorrelated(Step):
     """
 
     title = Sentence("step_drop_correlated", "Correlation filter")()
+    reads_terms = False
     threshold: float = 0.9
     _: KW_ONLY
     score: str | Ranker | Callable[[np.ndarray, np.ndarray], np.ndarray] = "central"

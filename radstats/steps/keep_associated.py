@@ -71,6 +71,7 @@ class KeepAssociated(Step):
     """
 
     title = Sentence("step_keep_associated", "Association filter")()
+    reads_terms = False
     phenotypes: str | Sequence[str]
     _: KW_ONLY
     alpha: float = 0.05

@@ -99,6 +99,7 @@ class KeepPredictive(Ranker):
     """
 
     title = Sentence("step_keep_predictive", "Univariable filter")()
+    reads_terms = False
     top: int | None = None
     min_auc: float | None = None
     throughout: float | None = None

@@ -150,6 +150,7 @@ class KeepReliable(Step):
     """
 
     title = Sentence("step_keep_reliable", "Reliability filter")()
+    reads_terms = False
     tolerates_missing = True
     # Tables have no single truth value to compare by.
     __eq__ = object.__eq__

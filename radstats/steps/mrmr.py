@@ -53,6 +53,7 @@ class MRMR(Step):
 
     serves = (BINARY,)
     title = Sentence("step_mrmr", "mRMR")()
+    reads_terms = False
     top: int = 10
 
     def __post_init__(self) -> None:

@@ -56,6 +56,7 @@ class Standardize(Step):
     """
 
     title = Sentence("step_standardize", "Standardisation")()
+    reads_terms = False
     role = "transforms"
 
     @property

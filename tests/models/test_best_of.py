@@ -80,9 +80,7 @@ def test_shared_steps_are_fitted_once_per_fold_and_change_no_number(monkeypatch)
     )
     shared = rs.BestOf(models).fit(data, n_jobs=1)
     n_shared = len(first.calls)
-    monkeypatch.setattr(
-        "radstats.models.compose.best_of.step_keys", lambda models, _: [()] * len(models)
-    )
+    monkeypatch.setattr("radstats.resampling.sharing._same", lambda *_: False)
     apart = rs.BestOf(models).fit(data, n_jobs=1)
     assert inner(shared) == inner(apart)
     assert len(set(inner(shared).values())) == 8

@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -158,3 +159,43 @@ def test_refusals(result):
     pasted = DEV.assign(s=result.fits["Radiomic"].predict(DEV))
     with pytest.raises(DataError, match=r"rs\.Signature"):
         rs.study({"Pasted": rs.Logistic("y ~ age + s")}, pasted)
+
+
+def test_steps_that_models_share_are_fitted_once_per_fold_and_change_no_number(monkeypatch):
+    learn, calls = rs.KeepPredictive.learn, []
+
+    def counted(step, sample, **options):
+        calls.append((step.top, len(sample)))
+        return learn(step, sample, **options)
+
+    monkeypatch.setattr(rs.KeepPredictive, "learn", counted)
+    every = {
+        "Radiomic": rs.Logistic("y ~ cols('x*')", steps=[rs.KeepPredictive(top=2)]),
+        "Combined": rs.Logistic("y ~ age + cols('x*')", steps=[rs.KeepPredictive(top=2)]),
+        "Other step": rs.Logistic("y ~ cols('x*')", steps=[rs.KeepPredictive(top=3)]),
+        "Other block": rs.Logistic("y ~ cols('x*') - x0", steps=[rs.KeepPredictive(top=3)]),
+    }
+    shared = rs.study(every, DEV, **QUICK).tidy()
+    assert Counter(calls) == {(2, 120): 1, (2, 90): 4, (3, 120): 2, (3, 90): 8}
+    monkeypatch.setattr("radstats.resampling.sharing._same", lambda *_: False)
+    assert rs.study(every, DEV, **QUICK).tidy().equals(shared)
+
+
+def test_a_step_is_not_shared_between_other_terms_or_hidden_options():
+    class Named(rs.Step):
+        def __init__(self, position):
+            self.position = position
+
+        def learn(self, sample, *, seed, n_jobs):
+            return rs.Selection((sample.names[self.position + len(sample.named)],))
+
+        def methods(self):
+            return "One feature was kept."
+
+    every = {
+        "First": rs.Logistic("y ~ cols('x*')", steps=[Named(0)]),
+        "Beside age": rs.Logistic("y ~ age + cols('x*')", steps=[Named(0)]),
+        "Third": rs.Logistic("y ~ cols('x*')", steps=[Named(2)]),
+    }
+    fits = rs.study(every, DEV, **QUICK).fits
+    assert [fit.selected for fit in fits.values()] == [["x0"], ["x1"], ["x2"]]

@@ -42,6 +42,9 @@ class Terms:
         kept = tuple(term for term in self.products if variable not in variables_of(term))
         return replace(self, products=kept)
 
+    def only_strata(self) -> "Terms":
+        return Terms((), {n: v for n, v in self.levels.items() if n in self.strata}, self.strata)
+
     def learn(
         self, named: Mapping[str, np.ndarray], n_rows: int, known: State | None = None
     ) -> tuple["Design", np.ndarray]:

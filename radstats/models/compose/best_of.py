@@ -21,7 +21,7 @@ from radstats.models.compose.search_scores import (
     TrainedSearch,
     in_words,
 )
-from radstats.models.compose.shared_steps import CandidateSet, performances, step_keys
+from radstats.models.compose.shared_steps import CandidateSet, performances
 from radstats.models.cutoffs import Cutoffs, Flexibility, as_cutoffs, cutoffs_methods
 from radstats.models.fit import Fit
 from radstats.models.model import FINAL_MODEL, FormulaModel, Model
@@ -221,9 +221,7 @@ class BestOf(Model[BestOfFit]):
             notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
             statistic=statistic,
             candidates=tuple(self._entries),
-            candidate_set=CandidateSet(
-                layout=layout, names=names, parts=parts, keys=step_keys(models, parts)
-            ),
+            candidate_set=CandidateSet(layout=layout, names=names, parts=parts),
         )
 
     def elaborate(self, fit: Fit, level: float) -> BestOfFit:

@@ -1,72 +1,25 @@
 """Train many candidates on the same rows, fitting the steps that they share once."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from radstats.data.outcome import Outcome
 from radstats.data.sample import Sample
 from radstats.errors import FitError
-from radstats.models.chain import Chain
 from radstats.models.cutoffs import Cutoff
-from radstats.models.model import FormulaModel, Model
 from radstats.models.procedure import Predictor, Procedure
 from radstats.notes import Sentence
 from radstats.outcomes.kinds import kind_of
 from radstats.outcomes.metric import Target
 from radstats.outcomes.metric_set import MetricSet
 from radstats.outcomes.prediction import Prediction
-from radstats.steps.base import Learnt, Step
+from radstats.resampling.sharing import sharing
 
 EVEN_ODDS = 0.5
 
 _FAILED = Sentence("search_failed", "{name} could not be fitted. {reason}")
-
-
-def step_keys(models: Sequence[Model], parts: Sequence[Procedure]) -> tuple[tuple[int, ...], ...]:
-    """Number each candidate's steps. Those that are equal, on an equal input, share a number."""
-    # A list, since a step need not be hashable.
-    seen: list[tuple[object, Step]] = []
-    keys = []
-    for model, part in zip(models, parts, strict=True):
-        own: list[int] = []
-        if isinstance(model, FormulaModel) and isinstance(part, Chain):
-            # Signatures come last, and are no steps of the chain.
-            for step in model.steps[: len(part.steps)]:
-                entry = (own[-1] if own else (part.layout.block, part.terms), step)
-                if entry not in seen:
-                    seen.append(entry)
-                own.append(seen.index(entry))
-        keys.append(tuple(own))
-    return tuple(keys)
-
-
-@dataclass(frozen=True, eq=False)
-class _SharedStep(Step):
-    """A step that learns once for each set of rows and seed, a learner's tuning folds included."""
-
-    step: Step
-    key: int
-    memory: dict[tuple[int, int, bytes], Learnt]
-
-    @property
-    def role(self) -> Any:  # type: ignore[override]
-        return self.step.role
-
-    @property
-    def title(self) -> str:
-        return self.step.title
-
-    def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> Learnt:
-        key = (self.key, seed, sample.rows.tobytes())
-        if key not in self.memory:
-            self.memory[key] = self.step.learn(sample, seed=seed, n_jobs=n_jobs)
-        return self.memory[key]
-
-    def methods(self) -> str | Sequence[str]:
-        return self.step.methods()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -130,20 +83,16 @@ class CandidateSet(Procedure):
 
     names: tuple[str, ...]
     parts: tuple[Procedure, ...]
-    keys: tuple[tuple[int, ...], ...]
 
     def learn(self, sample: Sample, *, seed: int, n_jobs: int | None) -> FittedCandidates:
-        memory: dict[tuple[int, int, bytes], Learnt] = {}
         members: list[Predictor | str] = []
-        for part, keys in zip(self.parts, self.keys, strict=True):
-            if isinstance(part, Chain) and keys:
-                shared = (_SharedStep(*pair, memory) for pair in zip(part.steps, keys, strict=True))
-                part = replace(part, steps=tuple(shared))
-            try:
-                members.append(part.train(sample, seed=seed, n_jobs=n_jobs))
-            except FitError as error:
-                # A message that is a note is kept as one.
-                members.append(error.args[0])
+        with sharing():
+            for part in self.parts:
+                try:
+                    members.append(part.train(sample, seed=seed, n_jobs=n_jobs))
+                except FitError as error:
+                    # A message that is a note is kept as one.
+                    members.append(error.args[0])
         return FittedCandidates(names=self.names, members=tuple(members))
 
     def with_cutoffs(self, cutoffs: tuple[Cutoff, ...]) -> "CandidateSet":

@@ -32,32 +32,32 @@ _FOR_CLASS = Sentence("target_class", " for {level}")
 
 @dataclass(frozen=True, eq=False)
 class RowPredictions:
-    """Predictions for some ``rows`` of a sample.
-
-    Those of several fits are also kept on the scale of the model that they stand in for.
-    """
+    """Predictions for some ``rows`` of a sample: by one fit, or by ``refits`` of a ``model``."""
 
     rows: np.ndarray
     prediction: Prediction
-    for_calibration: Prediction | None = None
-    for_ranking: Prediction | None = None
+    model: Prediction | None = None
+    refits: Sequence[Refit] = ()
 
     @classmethod
-    def held_out(
-        cls, model: Refit, refits: Sequence[Refit], metrics: MetricSet
-    ) -> "RowPredictions":
+    def held_out(cls, model: Refit, refits: Sequence[Refit]) -> "RowPredictions":
         """A row's scores stay apart: their mean is that of an ensemble, which is less extreme."""
-
-        def pooled(how: Map) -> Prediction:
-            parts = [
-                rescaled(metrics.kind, each.prediction, model.prediction, each.split.train, how)
-                for each in refits
-            ]
-            return Prediction.joined(list(map(Prediction.take, parts, tests)))
-
-        tests = [refit.split.test for refit in refits]
         own = Prediction.joined([refit.prediction.take(refit.split.test) for refit in refits])
-        return cls(np.concatenate(tests), own, pooled(by_moments), pooled(by_quantiles))
+        rows = np.concatenate([refit.split.test for refit in refits])
+        return cls(rows, own, model.prediction, refits)
+
+    def on_one_scale(self, metrics: MetricSet, how: Map) -> Prediction:
+        """That of the model which the refits stand in for."""
+        if self.model is None:
+            return self.prediction
+        return Prediction.joined(
+            [
+                rescaled(metrics.kind, each.prediction, self.model, each.split.train, how).take(
+                    each.split.test
+                )
+                for each in self.refits
+            ]
+        )
 
     def roc(self, metrics: MetricSet, sample: Sample) -> Curve | None:
         """For the last target: the false positive rates and sensitivities.
@@ -66,7 +66,7 @@ class RowPredictions:
         """
         if not (metrics.targets and len(self.rows)):
             return None
-        outcome, scores = sample.outcome.take(self.rows), self.for_ranking or self.prediction
+        outcome, scores = sample.outcome.take(self.rows), self.on_one_scale(metrics, by_quantiles)
         at = metrics.scored(outcome, scores, metrics.targets[-1])
         if not (at.cases.any() and at.controls.any()):
             return None
@@ -134,7 +134,7 @@ def _calibration_figure(
     )
     curves, risks = {}, {}
     for name, each in by_name.items():
-        own = replace(each, prediction=each.for_calibration or each.prediction)
+        own = replace(each, prediction=each.on_one_scale(metrics, by_moments))
         if found := own.with_risks(metrics, sample, target):
             rows, at = found
             grid, observed = smooth_curve(at.cases, at.controls, at.risk, (cases, controls))

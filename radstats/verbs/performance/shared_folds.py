@@ -9,12 +9,12 @@ from itertools import combinations
 import numpy as np
 
 from radstats.data.sample import Sample
-from radstats.errors import FitError, check_count
+from radstats.errors import check_count
 from radstats.inference.binary.auc import roc_figure
 from radstats.inference.binary.results import adjustment_phrase
 from radstats.inference.binary.risk_comparison import ONE_FAMILY
 from radstats.models.procedure import Predictor, Procedure
-from radstats.notes import LABELLED, Sentence
+from radstats.notes import LABELLED, Note, Sentence
 from radstats.outcomes.findings import Findings, TidyRow
 from radstats.outcomes.metric import Key
 from radstats.outcomes.metric_set import MetricSet
@@ -24,7 +24,8 @@ from radstats.resampling.cross_validation import Repeated, cross_validated, esti
 from radstats.resampling.estimand import Estimand
 from radstats.resampling.methods import cross_validation_methods
 from radstats.resampling.plans import FoldPlan, fold_plan
-from radstats.resampling.replay import FOLDS, Refit, Refits, Replay
+from radstats.resampling.replay import FOLDS, Refit, Refits, Replay, side_by_side
+from radstats.resampling.sharing import sharing
 from radstats.result import Plot
 from radstats.runner.checkpoint import Folder
 from radstats.runner.parallel import one_blas_thread
@@ -93,7 +94,8 @@ class SharedFolds:
     ) -> Findings:
         """Over all rows, within each of the ``groups``, and the primary metric in each centre."""
         refits, notes = self._refits(entries)
-        fits = {name: self._apparent(name, entries[name], refits[name]) for name in entries}
+        with sharing():
+            fits = {name: self._apparent(name, entries[name], refits[name]) for name in entries}
         rows = self._rows(entries, fits, refits, np.ones(len(self.sample), dtype=bool))
         methods: tuple[str, ...] = (
             _SAME_FOLDS(plan=self.plan.phrase(), seed=self.folding.seed),
@@ -105,8 +107,7 @@ class SharedFolds:
         if len(models) > 1 and len(self.metrics.thresholds) > 1 and self.metrics.targets:
             methods += (ONE_FAMILY(method=adjustment_phrase("holm")),)
         held_out = {
-            name: RowPredictions.held_out(fits[name], each.done, self.metrics)
-            for name, each in refits.items()
+            name: RowPredictions.held_out(fits[name], each.done) for name, each in refits.items()
         }
         plots: dict[str, Plot] = {}
         for figure, metrics in roc_questions(self.metrics).items():
@@ -168,28 +169,30 @@ class SharedFolds:
 
     def _refits(
         self, entries: Mapping[str, Procedure | np.ndarray]
-    ) -> tuple[dict[str, Refits], list[str]]:
+    ) -> tuple[dict[str, Refits], list[Note]]:
         """Each entry's predictions, in the folds where no model failed."""
-        refits: dict[str, Refits] = {}
-        notes: list[str] = []
-        for name, entry in entries.items():
-            if isinstance(entry, np.ndarray):
-                refits[name] = Refits(self._unchanging(entry), Counter())
-                continue
-            times, n_folds = self.metrics.risk_times, self.plan.n_folds
-            replay = Replay(
-                entry, self.sample, self.folding.seed, times, everywhere=True, n_reseeded=n_folds
-            )
-            try:
-                refits[name] = replay.over(
-                    self.plan.splits,
-                    n_jobs=self.folding.n_jobs,
-                    progress="Comparing",
-                    checkpoint=self.folding.checkpoint,
-                )
-            except FitError as error:
-                raise FitError(f"{name}: {error}") from error
-            notes += [LABELLED(label=name, text=note) for note in refits[name].notes(FOLDS)]
+        own, times, n_folds = self.folding, self.metrics.risk_times, self.plan.n_folds
+        replays = {
+            name: Replay(entry, self.sample, own.seed, times, everywhere=True, n_reseeded=n_folds)
+            for name, entry in entries.items()
+            if isinstance(entry, Procedure)
+        }
+        replayed = side_by_side(
+            replays,
+            self.plan.splits,
+            n_jobs=own.n_jobs,
+            progress="Comparing",
+            checkpoint=own.checkpoint,
+        )
+        notes = [
+            LABELLED(label=name, text=note)
+            for name, each in replayed.items()
+            for note in each.notes(FOLDS)
+        ]
+        refits = {
+            name: self._unchanging(entry) if isinstance(entry, np.ndarray) else replayed[name]
+            for name, entry in entries.items()
+        }
         shared = set.intersection(*({r.index for r in each.done} for each in refits.values()))
         if len(shared) < len(self.plan.splits):
             notes.append(_SOME_FOLDS(n=len(shared)))
@@ -198,11 +201,9 @@ class SharedFolds:
             for name, each in refits.items()
         }, notes
 
-    def _unchanging(self, score: np.ndarray) -> list[Refit]:
-        prediction = Prediction.of_score(score)
-        return [
-            Refit(index, split, prediction, (), ()) for index, split in enumerate(self.plan.splits)
-        ]
+    def _unchanging(self, score: np.ndarray) -> Refits:
+        prediction, splits = Prediction.of_score(score), enumerate(self.plan.splits)
+        return Refits([Refit(k, split, prediction, (), ()) for k, split in splits], Counter())
 
     def _differences(self, values: Mapping[str, Mapping[Key, Repeated]]) -> Iterator[TidyRow]:
         """One family of tests for each statistic, over all pairs and all thresholds."""

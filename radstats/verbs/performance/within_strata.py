@@ -9,8 +9,8 @@ from radstats.outcomes.findings import TidyRow
 from radstats.outcomes.metric import Key, Limits, Scored, Values
 from radstats.outcomes.metric_set import MetricSet
 from radstats.outcomes.metrics import AUC
+from radstats.outcomes.prediction import Prediction
 from radstats.resampling.estimand import Estimand
-from radstats.resampling.replay import Refit
 from radstats.stats.clusters import has_repeats
 from radstats.stats.ranking import (
     auc_interval,
@@ -85,12 +85,14 @@ class WithinStrata(Estimand):
         return [stratum & self.included for stratum in self.strata]
 
     def values(
-        self, refit: Refit, rows: np.ndarray | None = None, metrics: MetricSet | None = None
+        self, of: Prediction, rows: np.ndarray | None = None, metrics: MetricSet | None = None
     ) -> Values:
+        if metrics and not metrics.metrics:
+            return {}
         rows, wins, pairs = self.rows(rows), 0.0, 0.0
         for stratum in self.strata:
             own = rows[stratum[rows]]
             if n_pairs := np.prod(class_counts(self.outcome.events[own])):
-                wins += n_pairs * super().values(refit, own)[_AUC]
+                wins += n_pairs * super().values(of, own)[_AUC]
                 pairs += n_pairs
         return {_AUC: wins / pairs if pairs else np.nan}

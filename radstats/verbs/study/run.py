@@ -18,6 +18,7 @@ from radstats.models.regression.fit import RegressionFit
 from radstats.outcomes.findings import Findings
 from radstats.outcomes.metric_set import DEFAULT_THRESHOLDS
 from radstats.resampling.plans import DEFAULT_FOLDS
+from radstats.resampling.sharing import sharing
 from radstats.runner.checkpoint import Checkpoint, Folder
 from radstats.stats.splits import DEFAULT_SEED
 from radstats.verbs.added_value.block_test import block_test
@@ -108,12 +109,12 @@ def study(
             procedures[name] = model.resolve(data)
     prepared = entries.prepare(Layout.union([each.layout for each in procedures.values()]))[1]
     used = prepared.used
-    for name, model in unfitted.items():
-        with _about(name):
-            own = procedures[name].layout.prepare(data).used
-            rows = data if (own == used).all() else data[used]
-            fits[name] = model.fit(rows, seed=seed, n_jobs=n_jobs, level=level)
-
+    with sharing():
+        for name, model in unfitted.items():
+            with _about(name):
+                own = procedures[name].layout.prepare(data).used
+                rows = data if (own == used).all() else data[used]
+                fits[name] = model.fit(rows, seed=seed, n_jobs=n_jobs, level=level)
     fits = _in_units(fits, per)
 
     # These are quick, so a cohort that will not do is refused before the long resampling.

@@ -34,7 +34,7 @@ class Runs:
         ]
 
     def rows(self, estimand: Estimand, methods: Sequence[str]) -> Iterator[dict[str, Any]]:
-        apparent = estimand.values(self.apparent)
+        apparent = estimand.of_refit(self.apparent)
         held_out = self.folds or self.bootstraps
         assert held_out is not None
         for method in methods:

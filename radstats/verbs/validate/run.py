@@ -229,7 +229,7 @@ def validate(
         level=level,
         seed=seed,
         apparent_predictions=RowPredictions(runs.apparent.split.train, runs.apparent.prediction),
-        held_out_predictions=RowPredictions.held_out(runs.apparent, held_out.done, metrics),
+        held_out_predictions=RowPredictions.held_out(runs.apparent, held_out.done),
         instability=instability,
         breakdown=breakdown,
     )
