@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import radstats as rs
 from radstats.data.cohorts.split import split
 from radstats.errors import DataError, OptionError
 
@@ -48,3 +49,29 @@ def test_refusals(data):
 def test_leaving_out_the_cluster_names_both_remedies():
     with pytest.raises(OptionError, match=r"Name the id column.*cluster=False"):
         split(pd.DataFrame({"y": [0, 1] * 5}), test=0.3)
+
+
+CENTRES = pd.DataFrame({"patient": list("aabcde"), "centre": list("XXYZZY")})
+
+
+def test_a_column_can_part_the_cohorts():
+    flow = rs.Flow(CENTRES, cluster="patient")
+    train, test = rs.split(CENTRES, by="centre", train=["X", "Z"], cluster="patient", flow=flow)
+    assert (train.index.tolist(), test.index.tolist()) == ([0, 1, 3, 4], [2, 5])
+    assert not test.attrs  # which would mark a random split
+    assert flow.get("patients_remaining", group="Test", term="Test").estimate == 2
+
+
+@pytest.mark.parametrize(
+    ("centres", "train", "message"),
+    [
+        (list("XXYZZY"), None, "go together"),
+        (list("XXYZZY"), "W", "Choose from"),
+        (list("XXYZZY"), list("XYZ"), "Leave one out"),
+        (list("XYYZZY"), "X", "'a' have rows in both"),
+        ([*"XXYZZ", None], "X", "belong to no cohort"),
+    ],
+)
+def test_a_column_that_cannot_part_them_is_refused(centres, train, message):
+    with pytest.raises(rs.RadstatsError, match=message):
+        rs.split(CENTRES.assign(centre=centres), by="centre", train=train, cluster="patient")

@@ -1,4 +1,4 @@
-"""Divide patients at random into a training and a test cohort."""
+"""Divide patients into a training and a test cohort, by centre or at random."""
 
 import warnings
 from collections.abc import Sequence
@@ -16,6 +16,7 @@ from radstats.errors import (
     DataError,
     OptionError,
     RadstatsWarning,
+    check_choice,
     check_count,
     check_fraction,
     listed,
@@ -37,30 +38,34 @@ class Cohorts(NamedTuple):
 def split(
     data: pd.DataFrame,
     *,
+    by: str | None = None,
+    train: object = None,
     cluster: ClusterChoice | EllipsisType = ...,
     test: float = 0.3,
     stratify: str | Sequence[str] = (),
     seed: int = DEFAULT_SEED,
     flow: Flow | None = None,
 ) -> Cohorts:
-    """Divide the patients at random, so that all rows of a patient stay together.
+    """Divide the patients by a column or at random. All rows of a patient stay together.
 
     Parameters
     ----------
+    by, train
+        A column, such as the centre, and its level or levels that form the training cohort. The
+        others form the test cohort. Without them, the split is random.
     cluster
-        The column that identifies the patient, or False if each row is a patient. It is
-        required unless a column is named as a patient id.
-    test
-        The share of patients to hold out.
-    stratify
-        Columns, such as the outcome, whose mix both cohorts should share.
+        The column that identifies the patient, or False if each row is a patient. A random
+        split requires it unless a column is named as a patient id.
+    test, stratify, seed
+        For a random split: the share of patients to hold out, and columns, such as the outcome,
+        whose mix both cohorts should share.
     flow
         Where to record the two cohorts.
 
     Returns
     -------
     Cohorts
-        The rows of each cohort. ``evaluate`` and ``study`` call a test on one of them internal.
+        The rows of each cohort. ``evaluate`` and ``study`` call a random test cohort internal.
 
     See Also
     --------
@@ -75,7 +80,9 @@ def split(
     [2, 2]
     """
     data = as_frame(data)
-    if isinstance(cluster, EllipsisType) and not any(id_candidates(data)):
+    if (by is None) != (train is None):
+        raise OptionError("by= and train= go together, as in by='centre', train=['Leeds'].")
+    if by is None and isinstance(cluster, EllipsisType) and not any(id_candidates(data)):
         raise OptionError(
             "split must know which rows belong to one patient. Name the id column, as in "
             "cluster='patient', or pass cluster=False if each row is a different patient."
@@ -86,6 +93,54 @@ def split(
     for note in found.notes:
         warnings.warn(note, RadstatsWarning, stacklevel=2)
     patients = _patients(data, found.column)
+    if by is None:
+        held_out = _at_random(data, patients, test, stratify, seed)
+    else:
+        held_out = _outside(data, by, train)
+        _refuse_shared(data, found.column, held_out, by)
+    cohorts = Cohorts(data[~held_out].copy(), data[held_out].copy())
+    if by is None:
+        parts = [str(Source.of(part).fingerprint) for part in cohorts]
+        for part in cohorts:
+            part.attrs[PARTS] = parts
+    if flow is not None:
+        flow.branch(data, {"Training": cohorts.train, "Test": cohorts.test})
+    return cohorts
+
+
+def _outside(data: pd.DataFrame, by: str, train: object) -> np.ndarray:
+    """Which rows are of none of the training levels."""
+    require_columns(data, [by])
+    values = data[by]
+    if values.isna().any():
+        raise DataError(
+            f"{by!r} is missing in rows {listed(data.index[values.isna()])}, so they belong to no "
+            "cohort. Fill it in, or exclude the rows."
+        )
+    check_levels(values)
+    levels = list(train) if isinstance(train, list | tuple | set) else [train]
+    for level in levels or [None]:
+        check_choice("train", level, values.drop_duplicates().tolist())
+    held_out = ~values.isin(levels).to_numpy()
+    if not held_out.any():
+        raise OptionError(f"train= names every level of {by!r}. Leave one out, for the test.")
+    return held_out
+
+
+def _refuse_shared(data: pd.DataFrame, cluster: str | None, held_out: np.ndarray, by: str) -> None:
+    if cluster is None:
+        return
+    ids = data[cluster]
+    if len(shared := ids[held_out & ids.isin(ids[~held_out]).to_numpy()].unique()):
+        raise DataError(
+            f"The patients {listed(shared)} have rows in both cohorts of {by!r}. Keep each in one "
+            f"or, if they are different people, put their {by!r} into their id."
+        )
+
+
+def _at_random(
+    data: pd.DataFrame, patients: np.ndarray, test: float, stratify: str | Sequence[str], seed: int
+) -> np.ndarray:
     n_patients = int(patients.max()) + 1
     n_test = round(test * n_patients)
     if not 0 < n_test < n_patients:
@@ -95,14 +150,7 @@ def split(
     order = np.lexsort((rng.random(n_patients), *mix))
     # Evenly spaced picks from the sorted patients give each stratum its share, within one.
     picks = (rng.integers(n_patients) + np.arange(n_test) * n_patients) // n_test
-    held_out = np.isin(patients, order[picks])
-    cohorts = Cohorts(data[~held_out].copy(), data[held_out].copy())
-    parts = [str(Source.of(part).fingerprint) for part in cohorts]
-    for part in cohorts:
-        part.attrs[PARTS] = parts
-    if flow is not None:
-        flow.branch(data, {"Training": cohorts.train, "Test": cohorts.test})
-    return cohorts
+    return np.isin(patients, order[picks])
 
 
 def _patients(data: pd.DataFrame, cluster: str | None) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Bands of one column, and the trained model of each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations, pairwise, zip_longest
 from typing import Any, Self
@@ -9,6 +9,7 @@ import numpy as np
 
 from radstats.data.layout import Counts
 from radstats.data.sample import Sample
+from radstats.models.compose.search_scores import TrainedSearch
 from radstats.models.procedure import EMPTY, Predictor
 from radstats.notes import ROWS_HEADING, Sentence
 from radstats.result import Plot
@@ -147,12 +148,20 @@ class TrainedStrata(Predictor):
 
     def tables(self) -> dict[str, Table]:
         tables = {"strata": self._strata_table()}
-        if self.selected:
+        searches = {
+            label: part.inner_scores.tables()
+            for _, label, part in self._numbered()
+            if isinstance(part, TrainedSearch)
+        }
+        if self.selected or searches:
             tables |= {"features": self._features_table(), "overlap": self._overlap_table()}
+        merged = _merged(searches)
+        tables |= merged
         return tables | {
             f"{name}_{number}": table.with_caption(Text("{}, where {}", table.caption, Name(label)))
             for number, label, part in self._numbered()
             for name, table in part.tables_as_part().items()
+            if not (name in merged and label in searches)
         }
 
     def plots(self) -> dict[str, Plot]:
@@ -201,3 +210,15 @@ class TrainedStrata(Predictor):
         note = _OVERLAP()
         columns: list[Cell] = ["Stratum", *map(Name, kept)]
         return Table("Features that two strata share", columns, rows, notes=[note])
+
+
+def _merged(searches: Mapping[str, Mapping[str, Table]]) -> dict[str, Table]:
+    """One table for all the strata, wherever their searches' tables have the same columns."""
+    merged = {}
+    for name, first in next(iter(searches.values()), {}).items():
+        own: dict[Any, Table] = {
+            Name(label): tables[name] for label, tables in searches.items() if name in tables
+        }
+        if len(own) == len(searches) and all(t.columns == first.columns for t in own.values()):
+            merged[name] = Table.stack(own, caption=Text("{}, in each stratum", first.caption))
+    return merged
