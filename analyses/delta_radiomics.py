@@ -3,8 +3,8 @@
     python analyses/delta_radiomics.py scans.csv --formula "cancer ~ radiomics()" --cluster id \\
         --visit visit --visits T0 T1 --cohort centre --development A --out my-report
 
-The table has a row for each scan, and a binary outcome. Without --cohort the searches are
-cross-validated. With no table it analyses a simulated cohort; a folder is read as I-SPY 2.
+The table has a row for each scan, and a binary outcome. Without --cohort, a random third of the
+patients is the test set. With no table the cohort is simulated; a folder is read as I-SPY 2.
 """
 
 import examples
@@ -12,62 +12,57 @@ import options
 
 import radstats as rs
 
-DESIGN = """The design follows Alahmari et al. (2018). A conventional model had the features of one
-visit, and a delta model also had their changes since an earlier visit. Each was the winner of a
-search among selectors and learners, in which no held-out patient took part."""
+DESIGN = """The design follows Alahmari et al. (2018). The Conventional model had the features of
+visit {1}, and the Delta model also had their changes since visit {0}. Each was the winner of a
+search among selectors and learners in the training cohort, and was then frozen and tested."""
+DIAGNOSIS = """Risk prediction used the same two visits of the test cohort, and diagnosis its visits
+{1} and {2}."""
 
-needs = "cluster visit visits"
-takes = "lesion change cohort development retest retest_first clinical size wide n_resamples"
-args = options.parse(__doc__, examples.delta_radiomics, needs, takes, n_resamples=20)
-names = args.block(rs.Logistic(args.formula, **args.roles))
-cohorts, flows = {}, {}
-for name, (scans, between) in args.pairs_of_visits().items():
-    flows[name] = rs.Flow(scans, cluster=args.cluster)
-    how = {"id": args.ids, "visit": args.visit, "change": args.change or "absolute"}
-    cohorts[name] = rs.delta(scans, between=between, features=names, flow=flows[name], **how)
-train, *_ = cohorts.values()
-tests = dict(list(cohorts.items())[1:])
+takes = "lesion change cohort development retest retest_first clinical size wide"
+args = options.parse(__doc__, examples.delta_radiomics, "binary", "cluster visit visits", takes)
+columns = rs.variables(args.formula, args.data, cluster=args.cluster)
+report = rs.Report(title="Do changes between visits add to radiomic features?", **args.wording)
+report.add("# Design", DESIGN.format(*args.visits), args.about)
+
+# One row for each lesion, with its features and their changes.
+change = {"id": args.ids, "visit": args.visit, "features": columns.features, "change": args.change}
+flow = rs.Flow(args.data, cluster=args.cluster)
+lesions = rs.delta(args.data, between=args.visits[:2], flow=flow, **change)
+train, test = rs.split(lesions, **args.division, stratify=columns.outcome, flow=flow)
+tests = {"the test cohort": test}
+if len(args.visits) == 3:
+    scans = args.data[args.data[args.cluster].isin(test[args.cluster])]
+    later = rs.delta(scans, between=args.visits[1:], **change)
+    tests = {"risk prediction": test, "diagnosis": later}
+    report.add(DIAGNOSIS.format(*args.visits))
 
 selectors = {"No selector": None, "ReliefF 10": rs.ReliefF(top=10), "mRMR 10": rs.MRMR(top=10)}
 learners = ["naive_bayes", "decision_tree", "linear_svm"]
 if args.wide:
     selectors["Symmetric uncertainty 10"] = rs.SymmetricUncertainty(top=10)
-    learners.append(options.VOTING_FOREST)
+    learners.append("random_forest")
 
 
-def search(sign, *steps):
-    formula = f"{args.formula} {sign} cols('*_delta_*')"
+def search(formula, *steps):
     candidates = rs.cross_models(formula, selectors=selectors, learners=learners, **args.roles)
-    model = rs.BestOf(candidates, statistic="auc", steps=steps, cutoffs=0.5)
-    return model.fit(train) if tests else model
+    return rs.BestOf(candidates, statistic="auc", steps=steps, cutoffs=0.5).fit(train)
 
 
-pairs = [{"Delta": search("+"), "Conventional": search("-")}]
+both, one = f"{args.formula} + cols('*_delta_*')", f"{args.formula} - cols('*_delta_*')"
+delta, conventional = search(both), search(one)
+pairs = [{"Delta": delta, "Conventional": conventional}]
 if args.retest is not None:
-    stable = rs.KeepReliable(
-        args.retest, first=args.retest_first, on=args.ids, method="ccc", threshold=0.9
-    )
-    pairs.append({"Stable delta": search("+", stable), "Stable conventional": search("-", stable)})
+    retest = {"first": args.retest_first, "on": args.ids}
+    ccc = rs.KeepReliable(args.retest, **retest, method="ccc", threshold=0.9)
+    pairs.append({"Stable delta": search(both, ccc), "Stable conventional": search(one, ccc)})
 results = {name: [rs.compare(pair, rows) for pair in pairs] for name, rows in tests.items()}
-if not tests:
-    results["Cross-validation"] = [
-        rs.compare(p, train, n_resamples=args.n_resamples) for p in pairs
-    ]
 
-report = args.report("Do changes between visits add to radiomic features?", DESIGN)
-# Diagnosis and risk prediction share their patients, who are described once.
-described = {name: rows for name, rows in cohorts.items() if name != "Diagnosis"}
-report.add(args.table_one(described, args.size, args.clinical))
-report.add("Table 2 gives each model's performance, and Table 3 the gains from the changes.")
-performance = rs.tabulate(results, options.MEASURES, caption="Performance of each model")
-report.add(performance, summarises=[own[-1] for own in results.values()])
-report.add(rs.tabulate(results, options.GAINS, caption="Gains from adding the changes"))
-for name, own in results.items():
-    report.add(f"## {name}").add(own[0], only=["comparison", "curves"])
-further = [rs.Table.stack({n: f.table() for n, f in flows.items()}, caption="Exclusions")]
-if tests:
-    fits = {name: fit for pair in pairs for name, fit in pair.items()}
-    tried = {name: fit.table("candidates") for name, fit in fits.items()}
-    further.append(rs.Table.stack(tried, caption="Candidates of each search"))
-    further.append(rs.evaluate_candidates(fits["Delta"], next(iter(tests.values()))))
-args.save(report.add(*further).move("comparison", *further, to="supplement"))
+cohorts = rs.table_one(args.baseline, {"Training": train, "Test": test}, cluster=args.cluster)
+measures = ["auc", "auc_difference", "accuracy", "accuracy_difference"]
+gains = rs.tabulate(results, measures, caption="Performance with and without the changes")
+rates = rs.tabulate(results, ["sensitivity", "specificity"], caption="Rates at a risk of 0.5")
+report.add("# Results", flow, cohorts).add(gains, only=["table", "curves"]).add(rates)
+for fit in (delta, conventional):
+    report.add(fit, only="candidates", to="supplement")
+report.add(rs.evaluate_candidates(delta, test), to="supplement")
+report.save(*args.files)

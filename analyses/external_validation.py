@@ -19,39 +19,44 @@ et al. 2007) was fitted to all cohorts together, without outcomes. It saw the va
 so only A is a strict external validation; results are those of A unless stated."""
 
 needs, takes = "cohort development", "clinical size n_resamples"
-args = options.parse(__doc__, examples.external_validation, needs, takes, n_resamples=20)
-dev, ext = args.development_and_test()
-roles = args.roles | {"cutoffs": rs.Youden()}
-recipes = {"ANN": rs.relieff_ann, "SVM-LASSO": rs.svm_lasso}
-radiomic = {name: recipe(args.formula, **roles) for name, recipe in recipes.items()}
-args.block(radiomic["ANN"])
-rivals = {"Size": args.size and f"log(`{args.size}`)", "Clinical": args.clinical}
-rivals = {name: terms for name, terms in rivals.items() if terms}
-models = {name: rs.Logistic(f"{args.outcome} ~ {own}", **roles) for name, own in rivals.items()}
-harmonised = rs.combat(args.data, batch=args.cohort, features=args.features, cluster=args.cluster)
-study = rs.study(models | radiomic, dev, external={"Validation": ext}, n_resamples=args.n_resamples)
+args = options.parse(__doc__, examples.external_validation, "binary", needs, takes, n_resamples=20)
+columns = rs.variables(args.formula, args.data, cluster=args.cluster)
+dev, ext = rs.split(args.data, **args.division)
 
-fits = {name: study.fits[name] for name in radiomic}
-refits = {name: model.fit(harmonised.loc[dev.index]) for name, model in radiomic.items()}
-ext_combat = harmonised.loc[ext.index]
-scenarios = {"A": (study.fits, ext), "B": (fits, ext_combat), "C": (refits, ext_combat)}
-results = {f"Scenario {key}": rs.compare(*scenario) for key, scenario in scenarios.items()}
-truth = {"y": ext[args.status], "event": args.event, "cluster": ext.get(args.cluster)}
-changes = {}
-for name in radiomic:
-    risks = {key: own[name].predict(rows) for key, (own, rows) in scenarios.items()}
-    calls = {key: own[name].classify(rows) for key, (own, rows) in scenarios.items()}
-    changes[name] = [rs.delong(a=risks, **truth), rs.mcnemar(a=calls, **truth)]
+recipe = {"cutoffs": rs.Youden(), **args.roles}
+rivals = {}
+if args.size:
+    rivals["Size"] = rs.Logistic(f"{args.outcome} ~ log(`{args.size}`)", **recipe)
+if args.clinical:
+    rivals["Clinical"] = rs.Logistic(f"{args.outcome} ~ {args.clinical}", **recipe)
+radiomic = {
+    "ANN": rs.relieff_ann(args.formula, **recipe),
+    "SVM-LASSO": rs.svm_lasso(args.formula, **recipe),
+}
+study = rs.study(rivals | radiomic, dev, external={"Validation": ext}, n_resamples=args.n_resamples)
 
-report = args.report("External validation of two radiomic models", DESIGN, checklists="TRIPOD+AI")
-report.add(args.table_one({"Development": dev, "Validation": ext}, *rivals.values()), study)
-for name in radiomic:
-    a, b, c = (report.quote(own.get("auc", model=name)) for own in results.values())
-    report.add(f"The {name} model's AUC was {a} in scenario A, {b} in B and {c} in C.")
-report.add("Table 3 gives the performance in each scenario, and Table 4 the effect of ComBat.")
-report.add(rs.tabulate(results, options.MEASURES, caption="Performance in each scenario"))
-within = rs.tabulate(changes, options.GAINS, caption="Differences between the scenarios")
-report.add(within, summarises=[each for both in changes.values() for each in both])
-between = rs.tabulate(results, options.GAINS, caption="Differences between the models")
-report.add(between).move(between, "model: SVM-LASSO", to="supplement")
-args.save(report)
+# Each scenario is a fit, and the version of the validation cohort that it is applied to.
+harmonised = rs.combat(args.data, args.cohort, features=columns.features, cluster=args.cluster)
+dev_combat, ext_combat = rs.split(harmonised, **args.division)
+truth = {"y": ext[columns.outcome], "event": args.event, "cluster": ext.get(args.cluster)}
+results = {}
+for name, model in radiomic.items():
+    fit, refit = study.fits[name], model.fit(dev_combat)
+    scenarios = {
+        "Scenario A": (fit, ext),
+        "Scenario B": (fit, ext_combat),
+        "Scenario C": (refit, ext_combat),
+    }
+    risks = {key: own.predict(rows) for key, (own, rows) in scenarios.items()}
+    calls = {key: own.classify(rows) for key, (own, rows) in scenarios.items()}
+    results[name] = [rs.delong(a=risks, **truth), rs.mcnemar(a=calls, **truth)]
+
+cohorts = rs.table_one(args.baseline, {"Development": dev, "Validation": ext}, cluster=args.cluster)
+measures = ["auc", "auc_difference", "accuracy", "accuracy_difference"]
+combat = rs.tabulate(results, measures, caption="Performance with and without ComBat")
+rates = rs.tabulate(results, ["sensitivity", "specificity"], caption="Rates in each scenario")
+title = "External validation of two radiomic models"
+report = rs.Report(title=title, checklists="TRIPOD+AI", **args.wording)
+report.add("# Design", DESIGN, args.about, "# Results", cohorts, study, combat)
+report.add(rates, to="supplement")
+report.save(*args.files)

@@ -13,59 +13,64 @@ import options
 
 import radstats as rs
 
-DESIGN = """The design follows a published study (J Transl Med 2021;19:191). A survival forest of
-filtered features divided patients into three risk groups, for annual screening, a scan at 3 months,
-or work-up. The forest and its cutoffs were learnt in the development cohort, then frozen."""
+DESIGN = """The design follows a published study (J Transl Med 2021;19:191). The Radiomic model, a
+survival forest of filtered features, divided patients into three risk groups: for annual screening,
+a scan at 3 months, or work-up. The forest and its cutoffs were learnt in the development cohort,
+and were then frozen and tested."""
 
-takes = "cohort development size semantic clinical retest scans top guidelines n_trees n_resamples"
-args = options.parse(
-    __doc__, examples.followup_schedule, "times time_unit", takes, n_trees=200, n_resamples=20
-)
-train, test = args.development_and_test()
+needs = "times time_unit size"
+takes = "cohort development semantic clinical retest scans top guidelines n_trees n_resamples"
+args = options.parse(__doc__, examples.followup_schedule, "censored", needs, takes, n_resamples=20)
 early, late = min(args.times), max(args.times)
-if early == late:
-    raise rs.OptionError("--times needs an early and a late horizon, such as 3 12.")
+columns = rs.variables(args.formula, args.data, cluster=args.cluster)
+signs = rs.variables(f"~ {args.semantic or 1}", args.data, cluster=args.cluster).named
+dev, test = rs.split(args.data, **args.division, stratify=columns.outcome)
 
 predictive = rs.KeepPredictive(top=args.top, times=args.times)
-funnel = [predictive]
+filters = [predictive]
 if args.retest is not None:
-    funnel.append(rs.KeepReliable(args.retest, on=args.ids, threshold=0.8))
-if args.semantic:
-    funnel.append(rs.KeepAssociated(args.named(args.semantic)))
-funnel += [rs.DropCorrelated(0.8, score=predictive), rs.DropCollinear(10)]
-forest = {"steps": funnel, "min_leaf": 15, "n_trees": args.n_trees, **args.roles}
+    filters.append(rs.KeepReliable(args.retest, on=args.ids, threshold=0.8))
+if signs:
+    filters.append(rs.KeepAssociated(signs))
+filters += [rs.DropCorrelated(0.8, score=predictive), rs.DropCollinear(10)]
+forest = {"steps": filters, "min_leaf": 15, "n_trees": args.n_trees, **args.roles}
 cutoffs = [rs.Sensitivity(0.95, time=early), rs.Specificity(0.95, time=late)]
-model = rs.SurvivalForest(args.formula, cutoffs=cutoffs, **forest)
-args.block(model)
-validation = rs.validate(model, train, times=args.times, n_resamples=args.n_resamples)
-fit = validation.fit
+radiomic = rs.SurvivalForest(args.formula, cutoffs=cutoffs, **forest)
+combined = rs.SurvivalForest(f"{args.baseline} + {args.features}", **forest)
+
+fit = radiomic.fit(dev)
+models = {"Radiomic": radiomic, "Combined": combined, "Size": args.size}
+fits = {"Radiomic": fit, "Combined": combined.fit(dev), "Size": args.size}
+against = {"reference": "Radiomic", "times": args.times}
+results = {
+    "cross-validation": rs.compare(models, dev, n_resamples=args.n_resamples, **against),
+    "the test cohort": rs.compare(fits, test, **against),
+}
 schedule = rs.Schedule(fit, low="annual", middle="3 months", high="work-up")
 published = {"Lung-RADS": rs.lung_rads(), "Fleischner": rs.fleischner()}
-protocols = {"Radiomic": schedule} | {name: published[name] for name in args.guidelines or []}
+protocols = {"Radiomic": schedule} | {name: published[name] for name in args.guidelines}
 benchmark = rs.benchmark(protocols, test, unit=args.time_unit, times=[early, late])
 
-report = args.report("A radiomic follow-up schedule", DESIGN)
-cohorts = {"Development": train, "Test": test}
-report.add(args.table_one(cohorts, args.size, args.clinical, args.semantic))
-report.add(fit).add(validation, only="performance").move(fit, validation, to="supplement")
-if args.size:
-    report.add(rs.compare({"Radiomic": fit, "Size": args.size}, test, times=args.times))
-    report.move("auc", to="main")
-report.add(rs.risk_groups(fit, test), benchmark).move("rates", "time_to_diagnosis", to="main")
+cohorts = rs.table_one(args.baseline, {"Development": dev, "Test": test}, cluster=args.cluster)
+measures = ["c_index", "c_index_difference", "auc"]
+performance = rs.tabulate(results, measures, caption="Discrimination of each model")
+report = rs.Report(title="A radiomic follow-up schedule", **args.wording)
+report.add("# Design", DESIGN, args.about, "# Results", cohorts, fit)
+report.move("model", to="supplement").move("Figure steps", to="main")
+if signs and fit.selected:
+    kept = " + ".join(f"`{name}`" for name in fit.selected)
+    by_sign = rs.table_one(f"`{signs[0]}` ~ {kept}", dev, cluster=args.cluster)
+    report.add(by_sign, only="distributions")
+report.add(performance, only=["table", "curves"]).add(rs.risk_groups(fit, test), benchmark)
+report.move("rates", "time_to_diagnosis", to="main")
+
 counts = rs.evaluate(fit, test, times=early).get("auc", time=early)
 power = rs.auc_power(0.7, cases=int(counts.cases), controls=int(counts.controls))
-further = [schedule.table(), fit.importance(), power]
-if args.semantic:
-    kept = " + ".join(f"`{name}`" for name in fit.selected)
-    further.append(rs.table_one(f"`{args.named(args.semantic)[0]}` ~ {kept}", test))
+report.add(
+    results["the test cohort"], only=["auc", "classification", "calibration"], to="supplement"
+)
+report.add(schedule.table(), fit.importance(), power, to="supplement")
 if args.scans is not None:
-    further.append(rs.time_sensitivity(args.scans, id=args.ids, days="days", features=fit.selected))
-if more := [terms for terms in (args.semantic, args.clinical) if terms]:
-    formulas = {"Full": " + ".join([args.formula, *more])}
-    if len(more) == 2:
-        formulas["Semantic"] = f"{args.formula} + {args.semantic}"
-    formulas["Radiomic"] = args.formula
-    models = {name: rs.SurvivalForest(text, **forest) for name, text in formulas.items()}
-    added = rs.compare(models, train, times=late, n_resamples=args.n_resamples)
-    report.add(added, only="comparison").move(added, to="supplement")
-args.save(report.add(*further).move(*further, to="supplement"))
+    growth = rs.time_sensitivity(args.scans, id=args.ids, days="days", features=fit.selected)
+    report.add(growth, to="supplement")
+report.save(*args.files)

@@ -1,4 +1,4 @@
-"""The command line that the analyses share, and the reading, splitting and saving behind it."""
+"""The command line that the analyses share: its options, and the checks of what was typed."""
 
 import argparse
 import ast
@@ -6,7 +6,6 @@ import difflib
 import re
 import sys
 import warnings
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -14,10 +13,6 @@ import pandas as pd
 import radstats as rs
 
 SUFFIXES = (".docx", ".html", ".tex", ".md")
-MEASURES = ["auc", "sensitivity", "specificity", "accuracy"]
-GAINS = ["auc_difference", "accuracy_difference"]
-# Its votes serve as risks, as in the papers, which spares five more forests for each fit.
-VOTING_FOREST = partial(rs.Classifier, learner="random_forest", calibrate=False)
 
 SEVERAL = {"nargs": "+"}
 COMMON = {
@@ -56,99 +51,28 @@ FURTHER = {
 }
 COLUMNS = ("cluster", "size", "cohort", "by", "visit", "lesion")
 TABLES = ("scans", "retest", "retest_first")
-THREE_VISITS = """
-
-Development used the change from {0} to {1}. In the test cohort, diagnosis used the
-change from {1} to {2}, and risk prediction that from {0} to {1}."""
+DEFAULTS = {"data": None, "credit": "", "change": "absolute", "guidelines": [], "n_trees": 200}
+# The library's messages name these keywords, which have other flags here.
+KEYWORDS = {"train": "development", "between": "visits", "id": "lesion"}
 # An example's values of these would be wrong for another outcome.
 OF_THE_OUTCOME = ("event", "event_name", "out")
 
 
-class Options(argparse.Namespace):
-    """The options, with ``data``, the formula's ``outcome`` and ``features``, and the ``roles``."""
-
-    def block(self, model):
-        """The names of the features. This also checks, early, that the table suits the model."""
-        names = list(model.resolve(self.data).layout.block)
-        if not names:
-            raise rs.OptionError(
-                f"--formula {self.formula!r} has no features to choose among. "
-                "Write them as radiomics(), or as in cols('ct_*', 'volume')."
-            )
-        return names
-
-    def table_one(self, cohorts, *terms):
-        """The outcome and the columns behind some terms, in each of the named cohorts."""
-        names = [name for each in terms if each for name in self.named(each)]
-        described = " + ".join(f"`{name}`" for name in dict.fromkeys([*names, self.status]))
-        rows = pd.concat([own.assign(Set=name) for name, own in cohorts.items()], ignore_index=True)
-        rows["Set"] = pd.Categorical(rows["Set"], list(cohorts))
-        rows.attrs = self.data.attrs | {"labels": self.labels | {"Set": "Cohort"}}
-        groups = "Set" if len(cohorts) > 1 else ""
-        is_each_a_patient = self.cluster and rows[self.cluster].is_unique
-        cluster = False if is_each_a_patient else self.cluster
-        return rs.table_one(f"{groups} ~ {described}", rows, cluster=cluster)
-
-    def named(self, terms):
-        """The columns behind terms such as ``log(volume) + sex``."""
-        if terms in self.data:
-            return [terms]
-        found = {name: _position(name, terms) for name in self.data}
-        return sorted((name for name in found if found[name] is not None), key=found.get)
-
-    def imputation(self):
-        """Gaps in the clinical terms are multiply imputed, so that their ratios have intervals."""
-        has_gaps = self.data[self.named(self.clinical)].isna().any(axis=None)
-        return rs.Impute(method="multiple") if has_gaps else rs.Impute()
-
-    def cohorts(self):
-        """The development rows, and the other cohorts by name."""
-        if self.cohort is None:
-            return self.data, {}
-        here = self.data[self.cohort].isin(self.development)
-        others = self.data[~here].groupby(self.cohort, observed=True)
-        return self.data[here], {_text(name): rows for name, rows in others}
-
-    def development_and_test(self):
-        """Without ``--cohort``, a third of the patients are drawn at random for the test."""
-        development, others = self.cohorts()
-        if others:
-            return development, self.data.drop(development.index)
-        if self.cohort:
-            raise rs.OptionError("--development names every cohort. Leave one out, for the test.")
-        return rs.split(self.data, cluster=self.cluster, test=0.33, stratify=self.status)
-
-    def pairs_of_visits(self):
-        """By cohort, the scans and the two visits whose change counts. Development is first."""
-        development, others = self.cohorts()
-        test, (first, last) = self.data.drop(development.index), (self.visits[:2], self.visits[1:])
-        if len(self.visits) == 2:
-            return {"Development": (development, first)} | {n: (others[n], first) for n in others}
-        if len(self.visits) != 3 or not others:
-            raise rs.OptionError("--visits takes two visits, or three if there is a test --cohort.")
-        tests = {"Diagnosis": (test, last), "Risk prediction": (test, first)}
-        self.credit += THREE_VISITS.format(*self.visits)
-        return {"Development": (development, first)} | tests
-
-    def report(self, title, design, **more):
-        """A report that opens with its design. What is added next goes under Results."""
-        words = {"event": self.event_name, "row": self.row_name, "time": self.time_unit}
-        words = {key: word for key, word in words.items() if word}
-        report = rs.Report(title=title, labels=self.labels, words=words, size=self.size, **more)
-        if self.cohort:
-            levels = " and ".join(map(_text, self.development))
-            design += f" The models were developed on {self.cohort} {levels}."
-        return report.add("# Design", design, self.credit, "# Results")
-
-    def save(self, report):
-        report.save(*(self.out / f"results{suffix}" for suffix in SUFFIXES))
-        print(f"Written to {self.out}")
-
-
-def parse(description, example, needs, takes, **defaults):
+def parse(description, example, outcome, needs, takes, **defaults):
     """Read the command line and its table. ``example`` gives the data and options for none.
 
-    ``needs`` and ``takes`` name the required and the optional options, besides the common ones.
+    ``outcome`` is "binary", "censored" or "any". ``needs`` and ``takes`` name the required and the
+    optional options, besides the common ones. Beside each option, the result has:
+
+    data               the table
+    outcome, features  the two sides of --formula
+    baseline           the outcome against --size, --clinical and --semantic, as a formula
+    ids                --cluster and --lesion, which identify a lesion
+    roles              keywords of a model: --cluster, --event, --competing and --order
+    division           keywords of rs.split: by --cohort, or else a random third
+    wording            keywords of rs.Report: the words, the labels and --size
+    about              a paragraph on the data and their cohorts
+    files              the paths to write
     """
     sys.excepthook = _explain
     warnings.formatwarning = lambda message, *_: f"Warning: {message}\n"
@@ -160,23 +84,27 @@ def parse(description, example, needs, takes, **defaults):
     for name in dict.fromkeys([*COMMON, *needs, *takes]):
         text, how = (COMMON | FURTHER)[name]
         parser.add_argument(_flag(name), help=text, **how)
-    parser.set_defaults(**dict.fromkeys(FURTHER) | {"credit": "", "data": None} | defaults)
-    args = parser.parse_args(namespace=Options())
+    parser.set_defaults(**dict.fromkeys(FURTHER) | DEFAULTS | defaults)
+    args = parser.parse_args()
     if args.table is None or args.table.is_dir():
-        known = example(args.table)
-        if args.formula and _sides(args.formula)[0] != _sides(known["formula"])[0]:
-            known = {name: known[name] for name in known if name not in OF_THE_OUTCOME}
-            if not args.formula.lstrip().startswith("Surv"):
-                known.pop("times", None)
-        parser.set_defaults(**known)
-        args = parser.parse_args(namespace=Options())
+        parser.set_defaults(**_example_options(example(args.table), args.formula))
+        args = parser.parse_args()
     if lacking := [_flag(name) for name in ("formula", *needs, "out") if not getattr(args, name)]:
         parser.error(f"this table needs {', '.join(lacking)}")
-    if (args.cohort is None) != (args.development is None):
-        parser.error("--cohort and --development go together")
     _read(args)
-    _interpret(args)
+    columns = rs.variables(args.formula, args.data, cluster=args.cluster)
+    _check_formula(args, columns, outcome)
+    _read_labels(args, columns)
+    _check_together(args, columns, outcome)
+    _gather(args)
     return args
+
+
+def _example_options(known, formula):
+    if formula is None or _sides(formula)[0] == _sides(known["formula"])[0]:
+        return known
+    unsuited = OF_THE_OUTCOME if formula.lstrip().startswith("Surv") else (*OF_THE_OUTCOME, "times")
+    return {name: value for name, value in known.items() if name not in unsuited}
 
 
 def _read(args):
@@ -194,35 +122,71 @@ def _read(args):
         _require(args.data, getattr(args, name), _flag(name))
 
 
-def _interpret(args):
-    """A label is typed as text, and may stand for a number in the table."""
+def _check_formula(args, columns, outcome):
     args.outcome, args.features = _sides(args.formula)
-    args.is_timed = args.outcome.startswith("Surv(")
-    status = args.outcome.removesuffix(")").rpartition(",")[2] if args.is_timed else args.outcome
-    args.status = status.strip(" `")
-    _require(args.data, args.status, "The outcome")
-    for name, column in [
-        ("competing", args.status),
-        ("order", args.status),
-        ("development", args.cohort),
-        ("visits", args.visit),
-    ]:
-        if typed := getattr(args, name):
+    if not columns.features:
+        raise rs.OptionError(
+            f"--formula {args.formula!r} has no features to choose among. "
+            "Write them as radiomics(), or as in cols('ct_*', 'volume')."
+        )
+    n_levels = args.data[columns.outcome].nunique()
+    if outcome == "binary" and (columns.time or n_levels != 2):
+        found = "is a censored time" if columns.time else f"has {n_levels} distinct values"
+        raise rs.OptionError(
+            f"This design needs an outcome with two values, and {args.outcome} {found}. "
+            "signature.py also takes classes and Surv() outcomes."
+        )
+    if outcome == "censored" and not columns.time:
+        raise rs.OptionError(
+            f"This design needs a time to the event, as in Surv(months, {args.outcome}). "
+            "signature.py also takes an outcome without one."
+        )
+
+
+def _read_labels(args, columns):
+    """A label is typed as text, and may stand for a number in the table."""
+    of_column = {"competing": columns.outcome, "order": columns.outcome}
+    for name, column in (of_column | {"development": args.cohort, "visits": args.visit}).items():
+        if column and (typed := getattr(args, name)):
             setattr(args, name, [_level(args.data[column], each, name) for each in typed])
     if args.event is not None:
-        args.event = _level(args.data[args.status], args.event, "event")
-    if args.cohort and args.data[args.cohort].isna().any():
-        raise rs.DataError(f"--cohort {args.cohort} is empty in some rows. Fill in or drop them.")
-    if args.competing and not args.is_timed:
+        args.event = _level(args.data[columns.outcome], args.event, "event")
+
+
+def _check_together(args, columns, outcome):
+    if (args.cohort is None) != (args.development is None):
+        raise rs.OptionError("--cohort and --development go together.")
+    if args.competing and not columns.time:
         raise rs.OptionError("--competing needs an outcome such as Surv(months, status).")
-    if args.order and (args.is_timed or args.event is not None):
+    if args.order and (columns.time or args.event is not None):
         raise rs.OptionError("--order is for a column of classes, with no --event and no Surv().")
-    args.ids = [name for name in (args.cluster, args.lesion) if name]
-    if not args.ids and (args.retest is not None or args.scans is not None):
+    if outcome == "censored" and len(set(args.times)) < 2:
+        raise rs.OptionError("--times needs an early and a late horizon, such as 3 12.")
+    if args.visits and len(args.visits) not in (2, 3):
+        raise rs.OptionError("--visits takes two visits, or three.")
+    if not args.cluster and (args.retest is not None or args.scans is not None):
         raise rs.OptionError("A second table is joined on the patient ids. Name them in --cluster.")
-    args.labels = args.data.attrs.get("labels", {})
+
+
+def _gather(args):
+    terms = [args.size and f"`{args.size}`", args.clinical, args.semantic]
+    args.baseline = f"{args.outcome} ~ {' + '.join(filter(None, terms)) or 1}"
+    rs.variables(args.baseline, args.data, cluster=args.cluster)  # refuses a misspelt term early
+    args.ids = [name for name in (args.cluster, args.lesion) if name]
     roles = {name: getattr(args, name) for name in ("cluster", "event", "competing", "order")}
     args.roles = {name: value for name, value in roles.items() if value is not None}
+    args.division = {"by": args.cohort, "train": args.development, "cluster": args.cluster}
+    args.division["test"] = 0.33
+    words = {"event": args.event_name, "row": args.row_name, "time": args.time_unit}
+    words = {key: word for key, word in words.items() if word}
+    args.wording = {"words": words, "labels": args.data.attrs.get("labels"), "size": args.size}
+    args.about = args.credit
+    if args.cohort:
+        levels = " or ".join(map(_text, args.development))
+        args.about += (
+            f" The models were developed in the patients whose {args.cohort} was {levels}."
+        )
+    args.files = [args.out / f"results{suffix}" for suffix in SUFFIXES]
 
 
 def _sides(formula):
@@ -247,13 +211,6 @@ def _level(column: pd.Series, typed, option):
     return levels[_text(typed)]
 
 
-def _position(column, terms):
-    found = re.search(rf"`{re.escape(str(column))}`", terms)
-    bare = re.sub(r"`.*?`", lambda quoted: " " * len(quoted[0]), terms)
-    found = found or re.search(rf"(?<![\w.]){re.escape(str(column))}(?![\w.(])", bare)
-    return found.start() if found else None
-
-
 def _text(level):
     return str(level).removesuffix(".0")
 
@@ -269,7 +226,7 @@ def _explain(kind, error, traceback):
         return
     print(f"{Path(sys.argv[0]).name}: {error}", file=sys.stderr)
     for name in dict.fromkeys(re.findall(r"\b(\w+)=", str(error))):
-        if name in COMMON | FURTHER:
-            print(f"Here, {name}= is {_flag(name)}.", file=sys.stderr)
+        if name in COMMON | FURTHER | KEYWORDS:
+            print(f"Here, {name}= is {_flag(KEYWORDS.get(name, name))}.", file=sys.stderr)
     if "rs.read(" in str(error):
         print("Here, the options of rs.read go in --read.", file=sys.stderr)

@@ -16,34 +16,40 @@ DESIGN = """A model of clinical variables, a model of a radiomic signature and a
 developed on the same patients. The last two were compared with the first."""
 
 takes = "cohort development times time_unit competing order size n_resamples"
-args = options.parse(__doc__, examples.signature, "clinical", takes, n_resamples=100)
-development, external = args.cohorts()
+args = options.parse(__doc__, examples.signature, "any", "clinical", takes, n_resamples=100)
+clinical = f"{args.outcome} ~ {args.clinical}"
+columns = rs.variables(clinical, args.data, cluster=args.cluster)
 
-if args.is_timed:
+development, external = args.data, {}
+if args.cohort:
+    development, others = rs.split(args.data, **args.division)
+    external = {str(name): rows for name, rows in others.groupby(args.cohort, observed=True)}
+
+if columns.time:
     Model = rs.Cox
 elif args.order:
     Model = rs.Ordinal
-elif args.event is None and args.data[args.status].nunique() > 2:
+elif args.event is None and args.data[columns.outcome].nunique() > 2:
     Model = rs.Multinomial
 else:
     Model = rs.Logistic
 
-impute = args.imputation()
-steps = [impute, rs.Signature()]
-clinical = f"{args.outcome} ~ {args.clinical}"
+# Gaps in the clinical terms are multiply imputed, so that their ratios have intervals.
+has_gaps = args.data[columns.named].isna().any(axis=None)
+impute = rs.Impute(method="multiple") if has_gaps else rs.Impute()
+combined = f"{clinical} + {args.features}"
 models = {
     "Clinical": Model(clinical, steps=[impute], **args.roles),
     "Radiomic": Model(args.formula, steps=[rs.Impute(), rs.Signature()], **args.roles),
-    "Combined": Model(f"{clinical} + {args.features}", steps=steps, **args.roles),
+    "Combined": Model(combined, steps=[impute, rs.Signature()], **args.roles),
 }
-args.block(models["Radiomic"])
 study = rs.study(
     models, development, external=external, times=args.times, n_resamples=args.n_resamples
 )
 print(study)
 
-report = args.report(
-    "Does a radiomic signature add to clinical variables?", DESIGN, checklists=["CLEAR", "METRICS"]
-)
-report.add(args.table_one({"Development": development} | external, args.clinical), study)
-args.save(report)
+cohorts = rs.table_one(clinical, {"Development": development} | external, cluster=args.cluster)
+title = "Does a radiomic signature add to clinical variables?"
+report = rs.Report(title=title, checklists=["CLEAR", "METRICS"], **args.wording)
+report.add("# Design", DESIGN, args.about, "# Results", cohorts, study)
+report.save(*args.files)

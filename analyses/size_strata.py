@@ -12,51 +12,60 @@ import options
 
 import radstats as rs
 
-DESIGN = """The design follows Cherezov et al. (2016). A split model had its own search among
-selectors and learners in each stratum of size, and an unsplit model a single search. Winners were
-chosen by AUC, before the test cohort was seen. The supplement also has searches by accuracy, and
-with oversampling of the rarer outcome (SMOTE)."""
+DESIGN = """The design follows Cherezov et al. (2016). The Split model had its own search among
+selectors and learners in each stratum of size, and the Unsplit model a single search. Winners were
+chosen by AUC in the training cohort, and were then frozen and tested. The supplement has searches
+by accuracy, and with oversampling of the rarer outcome (SMOTE)."""
 
-args = options.parse(__doc__, examples.size_strata, "size", "at cohort development clinical wide")
-dev, test = args.development_and_test()
-args.block(rs.Logistic(args.formula, **args.roles))
+takes = "at cohort development clinical wide"
+args = options.parse(__doc__, examples.size_strata, "binary", "size", takes)
+columns = rs.variables(args.formula, args.data, cluster=args.cluster)
+train, test = rs.split(args.data, **args.division, stratify=columns.outcome)
+
 selectors = {"ReliefF 5": rs.ReliefF(top=5), "CFS 5": rs.CFS(top=5)}
 learners = ["logistic", "naive_bayes", "decision_tree"]
 if args.wide:
     selectors["ReliefF 10"] = rs.ReliefF(top=10)
-    learners += ["linear_svm", options.VOTING_FOREST]
+    learners += ["linear_svm", "random_forest"]
 
-searches = {"By AUC": ("auc", []), "By accuracy": ("accuracy", [])}
-searches["With SMOTE"] = "auc", [rs.SMOTE()]
-grid = {"selectors": selectors, "learners": learners, **args.roles}
-fits = {}
-for name, (statistic, after) in searches.items():
-    candidates = rs.cross_models(args.formula, after=after, **grid)
-    search = rs.BestOf(candidates, statistic=statistic, cutoffs=0.5)
-    split = rs.Stratified(search, on=args.size, at=args.at or "class_means")
-    fits[name] = {"Split": split.fit(dev), "Unsplit": search.fit(dev)}
-split, unsplit = fits["By AUC"].values()
+
+def search(statistic, *after):
+    grid = {"selectors": selectors, "learners": learners, "after": after, **args.roles}
+    return rs.BestOf(rs.cross_models(args.formula, **grid), statistic=statistic, cutoffs=0.5)
+
+
+def fit_by_size(model):
+    return rs.Stratified(model, on=args.size, at=args.at or "class_means").fit(train)
+
+
+split, unsplit = fit_by_size(search("auc")), search("auc").fit(train)
 test = test.assign(stratum=split.stratum(test))
-results = {name: rs.compare(pair, test, by="stratum") for name, pair in fits.items()}
-against_size = rs.compare({"Split": split, "Unsplit": unsplit, "Size": args.size}, test)
+models = {"Split": split, "Unsplit": unsplit, "Size": args.size}
+main = {"the test cohort": rs.compare(models, test, reference="Unsplit", by="stratum")}
 
-report = args.report("Separate models for each stratum of lesion size", DESIGN)
-report.add(args.table_one({"Development": dev, "Test": test}, args.size, args.clinical), split)
-report.add(against_size, only=["comparison", "curves"])
-by_stratum = rs.evaluate(split, test)
-within = report.quote(by_stratum["auc_within_strata"])
-report.add(f"Within strata, the Split model's AUC was {within}; see Table 4 and Figure 2.")
-report.add(by_stratum, only="strata")
-smote = {
-    way: rs.compare({"SMOTE": fits["With SMOTE"][way], "No SMOTE": fit}, test)
-    for way, fit in fits["By AUC"].items()
+by_accuracy = {
+    "Accuracy split": fit_by_size(search("accuracy")),
+    "Accuracy unsplit": search("accuracy").fit(train),
 }
-further = [
-    rs.tabulate(results, ["auc", "accuracy"], caption="Performance by search and stratum"),
-    rs.tabulate(results, options.GAINS, caption="Gains from splitting, by search and stratum"),
-    rs.tabulate(smote, options.GAINS, caption="Gains from SMOTE"),
-    rs.tabulate(results, "confusion", caption="Confusion matrices at a risk of 0.5"),
+oversampled = {"SMOTE split": fit_by_size(search("auc", rs.SMOTE())), "Split": split}
+further = {
+    "searches by accuracy": rs.compare(by_accuracy, test, by="stratum"),
+    "oversampling": rs.compare(oversampled, test, by="stratum"),
+}
+
+cohorts = rs.table_one(args.baseline, {"Training": train, "Test": test}, cluster=args.cluster)
+measures = ["auc", "auc_difference", "accuracy", "accuracy_difference"]
+gains = rs.tabulate(main, measures, caption="Performance overall and in each stratum of size")
+report = rs.Report(title="Separate models for each stratum of lesion size", **args.wording)
+report.add("# Design", DESIGN, args.about, "# Results", cohorts).add(split, only="strata")
+report.add(gains, only=["table", "curves"])
+report.add(rs.evaluate(split, test), only="strata", to="supplement")
+report.move("Figure strata", to="main")
+report.add(split, only=["features", "overlap", "candidates", "spread"], to="supplement")
+report.add(
+    rs.tabulate(main, "confusion", caption="Confusion matrices at a risk of 0.5"),
+    rs.tabulate(further, measures, caption="Performance of the further searches"),
     rs.evaluate_candidates(unsplit, test),
-]
-report.add(*further).move(*further, to="supplement")
-args.save(report)
+    to="supplement",
+)
+report.save(*args.files)

@@ -16,36 +16,33 @@ that the LASSO chose consistently then entered a logistic model, whose performan
 for optimism."""
 
 takes = "clinical by size n_resamples"
-args = options.parse(__doc__, examples.stability_lasso, "", takes, n_resamples=50)
-data, roles = args.data, args.roles
+args = options.parse(__doc__, examples.stability_lasso, "binary", "", takes, n_resamples=50)
+report = rs.Report(title="A stability-selected radiomic model", **args.wording)
+report.add("# Design", DESIGN, args.about, "# Results")
 
-steps = [rs.StabilityLasso()]
-model = rs.Logistic(args.formula, steps=steps, cutoffs=rs.Youden(), **roles)
-args.block(model)
-features = rs.screen(args.formula, data, adjust="bonferroni", **roles)
-report = args.report("A stability-selected radiomic model", DESIGN)
-if args.clinical:
-    described = " + ".join(f"`{name}`" for name in args.named(args.clinical))
-    report.add(rs.table_one(f"{args.outcome} ~ {described}", data, **roles))
+if described := rs.variables(args.baseline, args.data, cluster=args.cluster).named:
+    terms = " + ".join(f"`{name}`" for name in described)
+    report.add(rs.table_one(f"{args.outcome} ~ {terms}", args.data, **args.roles))
 
+recipe = {"steps": [rs.StabilityLasso()], "cutoffs": rs.Youden(), **args.roles}
+model = rs.Logistic(args.formula, **recipe)
 validation = rs.validate(
     model,
-    data,
+    args.data,
     method=["cv", "harrell", "632+"],
     by=args.by,
     drop_each=True,
     n_resamples=args.n_resamples,
 )
 print(validation.table())
-report.add(validation.fit).move("Figure S1", to="main")  # its selection frequencies
-report.add(validation, features).move(features, to="supplement")
+report.add(validation.fit).move("selection", to="main")
+report.add(validation)
+
+features = rs.screen(args.formula, args.data, adjust="bonferroni", **args.roles)
+report.add(features, to="supplement")
 
 if args.clinical:
-    models = {
-        "Combined": rs.Logistic(
-            f"{args.formula} + {args.clinical}", steps=steps, cutoffs=rs.Youden(), **roles
-        ),
-        "Radiomic": model,
-    }
-    report.add(rs.compare(models, data, n_resamples=args.n_resamples), only="comparison")
-args.save(report)
+    combined = rs.Logistic(f"{args.formula} + {args.clinical}", **recipe)
+    models = {"Combined": combined, "Radiomic": model}
+    report.add(rs.compare(models, args.data, n_resamples=args.n_resamples), only="comparison")
+report.save(*args.files)

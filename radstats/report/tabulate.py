@@ -1,25 +1,31 @@
 """One table of chosen statistics from several results."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import product
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from radstats.data.arrays import DROPPED_ROWS
 from radstats.data.columns import label
 from radstats.errors import OptionError, check_choice
 from radstats.inference.binary.delong import NO_VARIANCE
 from radstats.inference.binary.results import pair_cell, with_interval
-from radstats.notes import Note, Sentence
+from radstats.notes import LABELLED, Note, Sentence, the_models
 from radstats.outcomes.metric import Key
-from radstats.result import SIMULATED_NOTE, Result
+from radstats.report.statements import Statement, differences, measured, overall
+from radstats.result import Plot, Result, Source, tidy_frame
 from radstats.tables.cells import Cell, Count, Name, PValue, Text
 from radstats.tables.table import Row, Table
 from radstats.verbs.compare.result import Comparison
+from radstats.verbs.new_patients.random_split import RANDOM_SPLIT
 from radstats.verbs.performance.rows import by_key, cell_of, label_of
+from radstats.verbs.study.curves import CURVES, CurveRow, compared_curves, targets_in
 
 CONFUSION = "confusion"
+_TABLE = "table"
 _RATES = {
     "sensitivity": ("True positive", "False negative"),
     "specificity": ("True negative", "False positive"),
@@ -31,11 +37,80 @@ _ADJUSTED = Sentence(
     "The {p}-values are adjusted within each group of rows; the intervals are not.",
 )()
 
-_SIZE = Sentence("tabulate_size", "{names:and}: {size}.")
+_SIZE = Sentence("tabulate_size", "For {names:and}, there were {size}.")
+_SIZE_OF_ALL = Sentence("tabulate_size_of_all", "There were {size}.")
+_FOR = Sentence("tabulate_for", "For {name}, {clause:lower}")
+_IN_SUBGROUP = Sentence("tabulate_in_subgroup", "In the subgroup {group:name}, {clause:lower}")
+_ALONE = Sentence("tabulate_alone", "{clause:capital}")
+_SETTING = Sentence("tabulate_setting", "{name}, {setting}")
+_WITHIN_GROUPS = Sentence(
+    "tabulate_within_groups", "Tests within subgroups are not adjusted for the number of subgroups."
+)()
 
 # Several columns can have the heading "p", so each goes by its statistic too.
 _Column: TypeAlias = tuple[Key, str]
 _Line: TypeAlias = dict[_Column, Cell]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Tabulation(Result):
+    """The chosen rows of several results, with each one's name as its ``cohort``.
+
+    In a report it stands in for its ``results``, which give their Methods and questions.
+    """
+
+    _named: Sequence[tuple[str, Result]]
+    _statistics: Sequence[str]
+    _table: Table
+
+    @property
+    def results(self) -> list[Result]:
+        return [result for _, result in self._named]
+
+    def _tables(self) -> dict[str, Table]:
+        return {_TABLE: self._table}
+
+    def _plots(self) -> dict[str, Plot]:
+        """A row of curves for each name, from its first comparison."""
+        firsts: dict[str, Comparison] = {}
+        for name, result in self._named:
+            if isinstance(result, Comparison):
+                firsts.setdefault(name, result)
+        if not firsts:
+            return {}
+        rows = [
+            CurveRow(_capital(name), _SETTING(name=name, setting=own.setting), own._plots())
+            for name, own in firsts.items()
+        ]
+        models = dict.fromkeys(name for own in firsts.values() for name in own.names)
+        targets = targets_in(next(iter(firsts.values())).estimates)
+        plots = compared_curves(rows, targets, the_models(*models))
+        return {name: Plot(plot.caption, plot.draw, False) for name, plot in plots.items()}
+
+    def _methods(self) -> list[str]:
+        return []
+
+    def _statements(self) -> list[list[Statement]]:
+        """A paragraph for each name: the first statistic, and every difference, gain or not."""
+        first, *others = self._statistics
+        stated = [first, *filter(_is_difference, others)]
+        paragraphs: dict[str, list[Note]] = {}
+        within: list[Note] = []
+        for name, result in self._named:
+            tidy, level = result.tidy(), _level(result)
+            said = paragraphs.setdefault(name, [])
+            for clause in (each for one in stated for each in _clauses(tidy, one, level)):
+                said.append(_ALONE(clause=clause) if said else _FOR(name=name, clause=clause))
+            for statistic in [*filter(_is_difference, stated)][:1]:
+                within += _of_subgroups(tidy, statistic, level, name if self._is_several else "")
+        return [
+            [Statement(each, [_TABLE, CURVES], cites=each is said[0]) for each in said]
+            for said in paragraphs.values()
+        ] + [[Statement(each, [_TABLE], cites=each is within[0]) for each in within]]
+
+    @property
+    def _is_several(self) -> bool:
+        return len(dict(self._named)) > 1
 
 
 def tabulate(
@@ -43,7 +118,7 @@ def tabulate(
     statistics: str | Sequence[str],
     *,
     caption: str,
-) -> Table:
+) -> Tabulation:
     """Set several results in one table: a row for each model, and a column for each statistic.
 
     Parameters
@@ -51,14 +126,19 @@ def tabulate(
     results
         By name, results such as those of ``compare``, ``evaluate`` or ``delong``. Each name, with
         any cohort or subgroup, heads a group of rows. Results that share a name can go in a list.
+        A name also opens sentences, as in "For risk prediction, the AUC was", so write it as it
+        stands there.
     statistics
         Names from their ``tidy()``. A difference, such as ``"auc_difference"``, has a row for each
-        pair of models, and its p-value. ``"confusion"`` gives the four counts at the cutoff.
+        pair of models, and its p-value; it shares the column of its statistic. ``"confusion"``
+        gives the four counts at the cutoff.
 
     Returns
     -------
-    Table
-        In a report, pass the results as ``summarises=``, so that they give their Methods.
+    Tabulation
+        In a report it gives the results' Methods, the table, and sentences that cite it: on the
+        first statistic and on every difference, which is called a gain only if its interval and
+        its test both show one. Of comparisons, ``plot("curves")`` has a row for each name.
 
     See Also
     --------
@@ -69,7 +149,7 @@ def tabulate(
     >>> import radstats as rs
     >>> vendors = rs.datasets.lidc().groupby("vendor")
     >>> aucs = {name: rs.auc(rows.malignant, rows.diameter) for name, rows in vendors}
-    >>> tabulate(aucs, "auc", caption="Diameter, by vendor").to_frame().shape
+    >>> tabulate(aucs, "auc", caption="Diameter, by vendor").table().to_frame().shape
     (4, 2)
     """
     named = _checked(results)
@@ -83,7 +163,7 @@ def tabulate(
         check_choice("statistics", statistic, known)
     groups: dict[Cell, dict[Cell, _Line]] = {}
     columns: dict[_Column, None] = {}
-    is_adjusted = False
+    used = []
     for (name, result), statistic in product(named, wanted):
         for row, cells in _cells(result.tidy(), statistic):
             line = groups.setdefault(_heading(name, row), {}).setdefault(_model(row), {})
@@ -94,22 +174,57 @@ def tabulate(
                 )
             line |= cells
             columns |= dict.fromkeys(cells)
-            is_adjusted |= getattr(row, "p_adjusted", np.nan) > row.p_value
+            used.append((name, row))
     if not groups:
         raise OptionError("These results have no counts at a cutoff. Ask for 'sensitivity'.")
     notes = _sizes(named)
     if "auc_difference" in wanted:
         notes += NO_VARIANCE.within(note for _, result in named for note in result.notes)[:1]
-    if is_adjusted:
+    tests = [row for _, row in used if _is_difference(row.statistic)]
+    if any(getattr(row, "p_adjusted", np.nan) > row.p_value for row in tests):
         notes.append(_ADJUSTED)
-    if any(result.source.simulated for _, result in named):
-        notes.append(SIMULATED_NOTE)
+    if any(_has(row, "group") for row in tests):
+        notes.append(_WITHIN_GROUPS)
     titled = caption if wanted == [CONFUSION] else with_interval(caption, _level(named[0][1]))
+    keys = [key for key, _ in columns]
+    ordered = sorted(columns, key=lambda column: (keys.index(column[0]), column[1] == "p"))
     headings = [
         "Difference" if all(map(_is_difference, wanted)) else "Model",
-        *(heading for _, heading in columns),
+        *(heading for _, heading in ordered),
     ]
-    return Table(titled, headings, _rows(groups, [*columns]), notes=notes)
+    rows = (row._asdict() | {"cohort": _cohort(name, row)} for name, row in used)
+    return Tabulation(
+        estimates=tidy_frame(rows).drop(columns="Index"),
+        source=Source.joined(result.source for _, result in named),
+        _named=named,
+        _statistics=wanted,
+        _table=Table(titled, headings, _rows(groups, ordered), notes=notes),
+    )
+
+
+def _of_subgroups(tidy: pd.DataFrame, statistic: str, level: float, name: str) -> Iterator[Note]:
+    for group, rows in tidy.groupby("group", sort=False) if "group" in tidy else ():
+        for k, clause in enumerate(_clauses(rows.drop(columns="group"), statistic, level)):
+            if k:
+                yield _ALONE(clause=clause)
+                continue
+            opening = _IN_SUBGROUP(group=label(group), clause=clause)
+            yield _FOR(name=name, clause=opening) if name else opening
+
+
+def _clauses(tidy: pd.DataFrame, statistic: str, level: float) -> list[Note]:
+    """On all of the patients: at each horizon, but at no one cutoff of several."""
+    rows = overall(tidy)
+    if "term" in tidy and tidy.loc[tidy["statistic"] == statistic, "term"].nunique() == 1:
+        rows = overall(tidy.drop(columns="term"))
+    rows = rows[rows["statistic"] == statistic]
+    # Without a word on which is which, several cohorts' or methods' values would mislead.
+    if any(rows[each].nunique() > 1 for each in _WITHIN if each in rows):
+        return []
+    if _is_difference(statistic):
+        return [note for key in by_key(rows) for note in differences(rows, key, level)]
+    models = rows["model"].dropna().unique().tolist() if "model" in rows else []
+    return [measured(rows, key, level, models) for key in by_key(rows)]
 
 
 def _checked(results: object) -> list[tuple[str, Result]]:
@@ -131,12 +246,29 @@ def _level(result: Result) -> float:
 
 
 def _sizes(named: Sequence[tuple[str, Result]]) -> list[Note]:
-    """Who is behind each comparison, said once for those that are alike."""
+    """Who is behind each comparison and who was left out, said once for those that are alike."""
     names: dict[Note, dict[str, None]] = {}
     for name, result in named:
         if isinstance(result, Comparison):
             names.setdefault(result.counts.phrase(), {})[name] = None
-    return [_SIZE(names=list(own), size=size) for size, own in names.items()]
+    notes = [_SIZE(names=list(own), size=size) for size, own in names.items()]
+    if len(names) == 1 and all(isinstance(result, Comparison) for _, result in named):
+        notes = [_SIZE_OF_ALL(size=next(iter(names)))]
+    for name, result in named:
+        dropped = DROPPED_ROWS.within(result.notes)
+        notes += [LABELLED(label=_capital(name), text=note) for note in dropped]
+    notes += RANDOM_SPLIT.among(note for _, result in named for note in result.notes)
+    return list(dict.fromkeys(notes))
+
+
+def _capital(name: str) -> str:
+    """A name such as mRMR or p53 stays as it is."""
+    word = name.partition(" ")[0]
+    return name[0].upper() + name[1:] if word.isalpha() and word.islower() else name
+
+
+def _cohort(name: str, row: Any) -> str:
+    return f"{name}, {row.cohort}" if _has(row, "cohort") else name
 
 
 def _is_difference(statistic: str) -> bool:
@@ -149,6 +281,7 @@ def _has(row: Any, field: str) -> bool:
 
 def _heading(name: str, row: Any) -> Cell:
     parts = [Name(label(getattr(row, each))) for each in _WITHIN if _has(row, each)]
+    name = _capital(name)
     return Text("{}" + ", {}" * len(parts), name, *parts) if parts else name
 
 

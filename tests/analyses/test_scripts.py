@@ -120,17 +120,18 @@ def test_external_validation(run):
     line = f"{BINARY} {SITES} --size 'long axis' --n-resamples 2"
     found = run("external_validation", line, table)
     shifted, harmonised = (
-        found["results"][f"Scenario {key}"].get("specificity", model="ANN").estimate for key in "AC"
+        found["rates"].get("specificity", cohort="ANN", model=f"Scenario {key}").estimate
+        for key in "AC"
     )
     assert harmonised > shifted + 0.3
-    assert not lacking(found["main"], "Scenario B", "A − C", "Garau N")
+    assert not lacking(found["main"], "Scenario A − Scenario C", "For ANN, the AUC", "Garau N")
 
 
 def test_size_strata(run):
     found = run("size_strata", f"{BINARY} --size 'long axis' --at 12")
-    assert not set(found["dev"].id) & set(found["test"].id)
-    assert not lacking(found["main"], "Within strata", "Split − Unsplit", "Split − Size")
-    assert not lacking(found["whole"], "With SMOTE", "True positive")
+    assert not set(found["train"].id) & set(found["test"].id)
+    assert not lacking(found["main"], "AUC within strata was", "Split − Unsplit", "Size − Unsplit")
+    assert not lacking(found["whole"], "SMOTE split − Split", "True positive")
 
 
 def scans():
@@ -146,9 +147,9 @@ def scans():
 
 def test_delta_radiomics(run):
     found = run("delta_radiomics", f"{BINARY} {SITES} --visit visit --visits 0 1", scans())
-    (comparison,) = found["results"]["2"]
+    (comparison,) = found["results"]["the test cohort"]
     assert comparison["auc_difference"].lower > 0
-    assert not lacking(found["main"], "Delta − Conventional", "DeLong", "McNemar")
+    assert not lacking(found["main"], "higher for the Delta model", "DeLong", "McNemar")
 
 
 def test_a_follow_up_schedule(run):
@@ -156,7 +157,7 @@ def test_a_follow_up_schedule(run):
     line = f"{TIMED.format('y')} --times 3 12 --time-unit months --size x2 --top 2"
     found = run("followup_schedule", f"{line} --n-trees 5 --n-resamples 2")
     assert "x0" in found["fit"].selected
-    assert not lacking(found["main"], "Radiomic − Size", "Kaplan–Meier", "work-up")
+    assert not lacking(found["main"], "Size − Radiomic", "Kaplan–Meier", "work-up")
 
 
 @pytest.mark.parametrize(
@@ -166,14 +167,17 @@ def test_a_follow_up_schedule(run):
         ("signature", f"{BINARY} --clinical age --competing 1", "--competing needs"),
         ("size_strata", "--formula 'y ~ x0' --event 2 --size age", "no features to choose"),
         ("signature", "--formula 'yy ~ radiomics()' --clinical age", "Did you mean 'y'"),
-        ("stability_lasso", TIMED.format("y"), "Surv"),
+        ("stability_lasso", TIMED.format("y"), "is a censored time"),
+        ("size_strata", "--formula 'age ~ cols(\"x*\")' --size x0", "age has 40 distinct"),
+        ("stability_lasso", f"{BINARY} --clinical agee", "Did you mean 'age'"),
         ("stability_lasso", f"{BINARY} --read decimal=,", "--read takes"),
         ("external_validation", f"{BINARY} --cohort site --development 1 2", "Leave one out"),
         ("size_strata", f"{BINARY} --size diameter", "--size 'diameter' is not a column"),
         ("size_strata", f"{BINARY} --size age --at 41", "age < 41"),
         ("delta_radiomics", f"{BINARY} --visit site --visits 1", "takes two visits"),
         ("delta_radiomics", f"{BINARY} --visit site --visits 1 2", "both"),
-        ("followup_schedule", f"{BINARY} --times 3 12 --time-unit months", "Surv"),
+        ("followup_schedule", f"{BINARY} --times 3 12 --time-unit months --size x0", "Surv"),
+        ("followup_schedule", f"{TIMED.format('y')} --times 3 --time-unit days --size x0", "late"),
     ],
 )
 def test_an_unsuitable_table_is_refused(run, script, line, message):

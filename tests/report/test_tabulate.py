@@ -2,13 +2,15 @@ import pandas as pd
 import pytest
 
 import radstats as rs
+from tests.simulated import study
 
 Y = [0, 0, 0, 0, 1, 1, 1, 1]
 SCORES = {"A": [1, 2, 3, 6, 4, 5, 7, 8], "B": [1, 2, 7, 8, 3, 4, 5, 6]}
 CALLS = {"A": [0, 0, 0, 1, 1, 1, 1, 1], "B": [0, 0, 1, 1, 0, 0, 0, 1]}
 
 
-def lines(table):
+def lines(result):
+    table = result.table()
     return [[cell.strip() for cell in row] for row in table.to_frame().to_numpy().tolist()]
 
 
@@ -30,7 +32,7 @@ def test_a_difference_has_its_p_value():
 def test_confusion_gives_the_four_counts():
     table = rs.tabulate({"Leeds": rs.mcnemar(Y, CALLS)}, "confusion", caption="Counts")
     headings = ["True positive", "False negative", "True negative", "False positive"]
-    assert list(table.to_frame())[1:] == headings
+    assert list(table.table().to_frame())[1:] == headings
     assert lines(table)[1:] == [["A", "4", "0", "3", "1"], ["B", "1", "3", "2", "2"]]
 
 
@@ -51,3 +53,46 @@ def test_nothing_is_overwritten_or_mislabelled():
         rs.tabulate({"A": first}, "acu", caption="")
     with pytest.raises(rs.OptionError, match="by name"):
         rs.tabulate([first], "auc", caption="")
+
+
+def test_a_difference_shares_the_column_of_its_statistic():
+    both = [rs.delong(Y, SCORES), rs.mcnemar(Y, CALLS)]
+    result = rs.tabulate({"Leeds": both}, ["auc", "accuracy", "auc_difference"], caption="Both")
+    assert list(result.table().to_frame()) == ["Model", "AUC", "p", "Accuracy"]
+    assert lines(result)[-1][1].startswith("0.375")
+    assert result.get("auc", model="B", cohort="Leeds").estimate == 0.5
+
+
+def text_of(*items):
+    return " ".join(repr(rs.Report(*items)).split())
+
+
+def test_its_sentences_cite_it_and_claim_only_what_is_shown():
+    few = rs.delong(Y, SCORES)
+    many = rs.delong(Y * 20, {name: scores * 20 for name, scores in SCORES.items()})
+    assert few["auc_difference"].lower < 0 < many["auc_difference"].lower
+    first = rs.Table("First", ["a"], [["b"]])
+    gains = rs.tabulate({"the pilot": few, "the trial": many}, "auc_difference", caption="Gains")
+    pilot, trial = text_of(first, gains).split("For the pilot")[1].split("For the trial")
+    assert "Table 2" in pilot
+    assert "higher" not in pilot
+    assert "higher for the A model" in trial
+
+
+def test_its_results_give_their_methods_where_it_stands():
+    gains = rs.tabulate({"Leeds": rs.delong(Y, SCORES)}, "auc", caption="AUC")
+    assert "DeLong" in text_of(gains).partition("Supplement")[0]
+    main, _, supplement = repr(rs.Report().add(gains, to="supplement")).partition("Supplement")
+    assert "DeLong" not in main
+    assert "DeLong" in supplement
+    assert "Table S1" in supplement
+
+
+def test_each_comparison_has_its_row_of_curves_and_its_dropped_rows():
+    data = study(240, 2, signal=1.5)
+    fits = {name: rs.Logistic(f"y ~ {name}").fit(data[:80]) for name in ("x0", "x1")}
+    north, south = data[80:160], data[160:].assign(x0=data["x0"].mask(data.index < 163))
+    results = {"north": rs.compare(fits, north), "south": rs.compare(fits, south)}
+    result = rs.tabulate(results, "auc", caption="AUC")
+    assert "South: 3 of 80 rows were dropped" in " ".join(repr(result).split())
+    assert "D–F: south" in result.plots()["curves"].caption
