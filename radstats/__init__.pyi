@@ -12,6 +12,7 @@ from .data.cohorts.join import join as join
 from .data.cohorts.join import unmatched as unmatched
 from .data.cohorts.per_patient import per_patient as per_patient
 from .data.cohorts.split import split as split
+from .data.formula.variables import variables as variables
 from .data.harmonisation.combat import combat as combat
 from .data.reading.read import read as read
 from .data.sample import Sample as Sample

@@ -11,6 +11,7 @@ from radstats.data.cohorts.flow import Flow
 from radstats.errors import check_choice
 from radstats.models.fit import Fit
 from radstats.notes import Sentence, the_models
+from radstats.report.tabulate import Tabulation
 from radstats.result import Plot, Result, marked_simulated
 from radstats.tables.document import Numbered
 from radstats.tables.table import Table
@@ -58,10 +59,17 @@ class Shown:
             return ""
         return "Table" if isinstance(self.piece, Table) else "Figure"
 
+    @property
+    def called(self) -> tuple[str, ...]:
+        """What finds it: its text, or its name, alone or after its kind."""
+        if isinstance(self.piece, str):
+            return (self.piece,)
+        return (self.name, f"{self.kind} {self.name}") if self.name else ()
+
 
 @dataclass(frozen=True)
 class Entry:
-    """What one item shows, and the results behind it."""
+    """What one item shows, and the results behind it. A named exhibit is the first's."""
 
     results: Sequence[Result]
     shown: Sequence[Shown]
@@ -71,8 +79,9 @@ class Entry:
         if not isinstance(item, Result):
             return cls([], [Shown(item)])
         every = _exhibits(item)
+        results = [item, *item.results] if isinstance(item, Tabulation) else [item]
         if only is None:
-            return cls([item], every)
+            return cls(results, every)
         names = [only] if isinstance(only, str) else list(dict.fromkeys(only))
         for name in names:
             check_choice("only", name, dict.fromkeys(str(each.name) for each in every))
@@ -82,7 +91,7 @@ class Entry:
         rest = [
             Shown(each.piece, None, each.name, True) for each in every if each.name not in names
         ]
-        return cls([item], [*chosen, *rest])
+        return cls(results, [*chosen, *rest])
 
 
 def numbers_of(entries: Sequence[Entry]) -> dict[Shown, Numbered]:

@@ -162,7 +162,7 @@ class Manuscript:
         """A statement is made only where the table or figure that bears it out is shown."""
         if not any(shown.name and shown.part == MAIN for shown in entry.shown):
             return
-        (result,) = entry.results
+        result = entry.results[0]
         own = Placed(result)
         for shown in (shown for shown in entry.shown if shown in self._numbers):
             own.record(shown.name, shown.kind, self._numbers[shown])

@@ -93,6 +93,7 @@ class Report:
         self,
         *items: Item,
         only: str | Sequence[str] | None = None,
+        to: str = MAIN,
         summarises: Iterable[Result] = (),
     ) -> Self:
         """Append items, and return this report.
@@ -102,6 +103,8 @@ class Report:
         only
             The names of the tables and figures to show of each result, from its ``tables()`` and
             ``plots()``. They go in the main text. Its Methods and questions stay.
+        to
+            "supplement" puts all that these items show there, with their Methods.
         summarises
             Results that these items stand in for, such as those behind a merged table. They give
             their Methods and questions, and no tables of their own.
@@ -111,6 +114,7 @@ class Report:
         Report
             This report, for further calls.
         """
+        check_choice("to", to, (MAIN, SUPPLEMENT))
         for position, item in enumerate(items, 1):
             if not isinstance(item, Result | Table | Plot | Figure | str):
                 raise OptionError(
@@ -128,6 +132,9 @@ class Report:
             if any(entry.results for entry in entries):
                 raise OptionError("With summarises=, add tables, figures and text, not results.")
             entries = [Entry(results, [each for entry in entries for each in entry.shown])]
+        if to == SUPPLEMENT:
+            for shown in (shown for entry in entries for shown in entry.shown if shown.part):
+                shown.part, shown.is_chosen = to, True
         self._entries += entries
         settle(self._entries)
         return self
@@ -139,8 +146,9 @@ class Report:
         ----------
         *items
             A number as the report has it, such as ``"Table S2"``; a name from a result's
-            ``tables()`` or ``plots()``, which may be one that is not yet shown; or anything that
-            was added, such as a whole result.
+            ``tables()`` or ``plots()``, which may be one that is not yet shown, and is written
+            ``"Figure steps"`` to leave a table of that name; or anything that was added, such as a
+            whole result.
 
         Returns
         -------
@@ -161,7 +169,7 @@ class Report:
         elif isinstance(item, str) and item in labels:
             found = [labels[item]]
         elif isinstance(item, str):
-            found = [each for each in every if item == (each.name if each.kind else each.piece)]
+            found = [each for each in every if item in each.called]
         else:
             found = [shown for shown in every if shown.piece is item]
         if not found:

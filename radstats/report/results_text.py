@@ -7,6 +7,7 @@ import pandas as pd
 
 from radstats.models.fit import Fit
 from radstats.notes import Note, Sentence, the_models
+from radstats.outcomes.metric import Key
 from radstats.report.formulas import IN_PROSE
 from radstats.report.ratio_statements import associated, separated
 from radstats.report.statements import (
@@ -18,6 +19,7 @@ from radstats.report.statements import (
     measured,
     overall,
 )
+from radstats.report.tabulate import Tabulation
 from radstats.result import Result
 from radstats.verbs.added_value.block_test import ADDED_VALUE
 from radstats.verbs.added_value.result import WITH, WITHOUT, AddedValue
@@ -27,6 +29,7 @@ from radstats.verbs.describe.table_one_result import Characteristics
 from radstats.verbs.evaluate.result import Evaluation
 from radstats.verbs.follow_up.benchmark_result import Benchmark
 from radstats.verbs.follow_up.risk_groups_result import RiskGroups
+from radstats.verbs.performance.within_strata import WITHIN
 from radstats.verbs.study.cohort import DEVELOPMENT, the_cohort
 from radstats.verbs.study.curves import CURVES
 from radstats.verbs.study.result import Study
@@ -68,6 +71,8 @@ def statements(result: Result, name: str) -> list[_Paragraph]:
     match result:
         case Study():
             return list(_of_study(result))
+        case Tabulation():
+            return result._statements()
         case Characteristics():
             return [[_of_characteristics(result)]]
         case Fit():
@@ -84,7 +89,10 @@ def statements(result: Result, name: str) -> list[_Paragraph]:
             return [_of_one(rows, setting, model, result.level)]
         case Evaluation():
             setting = _APPARENT if result.apparent else _ON_NEW
-            return [_of_one(result._overall_rows(), setting, model, result.level)]
+            rows = result._overall_rows()
+            return [
+                _of_one(rows, setting, model, result.level) + _of_strata(rows, model, result.level)
+            ]
         case LeaveOut():
             rows = result.estimates[result.estimates["method"] == "pooled"]
             return [_of_one(rows, _POOLED(column=result.groups.column), model, result.groups.level)]
@@ -129,6 +137,14 @@ def _of_one(estimates: pd.DataFrame, setting: Note, model: Note, level: float) -
             Statement(_SENTENCE(clause=_AND(clauses=clauses)), ["performance"], cites=False)
         )
     return paragraph
+
+
+def _of_strata(estimates: pd.DataFrame, model: Note, level: float) -> _Paragraph:
+    rows = overall(estimates)
+    if WITHIN not in set(rows["statistic"]):
+        return []
+    clause = _THERE(model=model, clauses=[measured(rows, Key(WITHIN), level)])
+    return [Statement(clause, ["strata"])]
 
 
 def _of_several(

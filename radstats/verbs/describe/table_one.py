@@ -1,6 +1,6 @@
 """The table of baseline characteristics."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import stats
 
 from radstats.data.arrays import cluster_codes, dropped_rows_note
+from radstats.data.cohorts.stacked import are_cohorts, stacked
 from radstats.data.columns import as_frame, as_numbers
 from radstats.data.competing import status_coding
 from radstats.data.formula.parse import ordered_levels
@@ -31,6 +32,10 @@ _MOST_GROUPS = 20
 _BY_STATUS = ("Censored", "Event", "Competing event")
 
 _EVENT = Sentence("table_one_event", "The event is {event}.")
+_UNTESTED = Sentence(
+    "table_one_untested_status",
+    "{status:prose} is not tested, as its counts depend on the length of follow-up.",
+)
 _WITHHELD = Sentence(
     "table_one_withheld",
     "{finding} No {p}-value is given for {n:it|them}, since even a score of pure noise would "
@@ -40,7 +45,7 @@ _WITHHELD = Sentence(
 
 def table_one(
     formula: str,
-    data: pd.DataFrame,
+    data: pd.DataFrame | Mapping[str, pd.DataFrame],
     *,
     cluster: ClusterChoice = None,
     event: object = None,
@@ -62,6 +67,9 @@ def table_one(
         ``"group ~ age + sex"``, where the group is an outcome or a cohort; ``"~ age + sex"`` for no
         groups; or ``"Surv(time, status) ~ age + sex"``, which groups by status and uses log-rank
         tests.
+    data
+        A table, or cohorts by name. Cohorts are the groups, and a model's own formula then serves:
+        the columns behind its terms are described, and then its outcome.
     cluster
         The column of patient ids. Patients are counted too, and tests allow for their rows.
     event
@@ -96,6 +104,9 @@ def table_one(
     >>> table.get("test", term="diameter").p_value < 0.001
     True
     """
+    status = None
+    if are_cohorts(data):
+        formula, data, cluster, status = stacked(formula, data, cluster)
     data = as_frame(data)
     resolved = resolve_columns("table_one", formula, data, cluster)
     cluster = resolved.patients.column
@@ -128,15 +139,20 @@ def table_one(
         finding = LEAKED(columns=names(scores), n=len(scores))
         notes = (*notes, _WITHHELD(finding=finding, n=len(scores)))
 
-    rows = list(cohort.sizes())
+    if status and group:
+        notes = (*notes, _UNTESTED(status=status))
+
+    rows, samples = list(cohort.sizes()), {}
     for name in variables:
         is_counted = name in resolved.terms.levels or _is_boolean(kept[name])
         if _is_zero_or_one(kept[name]) and name not in named_means:
             is_counted = True
         variable = _Variable.of(kept[name], is_counted, name in means)
         counted = cohort.patients_once(variable) if name in per_patient else cohort.everyone
+        if variable.levels is None and cohort.names:
+            samples[name] = [variable.values[counted[each]] for each in cohort.names]
         for row in cohort.describe(variable, counted, seed):
-            if row["statistic"] == "test" and (name in scores or group in scores):
+            if row["statistic"] == "test" and (name in (*scores, status) or group in scores):
                 row = row | {"p_value": np.nan}
             rows.append(row | {"term": name})
     return Characteristics(
@@ -148,6 +164,7 @@ def table_one(
         per_patient=tuple(per_patient),
         clustered=cluster is not None,
         labels=labels or {},
+        _samples=samples,
     )
 
 

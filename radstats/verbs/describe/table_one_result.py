@@ -1,17 +1,20 @@
 """The result of ``table_one``."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from radstats.notes import Note, Sentence, paragraph
-from radstats.result import Result
+from radstats.result import Plot, Result
 from radstats.tables.cells import Cell, Count, Name, Number, Percent, PValue, Range, Text
 from radstats.tables.labels import LabelMap, Labels
 from radstats.tables.table import Row, Span, Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 OVERALL = "Overall"
 _SUMMARIES = {
@@ -20,7 +23,15 @@ _SUMMARIES = {
     "median": Sentence("table_one_median", "median [IQR]"),
 }
 _MARKS = "*†‡§¶‖#"
+_MOST_PANELS = 12
 
+_DISTRIBUTIONS = Sentence(
+    "table_one_distributions",
+    "Distribution of {which} by {group:prose}. Boxes mark the median and the quartiles, and each "
+    "point is a {#row}",
+)
+_EACH = Sentence("table_one_each_number", "each variable")()
+_FIRST = Sentence("table_one_first_numbers", "the first {n} variables")
 _MISSING = Sentence("table_one_missing", "Missing values are left out of percentages and tests.")
 _MARKED = Sentence("table_one_marked_test", "{mark} {test}.")
 _ROWS = Sentence(
@@ -57,6 +68,7 @@ class Characteristics(Result):
     per_patient: tuple[str, ...]
     clustered: bool
     labels: LabelMap
+    _samples: Mapping[str, Sequence[np.ndarray]]
 
     @property
     def _tests(self) -> dict[str, str]:
@@ -92,6 +104,21 @@ class Characteristics(Result):
         if self.grouping:
             caption = Text("{}, by {}", caption, self._name(self.grouping))
         return {"characteristics": Table(caption, columns, padded, spans, notes)}
+
+    def _plots(self) -> dict[str, Plot]:
+        shown = list(self._samples)[:_MOST_PANELS]
+        if not shown:
+            return {}
+
+        def draw() -> "Figure":
+            from radstats.figures.distributions import distributions_plot
+
+            known = {name: [own[~np.isnan(own)] for own in self._samples[name]] for name in shown}
+            return distributions_plot(known, self.groups)
+
+        which = _EACH if len(shown) == len(self._samples) else _FIRST(n=len(shown))
+        caption = _DISTRIBUTIONS(which=which, group=self.grouping)
+        return {"distributions": Plot(caption, draw, in_report=False)}
 
     def _name(self, name: str) -> Cell:
         if name in self.labels:
