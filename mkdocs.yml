@@ -28,49 +28,36 @@ plugins:
             merge_init_into_class: true
 nav:
   - index.md
-  - tutorial.md
+  - choosing.md
   - from-r.md
-  - Study designs:
-      - study.md
-      - analyses.md
-      - signature.md
-      - explaining.md
-      - stability-selection.md
-      - external-validation.md
-      - kaplan-meier.md
-      - follow-up-schedule.md
-      - delta-radiomics.md
-      - size-strata.md
+  - analyses.md
   - Data:
       - reading-data.md
       - images.md
       - missing-values.md
       - harmonisation.md
+      - delta-radiomics.md
       - describing.md
-      - datasets.md
   - Models:
       - models.md
+      - study.md
+      - selection.md
       - classifiers.md
-      - selectors.md
-      - survival-models.md
-      - competing-risks.md
+      - survival.md
       - classes.md
-      - model-search.md
-      - clinical-rules.md
+      - follow-up-schedule.md
+  - Inference:
+      - validation.md
+      - external-validation.md
+      - statistics.md
+      - long-runs.md
+  - Output:
+      - tables-and-reports.md
       - saving.md
       - file-format.md
-  - Inference and output:
-      - validation.md
-      - comparing-models.md
-      - infer.md
-      - statistics.md
-      - survival-statistics.md
-      - agreement.md
-      - tables-and-reports.md
-      - long-runs.md
   - Trust:
-      - evidence.md
       - prediction.md
+      - evidence.md
       - checked-against.md
       - performance.md
       - limits.md
