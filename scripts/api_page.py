@@ -12,6 +12,7 @@ SECTIONS = {
     "Results and reports": ("result", "tables", "report"),
     "Errors": ("errors",),
 }
+DATASETS = ("lidc", "lidc_readers", "simulate_screening", "ScreeningCohort")
 PACKAGE = Path(__file__).parents[1] / "radstats"
 
 
@@ -19,7 +20,7 @@ def on_page_markdown(markdown, page, **_):
     if page.file.src_uri != "api.md":
         return markdown
     exports = re.findall(r"from \.([\w.]+) import (\w+)", (PACKAGE / "__init__.pyi").read_text())
-    exports += [("datasets", name) for name in ("lidc", "lidc_readers", "simulate_screening")]
+    exports += [("datasets", name) for name in DATASETS]
     for title, layers in SECTIONS.items():
         markdown += f"\n## {title}\n"
         for module, name in sorted(exports, key=lambda export: export[1].casefold()):
