@@ -4,6 +4,17 @@ import pandas as pd
 
 from radstats.clinical.guideline import Guideline
 from radstats.errors import check_choice
+from radstats.notes import Note, Sentence
+
+_LUNG_RADS_2022 = Sentence("guideline_lung_rads", "{name} ({@Christensen et al. 2024})")
+_FLEISCHNER = Sentence(
+    "guideline_fleischner", "Fleischner 2017 for patients at {risk} risk ({@MacMahon et al. 2017})"
+)
+_CITED = {
+    "Lung-RADS v2022": _LUNG_RADS_2022(name="Lung-RADS v2022"),
+    "Fleischner 2017 (low risk)": _FLEISCHNER(risk="low"),
+    "Fleischner 2017 (high risk)": _FLEISCHNER(risk="high"),
+}
 
 _LUNG_RADS_ACTIONS = {
     "1": "annual",
@@ -40,6 +51,11 @@ _BY_VERSION = {
         ("thick-walled or multilocular cyst", "any", "any", "4A"),
     ],
 }
+
+
+def cited(guideline: Guideline) -> Note | str:
+    """Its name, with its paper if it is one of these."""
+    return _CITED.get(guideline.name, guideline.name)
 
 
 def lung_rads(version: str = "2022") -> Guideline:

@@ -83,3 +83,9 @@ def test_each_cohort_of_a_split_keeps_its_own_account(cluster):
     assert flow.get("patients_remaining", term="No scan", group="Test").estimate == 2
     assert flow["patients_remaining"].estimate == 9
     assert "Training\n7 patients" in [text.get_text() for text in flow.plot().axes[0].texts]
+
+
+def test_rows_before_a_reshape_go_by_their_own_word(data):
+    flow = Flow(data, cluster="patient")
+    flow.reshape(data, data.drop_duplicates("patient"), "Paired", were="scans")
+    assert flow.methods() == "The study began with 5 patients, 7 scans. That left 5 patients."

@@ -269,3 +269,20 @@ class TestBenchmark:
             rs.benchmark({"Model": fit}, paper, unit="months")
         with pytest.raises(rs.RadstatsError, match="no controls beyond time 36"):
             benchmark_of(paper, times=[3, 36])
+
+
+def test_the_text_names_only_the_differences_that_are_shown(paper):
+    result = benchmark_of(paper.assign(Copy=paper["Radiomic"]), ["Radiomic", "Lung-RADS", "Copy"])
+    *_, against, copy = result._findings()
+    # Work-up for 0 and for 18 of the 31 who were free of cancer.
+    assert "less needless work-up (difference −58.1%" in against
+    assert " more " not in against
+    assert copy.startswith("No rate was shown to differ")
+
+
+def test_a_published_guideline_is_cited():
+    people = rs.datasets.simulate_screening(100).baseline
+    protocols = {"ACR": rs.lung_rads(), "Society": rs.fleischner()}
+    result = rs.benchmark(protocols, people, outcome="Surv(months, diagnosed)", unit="months")
+    assert "v2022 (Christensen et al. 2024)" in result.methods()
+    assert "low risk (MacMahon et al. 2017)" in result.methods()

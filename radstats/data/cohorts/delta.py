@@ -137,7 +137,7 @@ def delta(
         table = table[~lacking]
         flow.record(data, complete, reason)
         if suffixes is None:
-            flow.reshape(complete, table, "One row per lesion")
+            flow.reshape(complete, table, "Scans paired", were="scans")
     elif lacking.any():
         counts = ", ".join(f"{v}: {gap.sum()}" for v, gap in zip(between, absent, strict=True))
         notes.append(

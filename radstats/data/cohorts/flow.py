@@ -1,7 +1,8 @@
 """An account of every patient and row between the source table and the analysis."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,9 +11,9 @@ import pandas as pd
 from radstats.data.columns import as_frame, require_columns
 from radstats.data.patients import ClusterChoice, find_patients
 from radstats.errors import DataError, OptionError, listed
-from radstats.notes import ROWS_HEADING, Note, Sentence
+from radstats.notes import ROWS_HEADING, Note, Sentence, in_figure
 from radstats.result import Plot, Result, Source, tidy_frame
-from radstats.tables.cells import Count
+from radstats.tables.cells import Cell, Count
 from radstats.tables.table import Row, Table
 
 if TYPE_CHECKING:
@@ -23,22 +24,32 @@ _EXCLUDED = Sentence(
 )
 _BEGAN = Sentence("flow_began", "The study began with {size}.")
 _COHORT_BEGAN = Sentence("flow_cohort_began", "The {cohort} cohort began with {size}.")
+_COHORT_HAD = Sentence("flow_cohort_had", "The {cohort} cohort had {size}.")
 _LOSS = Sentence("flow_loss", "{reason} ({size})")
-_REASONS = Sentence("flow_reasons", "Reasons for exclusion were: {losses:*; }.")
+_REASONS = Sentence(
+    "flow_reasons", "The {losses:reason|reasons} for exclusion {losses:was|were}: {losses:*; }."
+)
 _LEFT = Sentence("flow_left", "That left {size}.")
 _PATIENTS_AND_ROWS = Sentence(
     "flow_patients_and_rows", "{patients} {patients:patient|patients}, {rows} {rows:#row|#rows}"
+)
+_WITH_RECORDS = Sentence(
+    "flow_patients_and_records", "{patients} {patients:patient|patients}, {rows} {unit}"
 )
 _PATIENTS = Sentence("flow_patients", "{n} {n:patient|patients}")
 
 
 @dataclass(frozen=True, eq=False)
 class _Stage:
-    """The rows per patient after a step. With no ``reason``, the step excluded nothing."""
+    """The rows per patient after a step. With no ``reason``, the step excluded nothing.
+
+    Rows that were later reshaped are not what the report calls a row, so they have a ``unit``.
+    """
 
     label: str
     rows: pd.Series
     reason: str | None = None
+    unit: str | None = None
 
 
 class Flow(Result):
@@ -100,8 +111,13 @@ class Flow(Result):
             )
         self._add(chain, _Stage("Remaining", rows, reason))
 
-    def reshape(self, before: pd.DataFrame, after: pd.DataFrame, label: str) -> None:
-        """Record that the same patients now have other rows, as when visits become columns."""
+    def reshape(
+        self, before: pd.DataFrame, after: pd.DataFrame, label: str, *, were: str = "records"
+    ) -> None:
+        """Record that the same patients now have other rows, as when visits become columns.
+
+        ``were`` is what the rows were until then, such as "scans".
+        """
         chain = self._chain_of(before)
         rows = self._count(after)
         changed = rows.index.symmetric_difference(chain[-1].rows.index, sort=False)
@@ -110,6 +126,8 @@ class Flow(Result):
                 f"The step {label!r} loses or adds patients ({listed(changed)}). Exclude them "
                 "with flow.exclude() first. If a patient has several rows, give the flow cluster=."
             )
+        for earlier in (self._chains[None], chain):
+            earlier[:] = [replace(stage, unit=stage.unit or were) for stage in earlier]
         self._add(chain, _Stage(label, rows))
 
     def analysed(self, data: pd.DataFrame, result: Any, reason: str = "Missing values") -> None:
@@ -226,8 +244,19 @@ class Flow(Result):
     def _with_rows(self) -> bool:
         return any(np.ptp(self._totals(stage.rows)) for _, _, stage in self._steps())
 
+    def _counted_at(self, stage: _Stage, totals: np.ndarray) -> Note:
+        """Rows are counted where they are not just the patients."""
+        peers = (each for _, _, each in self._steps() if each.unit == stage.unit)
+        with_rows = any(np.ptp(self._totals(each.rows)) for each in peers)
+        if with_rows and stage.unit:
+            return _WITH_RECORDS(patients=totals[0], rows=totals[1], unit=stage.unit)
+        return _counted(totals, with_rows=with_rows)
+
     def _tables(self) -> dict[str, Table]:
-        units = ["Patients", ROWS_HEADING] if self._with_rows() else ["Patients"]
+        is_reshaped = any(stage.unit for _, _, stage in self._steps())
+        units: list[Cell] = ["Patients"]
+        if self._with_rows():
+            units.append("Records" if is_reshaped else ROWS_HEADING)
 
         def row(label: str, totals: np.ndarray, indent: int) -> Row:
             return Row([label, *(Count(int(n)) for n in totals[: len(units)])], indent=indent)
@@ -245,42 +274,44 @@ class Flow(Result):
         return {"flow": table}
 
     def _plots(self) -> dict[str, Plot]:
-        texts: dict[str | None, tuple[list[str], list[str | None]]] = {}
-        with_rows = self._with_rows()
-        for part, last, stage in self._steps():
-            boxes, losses = texts.setdefault(part, ([], []))
-            totals = self._totals(stage.rows)
-            boxes.append(f"{stage.label}\n{_counted(totals, with_rows=with_rows)}")
-            if last is not None:
-                lost = _counted(self._totals(last.rows) - totals, with_rows=with_rows)
-                losses.append(stage.reason and f"Excluded: {lost}\n{stage.reason}")
+        steps = list(self._steps())
 
         def draw() -> "Figure":
             from radstats.figures.flow import flow_figure
 
+            texts: dict[str | None, tuple[list[str], list[str | None]]] = {}
+            for part, last, stage in steps:
+                boxes, losses = texts.setdefault(part, ([], []))
+                totals = self._totals(stage.rows)
+                boxes.append(f"{stage.label}\n{in_figure(self._counted_at(stage, totals))}")
+                if last is not None:
+                    lost = in_figure(self._counted_at(stage, self._totals(last.rows) - totals))
+                    losses.append(stage.reason and f"Excluded: {lost}\n{stage.reason}")
             trunk, *arms = texts.values()
             return flow_figure(*trunk, arms)
 
         return {"flow": Plot("Flow of patients through the study", draw)}
 
     def _methods(self) -> list[Note]:
-        with_rows, sentences = self._with_rows(), []
+        sentences = []
         for part, chain in self._chains.items():
             first, final = (self._totals(chain[k].rows) for k in (0, -1))
-            size = _counted(first, with_rows=with_rows)
-            sentences.append(
-                _BEGAN(size=size) if part is None else _COHORT_BEGAN(cohort=part.lower(), size=size)
-            )
+            size, is_changed = self._counted_at(chain[0], first), (first != final).any()
+            if part is None:
+                sentences.append(_BEGAN(size=size))
+            else:
+                opening = _COHORT_BEGAN if is_changed else _COHORT_HAD
+                sentences.append(opening(cohort=part.lower(), size=size))
             losses = [
-                _LOSS(reason=stage.reason, size=_counted(lost, with_rows=with_rows))
-                for name, last, stage in self._steps()
-                if name == part and last is not None and stage.reason is not None
+                _LOSS(reason=stage.reason, size=self._counted_at(stage, lost))
+                for last, stage in pairwise(chain)
+                if stage.reason is not None
                 if (lost := self._totals(last.rows) - self._totals(stage.rows)).any()
             ]
             if losses:
                 sentences.append(_REASONS(losses=losses))
-            if (first != final).any():
-                sentences.append(_LEFT(size=_counted(final, with_rows=with_rows)))
+            if is_changed:
+                sentences.append(_LEFT(size=self._counted_at(chain[-1], final)))
         return sentences
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from itertools import pairwise
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -37,32 +37,33 @@ _TITLE = Sentence("search_title", "Model search")
 _DESCRIPTION = Sentence("search_description", "chosen from {n} candidates")
 _DISCRIMINATION = Sentence("search_discrimination", "discrimination")
 _RULE = (
-    "That with the highest mean {measure} in five-fold cross-validation of the training {#rows} "
-    "(fewer folds if events were few), grouped by patient, was chosen and fitted to all of them."
+    "The one with the highest mean {measure} in five-fold cross-validation of the training {#rows} "
+    "(grouped by patient, with fewer folds if events were few) was fitted to all of them."
 )
 _METHODS = Sentence(
     "search_methods",
-    "The search was among {n} candidates, each with a set of features ({features:or}), a selector "
+    "A search compared {n} candidates, each with a set of features ({features:or}), a selector "
     "({selector:or}) and a learner ({learner:or}). " + _RULE,
 )
 _SAME_FEATURES = Sentence(
     "search_same_features",
-    "The search was among {n} candidates, each with a feature selector ({selector:or}) and a "
+    "A search compared {n} candidates, each with a feature selector ({selector:or}) and a "
     "learner ({learner:or}). " + _RULE,
 )
 _NESTED = Sentence(
     "search_nested",
-    "This search was part of the model, and so of any resampling of it ({@Varma and Simon 2006}).",
+    "The search among candidates was part of the model, and so of any resampling of it "
+    "({@Varma and Simon 2006}).",
+    detail=True,
 )
 _FORMULAS = Sentence(
     "search_formulas", "The formulas of the candidates were {formulas:*; }.", detail=True
 )
-_STEPS = Sentence(
-    "search_steps", "The candidates differed in which of the following steps they had."
-)
+_STEPS = Sentence("search_steps", "Some candidates had each of the following steps.")
 _DETAIL = Sentence("search_detail", "{sentence}", detail=True)
 _ONE_LEARNER = Sentence("search_one_learner", "One learner")
 _ANOTHER_LEARNER = Sentence("search_another_learner", "Another learner")
+_SHARED = Sentence("search_shared", "For {learners:and}, {sentence:lower}")
 _CANDIDATE = Sentence("search_candidate", "The candidate {name} was as follows.")
 _NONE_SCORED = Sentence("search_none_scored", "No candidate could be scored in every fold.")
 _CHOSE = Sentence("search_chose", "The search chose {winner}.")
@@ -174,16 +175,7 @@ class BestOf(Model[BestOfFit]):
         ]
         sentences: list[str] = [_STEPS()] if len(steps) > len(shared) else []
         sentences += [sentence for step in steps if step not in shared for sentence in step]
-        subject = FINAL_MODEL if len(learners) == 1 else _ONE_LEARNER()
-        for learner in learners.values():
-            own = learner.final_methods(subject)
-            # Where learners share a passage, its first sentence is enough to recall it.
-            sentences += own[:1] + [
-                each
-                for last, each in pairwise(own)
-                if not (last in sentences and each in sentences)
-            ]
-            subject = _ANOTHER_LEARNER()
+        sentences += _learners_methods(list(learners.values()))
         for candidate, model in self._entries.items():
             if not isinstance(model, FormulaModel):
                 sentences += [_CANDIDATE(name=candidate.name), *model.sentences()]
@@ -231,6 +223,22 @@ class BestOf(Model[BestOfFit]):
         return fit._extended(
             BestOfFit, winner=inner_scores.winner, _model_methods=fit._methods_with([chose])
         )
+
+
+def _learners_methods(learners: Sequence[FormulaModel]) -> list[str]:
+    """Each learner's own sentences; and then, once, those that several have."""
+    subjects = [FINAL_MODEL if len(learners) == 1 else _ONE_LEARNER()]
+    subjects += [_ANOTHER_LEARNER()] * len(learners)
+    told = [each.final_methods(subject) for each, subject in zip(learners, subjects, strict=False)]
+    owners: dict[str, list[str]] = {}
+    for learner, (_, *others) in zip(learners, told, strict=True):
+        for sentence in others:
+            owners.setdefault(sentence, []).append(learner.title)
+    shared = [sentence for sentence, titles in owners.items() if len(titles) > 1]
+    sentences: list[str] = [each for own in told for each in own if each not in shared]
+    for titles, (first, *rest) in groupby(shared, key=owners.__getitem__):
+        sentences += [_SHARED(learners=dict.fromkeys(titles), sentence=first), *rest]
+    return sentences
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

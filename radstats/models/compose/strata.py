@@ -9,7 +9,7 @@ import numpy as np
 
 from radstats.data.layout import Counts
 from radstats.data.sample import Sample
-from radstats.models.compose.search_scores import TrainedSearch
+from radstats.models.compose.search_scores import InnerScores, TrainedSearch
 from radstats.models.procedure import EMPTY, Predictor
 from radstats.notes import ROWS_HEADING, Sentence
 from radstats.result import Plot
@@ -149,7 +149,7 @@ class TrainedStrata(Predictor):
     def tables(self) -> dict[str, Table]:
         tables = {"strata": self._strata_table()}
         searches = {
-            label: part.inner_scores.tables()
+            label: part.inner_scores
             for _, label, part in self._numbered()
             if isinstance(part, TrainedSearch)
         }
@@ -212,13 +212,15 @@ class TrainedStrata(Predictor):
         return Table("Features that two strata share", columns, rows, notes=[note])
 
 
-def _merged(searches: Mapping[str, Mapping[str, Table]]) -> dict[str, Table]:
+def _merged(searches: Mapping[str, InnerScores]) -> dict[str, Table]:
     """One table for all the strata, wherever their searches' tables have the same columns."""
+    folds = " or ".join(map(str, sorted({each.n_folds for each in searches.values()})))
+    tables = {label: each.tables(folds=folds) for label, each in searches.items()}
     merged = {}
-    for name, first in next(iter(searches.values()), {}).items():
+    for name, first in next(iter(tables.values()), {}).items():
         own: dict[Any, Table] = {
-            Name(label): tables[name] for label, tables in searches.items() if name in tables
+            Name(label): each[name] for label, each in tables.items() if name in each
         }
-        if len(own) == len(searches) and all(t.columns == first.columns for t in own.values()):
+        if len(own) == len(tables) and all(t.columns == first.columns for t in own.values()):
             merged[name] = Table.stack(own, caption=Text("{}, in each stratum", first.caption))
     return merged

@@ -51,10 +51,12 @@ _METHODS = Sentence(
     "cut at {cuts:* and }; a value on a boundary went to the higher stratum.",
 )
 _IN_STRATUM = Sentence("stratified_in_stratum", "In stratum {number}: {sentence}")
-_ONE_CUTOFF = Sentence("stratified_one_cutoff", "Each cutoff was one risk for all strata.")
+_ONE_CUTOFF = Sentence(
+    "stratified_one_cutoff", "Each cutoff was one risk for all strata.", detail=True
+)
 _CUTS = Sentence("stratified_cuts", "The cut points were {cuts:* and }.")
 _WINNER = Sentence("stratified_winner", "{name} in the stratum {label:name}")
-_CHOSE = Sentence("stratified_chose", "The search chose {winners:*; }.")
+_CHOSE = Sentence("stratified_chose", "The search chose {winners:*; }.", detail=True)
 _CUT = Sentence("stratified_cut", "{cut:.15g}")
 _TOO_SMALL = Sentence(
     "stratum_too_small",

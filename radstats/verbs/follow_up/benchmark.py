@@ -9,6 +9,7 @@ import pandas as pd
 
 from radstats.clinical.actions import Action
 from radstats.clinical.guideline import Guideline
+from radstats.clinical.published import cited
 from radstats.clinical.schedule import Schedule
 from radstats.data.arrays import dropped_rows_note
 from radstats.data.columns import as_frame, require_columns
@@ -181,6 +182,7 @@ def benchmark(
         ),
         source=Source.of(data).resting_on(*(fit.source for fit in fits.values())),
         counts=_counts(advice, followed, horizons),
+        guidelines=tuple(cited(each) for each in protocols.values() if isinstance(each, Guideline)),
         times=horizons,
         unit=unit,
         wording=wording_of(type(followed)),

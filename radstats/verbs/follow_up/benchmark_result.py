@@ -1,5 +1,6 @@
 """The tables of a benchmark of follow-up protocols."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,7 +9,7 @@ import pandas as pd
 from radstats.inference.survival.cohort import FEW_PATIENTS
 from radstats.inference.survival.wording import Wording
 from radstats.notes import Note, Sentence, ask
-from radstats.tables.cells import Cell, Count, Interval, PValue, Text
+from radstats.tables.cells import Cell, Count, Interval, Percent, PValue, Range, Text
 from radstats.tables.styles import Written
 from radstats.tables.table import Row, Span, Table
 from radstats.verbs.performance.apparent import APPARENT, MaybeApparent
@@ -35,7 +36,11 @@ _DIRECTION = Sentence(
 )()
 _WHEN = Sentence("benchmark_when", "{time:.4g} {unit}")
 _APPLIED = Sentence(
-    "benchmark_applied", "The protocols ({protocols:*, }) were applied to the same {n} {#rows}."
+    "benchmark_applied",
+    "The {protocols:and} {protocols:protocol was|protocols were} applied to {n} {#rows}.",
+)
+_GUIDELINES = Sentence(
+    "benchmark_guidelines", "The {names:guideline was|guidelines were} {names:and}."
 )
 _DELAY = Sentence(
     "benchmark_delay",
@@ -70,7 +75,22 @@ _FOUND_RECALLED = Sentence(
     "benchmark_found_recalled",
     "Of those undiagnosed at {when}, the share recalled early was {rates:and}",
 )
-_UNDER = Sentence("benchmark_under", "{rate} under the {protocol} protocol")
+_UNDER = Sentence("benchmark_under", "{rate} under {protocol}")
+_THE_PROTOCOL = Sentence("benchmark_the_protocol", "the {name} protocol")
+_ERRORS = {
+    DELAYED: Sentence("benchmark_delays", "delay of diagnoses made by {when}"),
+    WORK_UP: Sentence("benchmark_work_up", "needless work-up"),
+    RECALL: Sentence("benchmark_recall", "needless recall"),
+}
+_GAP = Sentence("benchmark_gap", "{direction} {error} ({gap}; {test})")
+_AGAINST = Sentence(
+    "benchmark_against",
+    "Compared with {second}, {first} had {gaps:and}{rest}",
+)
+_NO_OTHER = Sentence("benchmark_no_other", "; no other difference was shown")()
+_NONE_SHOWN = Sentence(
+    "benchmark_none_shown", "No rate was shown to differ between {first} and {second}"
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -81,6 +101,7 @@ class Benchmark(MaybeApparent):
     """
 
     counts: pd.DataFrame
+    guidelines: tuple[str, ...]
     times: tuple[float, ...]
     unit: str
     wording: Wording
@@ -105,7 +126,7 @@ class Benchmark(MaybeApparent):
             rows.append(Row([str(name)], heading=True))
             actions = counts.index.get_level_values("action")
             for action, cells in zip(actions, counts.to_numpy().tolist(), strict=True):
-                rows.append(Row([action.capitalize(), *map(Count, [sum(cells), *cells])], indent=1))
+                rows.append(Row([_action(action), *map(Count, [sum(cells), *cells])], indent=1))
         totals = counts.sum().tolist()
         last = self._when(self.times[-1])
         headings = [
@@ -168,16 +189,49 @@ class Benchmark(MaybeApparent):
             (_FOUND_NEEDLESS, WORK_UP, self.times[-1]),
             (_FOUND_RECALLED, RECALL, self.times[-1]),
         ]
-        found = []
+        found: list[Note] = []
         for sentence, statistic, time in asked:
             rows = groups.get_group((statistic, time)).dropna(subset="estimate")
             rates = [
-                _UNDER(rate=Written.of(_percent(row)), protocol=row["model"])
+                _UNDER(
+                    rate=Written.of(_percent(row)),
+                    protocol=row["model"] if found else _THE_PROTOCOL(name=row["model"]),
+                )
                 for _, row in rows.iterrows()
             ]
             if rates:
                 found.append(sentence(when=self._when(time), rates=rates))
-        return found
+        return [*found, *self._contrasts()]
+
+    def _contrasts(self) -> Iterator[Note]:
+        """A rate is lower or higher only if both its interval and its adjusted test say so."""
+        if "first" not in self.estimates:
+            return
+        for pair, rows in self.estimates.groupby(["first", "second"], sort=False):
+            first, second = (_THE_PROTOCOL(name=name) for name in pair)
+            excludes_zero = (rows["lower"] > 0) | (rows["upper"] < 0)
+            shown = rows[excludes_zero & (rows["p_adjusted"] < 1 - self.level)]
+            gaps = [self._gap(row) for _, row in shown.iterrows()]
+            if gaps:
+                rest = _NO_OTHER if len(gaps) < len(rows) else ""
+                yield _AGAINST(first=first, second=second, gaps=gaps, rest=rest)
+            else:
+                yield _NONE_SHOWN(first=first, second=second)
+
+    def _gap(self, row: pd.Series) -> Note:
+        error = _ERRORS[row["statistic"].removesuffix("_difference")]
+        gap = Text(
+            "difference {}, {}% CI {}",
+            Percent(row["estimate"]),
+            f"{100 * self.level:g}",
+            Range(row["lower"], row["upper"], 1, percent=True),
+        )
+        return _GAP(
+            direction="more" if row["estimate"] > 0 else "less",
+            error=error(when=self._when(row["time"])),
+            gap=Written.of(gap),
+            test=Written.of(Text("p = {}", PValue(row["p_adjusted"]))),
+        )
 
     def _when(self, time: float) -> str:
         return _WHEN(time=time, unit=self.unit.removesuffix("s") if time == 1 else self.unit)
@@ -185,6 +239,7 @@ class Benchmark(MaybeApparent):
     def _methods(self) -> list[str]:
         sentences: list[str] = [
             _APPLIED(protocols=self.counts.index.unique("model"), n=self.rows_used.sum()),
+            *([_GUIDELINES(names=self.guidelines)] if self.guidelines else []),
             _DELAY,
             _NEEDLESS(when=self._when(self.times[-1])),
             *self.wording.controls,
@@ -195,6 +250,11 @@ class Benchmark(MaybeApparent):
         if self.apparent:
             sentences.append(APPARENT)
         return sentences
+
+
+def _action(name: str) -> str:
+    """A span of months has a dash."""
+    return name.replace("-", "–") if name[0].isdigit() else name.capitalize()
 
 
 def _percent(row: pd.Series) -> Cell:

@@ -64,11 +64,15 @@ _DIVIDED = Sentence(
 _CROSS_VALIDATED = Sentence(
     "risk_groups_cross_validated",
     "Risk groups were formed by {folds}-fold cross-validation, with the model and its cutoffs "
-    "learnt afresh in each fold ({@Simon et al. 2011}). To allow for that, by a rule of ours, the "
-    "variances of each group's estimates were multiplied by {own:g} and those of ratios by "
-    "{ratios:g}.",
+    "learnt afresh in each fold ({@Simon et al. 2011}).",
 )
-_CURVES = Sentence("risk_groups_curves", "Curves were estimated after {authors}.")
+_INFLATED = Sentence(
+    "risk_groups_inflated",
+    "To allow for the cross-validation of risk groups, by a rule of ours, the variances of each "
+    "group's estimates were multiplied by {own:g} and those of ratios by {ratios:g}.",
+    detail=True,
+)
+_CURVES = Sentence("risk_groups_curves", "Curves were estimated by the method of {authors}.")
 _RISKS = Sentence(
     "risk_groups_risks",
     "Risks at fixed times had score intervals ({@Wilson 1927}) at the effective sample size.",
@@ -78,6 +82,7 @@ _MEDIANS = Sentence(
     "risk_groups_medians",
     "Median follow-up came from the reverse Kaplan–Meier curve ({@Schemper and Smith 1996}), and "
     "the interval of a median from its curve's log-log limits ({@Brookmeyer and Crowley 1982}).",
+    detail=True,
 )()
 _BY_COX = Sentence("risk_groups_by_cox", "Hazard ratios came from Cox regression ({@Cox 1972}).")()
 _BY_FINE_GRAY = Sentence(
@@ -303,7 +308,7 @@ class RiskGroups(MaybeApparent):
         sentences, test = [], self.kind.group_test
         if self.n_folds:
             inflations = {"own": GROUP_INFLATION, "ratios": CONTRAST_INFLATION}
-            sentences.append(_CROSS_VALIDATED(folds=self.n_folds, **inflations))
+            sentences += [_CROSS_VALIDATED(folds=self.n_folds), _INFLATED(**inflations)]
         elif self.fit is not None:
             sentences.append(_DIVIDED(n=len(self.codes)))
         sentences += [_CURVES(authors=wording_of(self.kind.arrays).authors), _MEDIANS]
