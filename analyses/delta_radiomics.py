@@ -15,14 +15,17 @@ import radstats as rs
 DESIGN = """The design follows Alahmari et al. (2018). The Conventional model had the features of
 visit {1}, and the Delta model also had their changes since visit {0}. Each was the winner of a
 search among selectors and learners in the training cohort, and was then frozen and tested."""
-DIAGNOSIS = """Risk prediction used the same two visits of the test cohort, and diagnosis its visits
-{1} and {2}."""
+DIAGNOSIS = """The test cohort served twice: for risk prediction, with visits {0} and {1}; and for
+diagnosis, with visits {1} and {2}, in the patients who had both."""
+GAINS = ["auc", "auc_difference", "accuracy", "accuracy_difference"]
+RATES = ["sensitivity", "specificity"]
+CALIBRATION = ["brier", "calibration_intercept", "calibration_slope"]
 
 takes = "lesion change cohort development retest retest_first clinical size wide"
 args = options.parse(__doc__, examples.delta_radiomics, "binary", "cluster visit visits", takes)
 columns = rs.variables(args.formula, args.data, cluster=args.cluster)
 report = rs.Report(title="Do changes between visits add to radiomic features?", **args.wording)
-report.add("# Design", DESIGN.format(*args.visits), args.about)
+report.add("# Design", DESIGN.format(*args.visits), *args.about)
 
 # One row for each lesion, with its features and their changes.
 change = {"id": args.ids, "visit": args.visit, "features": columns.features, "change": args.change}
@@ -32,7 +35,8 @@ train, test = rs.split(lesions, **args.division, stratify=columns.outcome, flow=
 tests = {"the test cohort": test}
 if len(args.visits) == 3:
     scans = args.data[args.data[args.cluster].isin(test[args.cluster])]
-    later = rs.delta(scans, between=args.visits[1:], **change)
+    followed = rs.Flow(scans, cluster=args.cluster)
+    later = rs.delta(scans, between=args.visits[1:], flow=followed, **change)
     tests = {"risk prediction": test, "diagnosis": later}
     report.add(DIAGNOSIS.format(*args.visits))
 
@@ -58,11 +62,10 @@ if args.retest is not None:
 results = {name: [rs.compare(pair, rows) for pair in pairs] for name, rows in tests.items()}
 
 cohorts = rs.table_one(args.baseline, {"Training": train, "Test": test}, cluster=args.cluster)
-measures = ["auc", "auc_difference", "accuracy", "accuracy_difference"]
-gains = rs.tabulate(results, measures, caption="Performance with and without the changes")
-rates = rs.tabulate(results, ["sensitivity", "specificity"], caption="Rates at a risk of 0.5")
+gains = rs.tabulate(results, GAINS, caption="Performance with and without the changes")
+rates = rs.tabulate(results, RATES, caption="Sensitivity and specificity at a risk of 0.5")
+calibration = rs.tabulate(results, CALIBRATION, caption="Calibration of each model")
 report.add("# Results", flow, cohorts).add(gains, only=["table", "curves"]).add(rates)
-for fit in (delta, conventional):
-    report.add(fit, only="candidates", to="supplement")
-report.add(rs.evaluate_candidates(delta, test), to="supplement")
+report.add(delta, conventional, only="candidates", to="supplement")
+report.add(calibration, rs.evaluate_candidates(delta, test), to="supplement")
 report.save(*args.files)

@@ -3,6 +3,7 @@
 Each function takes the folder that was given in place of a table, or None.
 """
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 import radstats as rs
 
 REPORTS = Path("reports")
+_CAPTK_SETTINGS = r"^T1_ED_|Bins-\d+_|Radius-\d+_"
 SHAPES = "cols('diameter', 'volume', 'shape_*')"
 
 
@@ -85,7 +87,9 @@ def followup_schedule(folder):
     return {
         "data": _labelled(cohort.baseline.astype(dict.fromkeys(flags, bool))),
         "formula": "Surv(months, diagnosed) ~ radiomics()",
-        "event_name": "diagnosis of cancer",
+        "credit": "The screening cohort was simulated, with a signal built into some features, so "
+        "the results say nothing of real nodules or of the guidelines.",
+        "event_name": "cancer diagnosis",
         "time_unit": "months",
         "times": [3, 6, 12],
         "cluster": "patient",
@@ -159,10 +163,12 @@ def _radiogenomics(folder):
     )
     features = rs.read(_file(folder, "Sandy-Captk.csv"))
     features = features.rename(columns={"T1_ED_Volumetric_Volume": "volume"})
-    clinical = clinical[clinical["SubjectID"].isin(features["SubjectID"])]
+    flow = rs.Flow(clinical, cluster="SubjectID")
+    has_features = clinical["SubjectID"].isin(features["SubjectID"])
+    clinical = flow.exclude(clinical, ~has_features, "No CT features")
     data = rs.join(features, clinical, on="SubjectID")
     data.attrs["labels"] = {
-        **{name: name.removeprefix("T1_ED_").replace("_", " ") for name in features},
+        **{name: re.sub(_CAPTK_SETTINGS, "", name).replace("_", " ") for name in features},
         **{name: name.replace("_", " ").capitalize() for name in clinical},
         "age": ("Age", "years"),
         "volume": ("Volume", "mm³"),
@@ -172,9 +178,10 @@ def _radiogenomics(folder):
     }
     return {
         "data": data,
-        "credit": f"Of the {len(given)} patients with lung cancer in NSCLC-Radiogenomics "
-        f"(doi:10.7937/K9/TCIA.2017.7hs46erv; CC BY 3.0), {len(data)} have the CT features of "
-        "Horng et al. (Sci Rep 2022). Follow-up starts at the scan.",
+        "credit": "The patients were those with lung cancer in NSCLC-Radiogenomics "
+        "(doi:10.7937/K9/TCIA.2017.7hs46erv; CC BY 3.0), with the features that Horng et al. "
+        "(Sci Rep 2022) took from their baseline CT.",
+        "flows": [flow],
         "formula": "Surv(months, status) ~ cols('T1_*')",
         "event": "Dead",
         "event_name": "death",

@@ -57,6 +57,6 @@ combat = rs.tabulate(results, measures, caption="Performance with and without Co
 rates = rs.tabulate(results, ["sensitivity", "specificity"], caption="Rates in each scenario")
 title = "External validation of two radiomic models"
 report = rs.Report(title=title, checklists="TRIPOD+AI", **args.wording)
-report.add("# Design", DESIGN, args.about, "# Results", cohorts, study, combat)
+report.add("# Design", DESIGN, *args.about, "# Results", cohorts, study, combat)
 report.add(rates, to="supplement")
 report.save(*args.files)

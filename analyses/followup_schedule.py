@@ -1,4 +1,4 @@
-"""A follow-up schedule from a survival forest, after J Transl Med 2021;19:191.
+"""A follow-up schedule from a survival forest, after Wang et al. (2021).
 
     python analyses/followup_schedule.py table.csv --formula "Surv(months, cancer) ~ radiomics()" \\
         --times 3 12 --time-unit months --cluster patient --size diameter --out my-report
@@ -13,10 +13,9 @@ import options
 
 import radstats as rs
 
-DESIGN = """The design follows a published study (J Transl Med 2021;19:191). The Radiomic model, a
-survival forest of filtered features, divided patients into three risk groups: for annual screening,
-a scan at 3 months, or work-up. The forest and its cutoffs were learnt in the development cohort,
-and were then frozen and tested."""
+DESIGN = """The design follows Wang et al. (2021). The Radiomic model, a survival forest of filtered
+features, divided patients into three risk groups: for annual screening, a scan at 3 months, or
+work-up. It was learnt in the development cohort, with its cutoffs, and then frozen and tested."""
 
 needs = "times time_unit size"
 takes = "cohort development semantic clinical retest scans top guidelines n_trees n_resamples"
@@ -33,42 +32,41 @@ if args.retest is not None:
 if signs:
     filters.append(rs.KeepAssociated(signs))
 filters += [rs.DropCorrelated(0.8, score=predictive), rs.DropCollinear(10)]
-forest = {"steps": filters, "min_leaf": 15, "n_trees": args.n_trees, **args.roles}
+forest = {"steps": filters, "min_leaf": 15, "n_trees": args.n_trees or 200, **args.roles}
 cutoffs = [rs.Sensitivity(0.95, time=early), rs.Specificity(0.95, time=late)]
 radiomic = rs.SurvivalForest(args.formula, cutoffs=cutoffs, **forest)
 combined = rs.SurvivalForest(f"{args.baseline} + {args.features}", **forest)
 
+# The models are cross-validated in one cohort, and their frozen fits are tested in the other.
 fit = radiomic.fit(dev)
-models = {"Radiomic": radiomic, "Combined": combined, "Size": args.size}
-fits = {"Radiomic": fit, "Combined": combined.fit(dev), "Size": args.size}
-against = {"reference": "Radiomic", "times": args.times}
-results = {
-    "cross-validation": rs.compare(models, dev, n_resamples=args.n_resamples, **against),
-    "the test cohort": rs.compare(fits, test, **against),
-}
+models = {"Combined": combined, "Radiomic": radiomic, "Size": args.size}
+fits = {"Combined": combined.fit(dev), "Radiomic": fit, "Size": args.size}
+internal = rs.compare(models, dev, times=args.times, n_resamples=args.n_resamples)
+tested = rs.compare(fits, test, times=args.times)
+
 schedule = rs.Schedule(fit, low="annual", middle="3 months", high="work-up")
 published = {"Lung-RADS": rs.lung_rads(), "Fleischner": rs.fleischner()}
 protocols = {"Radiomic": schedule} | {name: published[name] for name in args.guidelines}
 benchmark = rs.benchmark(protocols, test, unit=args.time_unit, times=[early, late])
 
 cohorts = rs.table_one(args.baseline, {"Development": dev, "Test": test}, cluster=args.cluster)
+results = {"the development cohort": internal, "the test cohort": tested}
 measures = ["c_index", "c_index_difference", "auc"]
 performance = rs.tabulate(results, measures, caption="Discrimination of each model")
 report = rs.Report(title="A radiomic follow-up schedule", **args.wording)
-report.add("# Design", DESIGN, args.about, "# Results", cohorts, fit)
+report.add("# Design", DESIGN, *args.about, "# Results", cohorts, fit)
 report.move("model", to="supplement").move("Figure steps", to="main")
 if signs and fit.selected:
     kept = " + ".join(f"`{name}`" for name in fit.selected)
     by_sign = rs.table_one(f"`{signs[0]}` ~ {kept}", dev, cluster=args.cluster)
-    report.add(by_sign, only="distributions")
+    report.add(by_sign, only="distributions").add(by_sign, only="characteristics", to="supplement")
 report.add(performance, only=["table", "curves"]).add(rs.risk_groups(fit, test), benchmark)
 report.move("rates", "time_to_diagnosis", to="main")
 
-counts = rs.evaluate(fit, test, times=early).get("auc", time=early)
+evaluation = rs.evaluate(fit, test, times=args.times)
+counts = evaluation.get("auc", time=early)
 power = rs.auc_power(0.7, cases=int(counts.cases), controls=int(counts.controls))
-report.add(
-    results["the test cohort"], only=["auc", "classification", "calibration"], to="supplement"
-)
+report.add(tested, only="auc", to="supplement").add(evaluation, only="performance", to="supplement")
 report.add(schedule.table(), fit.importance(), power, to="supplement")
 if args.scans is not None:
     growth = rs.time_sensitivity(args.scans, id=args.ids, days="days", features=fit.selected)

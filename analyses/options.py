@@ -51,7 +51,7 @@ FURTHER = {
 }
 COLUMNS = ("cluster", "size", "cohort", "by", "visit", "lesion")
 TABLES = ("scans", "retest", "retest_first")
-DEFAULTS = {"data": None, "credit": "", "change": "absolute", "guidelines": [], "n_trees": 200}
+DEFAULTS = {"data": None, "credit": "", "flows": [], "change": "absolute", "guidelines": []}
 # The library's messages name these keywords, which have other flags here.
 KEYWORDS = {"train": "development", "between": "visits", "id": "lesion"}
 # An example's values of these would be wrong for another outcome.
@@ -71,7 +71,7 @@ def parse(description, example, outcome, needs, takes, **defaults):
     roles              keywords of a model: --cluster, --event, --competing and --order
     division           keywords of rs.split: by --cohort, or else a random third
     wording            keywords of rs.Report: the words, the labels and --size
-    about              a paragraph on the data and their cohorts
+    about              what a report says of the data: their source, cohorts and any exclusions
     files              the paths to write
     """
     sys.excepthook = _explain
@@ -169,7 +169,8 @@ def _check_together(args, columns, outcome):
 
 
 def _gather(args):
-    terms = [args.size and f"`{args.size}`", args.clinical, args.semantic]
+    size = args.size and (args.size if args.size.isidentifier() else f"`{args.size}`")
+    terms = [size, args.clinical, args.semantic]
     args.baseline = f"{args.outcome} ~ {' + '.join(filter(None, terms)) or 1}"
     rs.variables(args.baseline, args.data, cluster=args.cluster)  # refuses a misspelt term early
     args.ids = [name for name in (args.cluster, args.lesion) if name]
@@ -180,12 +181,12 @@ def _gather(args):
     words = {"event": args.event_name, "row": args.row_name, "time": args.time_unit}
     words = {key: word for key, word in words.items() if word}
     args.wording = {"words": words, "labels": args.data.attrs.get("labels"), "size": args.size}
-    args.about = args.credit
     if args.cohort:
         levels = " or ".join(map(_text, args.development))
-        args.about += (
+        args.credit += (
             f" The models were developed in the patients whose {args.cohort} was {levels}."
         )
+    args.about = [args.credit, *args.flows]
     args.files = [args.out / f"results{suffix}" for suffix in SUFFIXES]
 
 

@@ -51,5 +51,5 @@ print(study)
 cohorts = rs.table_one(clinical, {"Development": development} | external, cluster=args.cluster)
 title = "Does a radiomic signature add to clinical variables?"
 report = rs.Report(title=title, checklists=["CLEAR", "METRICS"], **args.wording)
-report.add("# Design", DESIGN, args.about, "# Results", cohorts, study)
+report.add("# Design", DESIGN, *args.about, "# Results", cohorts, study)
 report.save(*args.files)

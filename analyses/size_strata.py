@@ -14,8 +14,8 @@ import radstats as rs
 
 DESIGN = """The design follows Cherezov et al. (2016). The Split model had its own search among
 selectors and learners in each stratum of size, and the Unsplit model a single search. Winners were
-chosen by AUC in the training cohort, and were then frozen and tested. The supplement has searches
-by accuracy, and with oversampling of the rarer outcome (SMOTE)."""
+chosen by AUC in the training cohort, and were then frozen and tested. The supplement repeats the
+searches by accuracy, and with the rarer outcome oversampled by SMOTE (Chawla et al. 2002)."""
 
 takes = "at cohort development clinical wide"
 args = options.parse(__doc__, examples.size_strata, "binary", "size", takes)
@@ -41,7 +41,7 @@ def fit_by_size(model):
 split, unsplit = fit_by_size(search("auc")), search("auc").fit(train)
 test = test.assign(stratum=split.stratum(test))
 models = {"Split": split, "Unsplit": unsplit, "Size": args.size}
-main = {"the test cohort": rs.compare(models, test, reference="Unsplit", by="stratum")}
+main = rs.compare(models, test, reference="Unsplit", by="stratum")
 
 by_accuracy = {
     "Accuracy split": fit_by_size(search("accuracy")),
@@ -55,16 +55,16 @@ further = {
 
 cohorts = rs.table_one(args.baseline, {"Training": train, "Test": test}, cluster=args.cluster)
 measures = ["auc", "auc_difference", "accuracy", "accuracy_difference"]
-gains = rs.tabulate(main, measures, caption="Performance overall and in each stratum of size")
+gains = rs.tabulate(main, measures, caption="Performance in the test cohort, by stratum of size")
 report = rs.Report(title="Separate models for each stratum of lesion size", **args.wording)
-report.add("# Design", DESIGN, args.about, "# Results", cohorts).add(split, only="strata")
+report.add("# Design", DESIGN, *args.about, "# Results", cohorts).add(split, only="strata")
 report.add(gains, only=["table", "curves"])
 report.add(rs.evaluate(split, test), only="strata", to="supplement")
 report.move("Figure strata", to="main")
 report.add(split, only=["features", "overlap", "candidates", "spread"], to="supplement")
 report.add(
-    rs.tabulate(main, "confusion", caption="Confusion matrices at a risk of 0.5"),
-    rs.tabulate(further, measures, caption="Performance of the further searches"),
+    rs.tabulate(main, "confusion", caption="Test cohort's confusion matrices at a risk of 0.5"),
+    rs.tabulate(further, measures, caption="Performance of the further searches").table(),
     rs.evaluate_candidates(unsplit, test),
     to="supplement",
 )

@@ -18,7 +18,7 @@ for optimism."""
 takes = "clinical by size n_resamples"
 args = options.parse(__doc__, examples.stability_lasso, "binary", "", takes, n_resamples=50)
 report = rs.Report(title="A stability-selected radiomic model", **args.wording)
-report.add("# Design", DESIGN, args.about, "# Results")
+report.add("# Design", DESIGN, *args.about, "# Results")
 
 if described := rs.variables(args.baseline, args.data, cluster=args.cluster).named:
     terms = " + ".join(f"`{name}`" for name in described)

@@ -1,14 +1,13 @@
 """One table of chosen statistics from several results."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from radstats.data.arrays import DROPPED_ROWS
 from radstats.data.columns import label
 from radstats.errors import OptionError, check_choice
 from radstats.inference.binary.delong import NO_VARIANCE
@@ -16,11 +15,10 @@ from radstats.inference.binary.results import pair_cell, with_interval
 from radstats.notes import LABELLED, Note, Sentence, the_models
 from radstats.outcomes.metric import Key
 from radstats.report.statements import Statement, differences, measured, overall
-from radstats.result import Plot, Result, Source, tidy_frame
+from radstats.result import KEYS, Plot, Result, Source, tidy_frame
 from radstats.tables.cells import Cell, Count, Name, PValue, Text
 from radstats.tables.table import Row, Table
 from radstats.verbs.compare.result import Comparison
-from radstats.verbs.new_patients.random_split import RANDOM_SPLIT
 from radstats.verbs.performance.rows import by_key, cell_of, label_of
 from radstats.verbs.study.curves import CURVES, CurveRow, compared_curves, targets_in
 
@@ -42,7 +40,7 @@ _SIZE_OF_ALL = Sentence("tabulate_size_of_all", "There were {size}.")
 _FOR = Sentence("tabulate_for", "For {name}, {clause:lower}")
 _IN_SUBGROUP = Sentence("tabulate_in_subgroup", "In the subgroup {group:name}, {clause:lower}")
 _ALONE = Sentence("tabulate_alone", "{clause:capital}")
-_SETTING = Sentence("tabulate_setting", "{name}, {setting}")
+_ASSESSED = Sentence("tabulate_assessed", "performance was assessed {setting}")
 _WITHIN_GROUPS = Sentence(
     "tabulate_within_groups", "Tests within subgroups are not adjusted for the number of subgroups."
 )()
@@ -67,6 +65,13 @@ class Tabulation(Result):
     def results(self) -> list[Result]:
         return [result for _, result in self._named]
 
+    @property
+    def headings(self) -> dict[Result, str]:
+        """What tells its results apart, if they have several names."""
+        if len(dict(self._named)) == 1:
+            return {}
+        return {result: _capital(name) for name, result in self._named}
+
     def _tables(self) -> dict[str, Table]:
         return {_TABLE: self._table}
 
@@ -79,7 +84,7 @@ class Tabulation(Result):
         if not firsts:
             return {}
         rows = [
-            CurveRow(_capital(name), _SETTING(name=name, setting=own.setting), own._plots())
+            CurveRow(self.headings.get(own, ""), _setting(name, own), own._plots())
             for name, own in firsts.items()
         ]
         models = dict.fromkeys(name for own in firsts.values() for name in own.names)
@@ -97,24 +102,23 @@ class Tabulation(Result):
         paragraphs: dict[str, list[Note]] = {}
         within: list[Note] = []
         for name, result in self._named:
-            tidy, level = result.tidy(), _level(result)
+            tidy, level = _in_order(result), _level(result)
             said = paragraphs.setdefault(name, [])
             for clause in (each for one in stated for each in _clauses(tidy, one, level)):
-                said.append(_ALONE(clause=clause) if said else _FOR(name=name, clause=clause))
+                if name and not said:
+                    said.append(_FOR(name=_told(name, result), clause=clause))
+                else:
+                    said.append(_ALONE(clause=clause))
             for statistic in [*filter(_is_difference, stated)][:1]:
-                within += _of_subgroups(tidy, statistic, level, name if self._is_several else "")
+                within += _of_subgroups(tidy, statistic, level, name if self.headings else "")
         return [
             [Statement(each, [_TABLE, CURVES], cites=each is said[0]) for each in said]
             for said in paragraphs.values()
         ] + [[Statement(each, [_TABLE], cites=each is within[0]) for each in within]]
 
-    @property
-    def _is_several(self) -> bool:
-        return len(dict(self._named)) > 1
-
 
 def tabulate(
-    results: Mapping[str, Result | Sequence[Result]],
+    results: Result | Mapping[str, Result | Sequence[Result]],
     statistics: str | Sequence[str],
     *,
     caption: str,
@@ -124,10 +128,10 @@ def tabulate(
     Parameters
     ----------
     results
-        By name, results such as those of ``compare``, ``evaluate`` or ``delong``. Each name, with
-        any cohort or subgroup, heads a group of rows. Results that share a name can go in a list.
-        A name also opens sentences, as in "For risk prediction, the AUC was", so write it as it
-        stands there.
+        A result, such as that of ``compare``, ``evaluate`` or ``delong``; or several by name, where
+        those that share a name go in a list. Each name, with any cohort or subgroup, heads a group
+        of rows. It also opens a sentence, as in "For risk prediction, the AUC was", so write it as
+        it stands there.
     statistics
         Names from their ``tidy()``. A difference, such as ``"auc_difference"``, has a row for each
         pair of models, and its p-value; it shares the column of its statistic. ``"confusion"``
@@ -165,8 +169,10 @@ def tabulate(
     columns: dict[_Column, None] = {}
     used = []
     for (name, result), statistic in product(named, wanted):
-        for row, cells in _cells(result.tidy(), statistic):
-            line = groups.setdefault(_heading(name, row), {}).setdefault(_model(row), {})
+        for row, cells in _cells(_in_order(result), statistic):
+            line = groups.setdefault(_heading(_told(name, result), row), {}).setdefault(
+                _model(row), {}
+            )
             if line.keys() & cells.keys():
                 raise OptionError(
                     f"{name!r} has several values of {statistic!r} for one model. Give each "
@@ -177,9 +183,10 @@ def tabulate(
             used.append((name, row))
     if not groups:
         raise OptionError("These results have no counts at a cutoff. Ask for 'sensitivity'.")
-    notes = _sizes(named)
+    notes = [*_sizes(named), *_remarks(named)]
     if "auc_difference" in wanted:
-        notes += NO_VARIANCE.within(note for _, result in named for note in result.notes)[:1]
+        others = [result for _, result in named if not isinstance(result, Comparison)]
+        notes += NO_VARIANCE.within(note for result in others for note in result.notes)[:1]
     tests = [row for _, row in used if _is_difference(row.statistic)]
     if any(getattr(row, "p_adjusted", np.nan) > row.p_value for row in tests):
         notes.append(_ADJUSTED)
@@ -195,7 +202,8 @@ def tabulate(
     rows = (row._asdict() | {"cohort": _cohort(name, row)} for name, row in used)
     return Tabulation(
         estimates=tidy_frame(rows).drop(columns="Index"),
-        source=Source.joined(result.source for _, result in named),
+        # Each result has its own fingerprint.
+        source=replace(Source.joined(result.source for _, result in named), fingerprint=""),
         _named=named,
         _statistics=wanted,
         _table=Table(titled, headings, _rows(groups, ordered), notes=notes),
@@ -228,6 +236,8 @@ def _clauses(tidy: pd.DataFrame, statistic: str, level: float) -> list[Note]:
 
 
 def _checked(results: object) -> list[tuple[str, Result]]:
+    if isinstance(results, Result):
+        return [("", results)]
     by_name = results if isinstance(results, Mapping) else {}
     named = [
         (str(name), result)
@@ -235,7 +245,9 @@ def _checked(results: object) -> list[tuple[str, Result]]:
         for result in (own if isinstance(own, list | tuple) else [own])
     ]
     if not named or not all(isinstance(result, Result) for _, result in named):
-        raise OptionError("tabulate takes results by name, such as {'Centre B': comparison}.")
+        raise OptionError(
+            "tabulate takes a result, or results by name, such as {'Centre B': comparison}."
+        )
     if len({_level(result) for _, result in named}) > 1:
         raise OptionError("These results' intervals differ in level=. Give them all the same.")
     return named
@@ -246,7 +258,7 @@ def _level(result: Result) -> float:
 
 
 def _sizes(named: Sequence[tuple[str, Result]]) -> list[Note]:
-    """Who is behind each comparison and who was left out, said once for those that are alike."""
+    """Who is behind each comparison, said once for those that are alike."""
     names: dict[Note, dict[str, None]] = {}
     for name, result in named:
         if isinstance(result, Comparison):
@@ -254,21 +266,51 @@ def _sizes(named: Sequence[tuple[str, Result]]) -> list[Note]:
     notes = [_SIZE(names=list(own), size=size) for size, own in names.items()]
     if len(names) == 1 and all(isinstance(result, Comparison) for _, result in named):
         notes = [_SIZE_OF_ALL(size=next(iter(names)))]
+    return notes
+
+
+def _remarks(named: Sequence[tuple[str, Result]]) -> list[str]:
+    """The comparisons' own notes, after their counts. One that is not true of all says of which."""
+    owners: dict[str, dict[str, None]] = {}
     for name, result in named:
-        dropped = DROPPED_ROWS.within(result.notes)
-        notes += [LABELLED(label=_capital(name), text=note) for note in dropped]
-    notes += RANDOM_SPLIT.among(note for _, result in named for note in result.notes)
-    return list(dict.fromkeys(notes))
+        for note in result.notes[1:] if isinstance(result, Comparison) else ():
+            owners.setdefault(note, {})[_capital(name)] = None
+    return [
+        note if len(names) == len(dict(named)) else LABELLED(label=", ".join(names), text=note)
+        for note, names in owners.items()
+    ]
+
+
+def _in_order(result: Result) -> pd.DataFrame:
+    """A comparison's models as they were given, since its own rows end with the reference."""
+    tidy = result.tidy()
+    if not isinstance(result, Comparison):
+        return tidy
+    places = tidy["model"].map({name: k for k, name in enumerate(result.names)})
+    keys = [key for key in ("statistic", *KEYS) if key in tidy and key != "model"]
+    runs = tidy.groupby(keys, dropna=False, sort=False).ngroup()
+    return tidy.iloc[np.lexsort((places.fillna(len(result.names)), runs))]
+
+
+def _told(name: str, result: Result) -> str:
+    """Cross-validated values are called so, beside those of frozen fits."""
+    is_resampled = isinstance(result, Comparison) and not result.fits
+    return f"{name}, cross-validated" if name and is_resampled else name
+
+
+def _setting(name: str, result: Comparison) -> str:
+    return _told(name, result) or _ASSESSED(setting=result.setting)
 
 
 def _capital(name: str) -> str:
-    """A name such as mRMR or p53 stays as it is."""
-    word = name.partition(" ")[0]
+    """A name as a heading. One such as mRMR or p53 stays as it is."""
+    name = name.removeprefix("the ")
+    word = name.partition(" ")[0].replace("-", "")
     return name[0].upper() + name[1:] if word.isalpha() and word.islower() else name
 
 
-def _cohort(name: str, row: Any) -> str:
-    return f"{name}, {row.cohort}" if _has(row, "cohort") else name
+def _cohort(name: str, row: Any) -> str | None:
+    return ", ".join(filter(None, [name, row.cohort if _has(row, "cohort") else ""])) or None
 
 
 def _is_difference(statistic: str) -> bool:
@@ -280,9 +322,14 @@ def _has(row: Any, field: str) -> bool:
 
 
 def _heading(name: str, row: Any) -> Cell:
-    parts = [Name(label(getattr(row, each))) for each in _WITHIN if _has(row, each)]
-    name = _capital(name)
-    return Text("{}" + ", {}" * len(parts), name, *parts) if parts else name
+    parts: list[Cell] = [_capital(name)] if name else []
+    parts += [Name(label(getattr(row, each))) for each in _WITHIN if _has(row, each)]
+    if not parts:
+        return "Overall"
+    heading = Text(", ".join(["{}"] * len(parts)), *parts)
+    if not (_has(row, "group") and _has(row, "n") and _has(row, "events")):
+        return heading
+    return Text("{} (n = {}; events, {})", heading, Count(int(row.n)), Count(int(row.events)))
 
 
 def _model(row: Any) -> Cell:
@@ -314,6 +361,8 @@ def _counts(key: Key, right: int, n: int) -> _Line:
 def _rows(groups: Mapping[Cell, Mapping[Cell, _Line]], columns: Sequence[_Column]) -> list[Row]:
     rows = []
     for heading, lines in groups.items():
+        if list(groups) == ["Overall"] and None not in lines:
+            return [Row([model, *map(line.get, columns)]) for model, line in lines.items()]
         if list(lines) == [None]:
             rows.append(Row([heading, *map(lines[None].get, columns)]))
             continue

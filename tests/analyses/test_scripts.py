@@ -157,7 +157,7 @@ def test_a_follow_up_schedule(run):
     line = f"{TIMED.format('y')} --times 3 12 --time-unit months --size x2 --top 2"
     found = run("followup_schedule", f"{line} --n-trees 5 --n-resamples 2")
     assert "x0" in found["fit"].selected
-    assert not lacking(found["main"], "Size − Radiomic", "Kaplan–Meier", "work-up")
+    assert not lacking(found["main"], "Radiomic − Size", "Kaplan–Meier", "work-up")
 
 
 @pytest.mark.parametrize(

@@ -96,3 +96,14 @@ def test_each_comparison_has_its_row_of_curves_and_its_dropped_rows():
     result = rs.tabulate(results, "auc", caption="AUC")
     assert "South: 3 of 80 rows were dropped" in " ".join(repr(result).split())
     assert "D–F: south" in result.plots()["curves"].caption
+
+
+def test_a_lone_comparison_is_told_by_subgroup():
+    data = study(240, 2, signal=1.5).assign(site=["a", "b"] * 120)
+    fits = {name: rs.Logistic(f"y ~ {name}").fit(data[:80]) for name in ("x0", "x1")}
+    found = rs.compare(fits, data[80:], by="site", reference="x0")
+    result = rs.tabulate(found, ["auc", "auc_difference"], caption="AUC")
+    labels = [line[0] for line in lines(result)]
+    events = data[80:].query("site == 'a'")["y"].sum()
+    assert labels[:5] == ["Overall", "x0", "x1", "x1 − x0", f"a (n = 80; events, {events})"]
+    assert text_of(result).count("In the subgroup") == 2
