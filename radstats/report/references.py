@@ -100,6 +100,10 @@ REFERENCES = {
         "selection informed by nodule size ranges in NLST. Conf Proc IEEE Int Conf Syst Man "
         "Cybern 2016:1939–1944."
     ),
+    "Christensen et al. 2024": (
+        "Christensen J, Prosper AE, Wu CC, et al. ACR Lung-RADS v2022: assessment categories and "
+        "management recommendations. Chest 2024;165:738–753."
+    ),
     "Cochran 1954": (
         "Cochran WG. The combination of estimates from different experiments. Biometrics "
         "1954;10:101–129. doi:10.2307/3001666"
@@ -327,6 +331,11 @@ REFERENCES = {
         "Lundberg SM, Lee SI. A unified approach to interpreting model predictions. Adv Neural Inf "
         "Process Syst 2017;30."
     ),
+    "MacMahon et al. 2017": (
+        "MacMahon H, Naidich DP, Goo JM, et al. Guidelines for management of incidental pulmonary "
+        "nodules detected on CT images: from the Fleischner Society 2017. Radiology "
+        "2017;284:228–243. doi:10.1148/radiol.2017161659"
+    ),
     "Mantel 1966": (
         "Mantel N. Evaluation of survival data and two new rank order statistics arising in its "
         "consideration. Cancer Chemother Rep 1966;50:163–170."
@@ -484,6 +493,11 @@ REFERENCES = {
     "Vickers and Elkin 2006": (
         "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction "
         "models. Med Decis Making 2006;26:565–574. doi:10.1177/0272989X06295361"
+    ),
+    "Wang et al. 2021": (
+        "Wang Z, Li N, Zheng F, et al. Optimizing the timing of diagnostic testing after positive "
+        "findings in lung cancer screening: a proof of concept radiomics study. J Transl Med "
+        "2021;19:191. doi:10.1186/s12967-021-02849-8"
     ),
     "White and Royston 2009": (
         "White IR, Royston P. Imputing missing covariate values for the Cox model. Stat Med "

@@ -156,5 +156,5 @@ def _sizes(result: Result) -> Iterator[tuple[float, float | None]]:
         largest = result.estimates.groupby("statistic")["estimate"].max()
         yield largest["n"], largest["patients"]
     if isinstance(result, Flow) and result.cluster:
-        largest = result.estimates.groupby("statistic")["estimate"].max()
-        yield largest["rows_remaining"], largest["patients_remaining"]
+        stages = (stage for _, _, stage in result._steps() if stage.unit is None)
+        yield from ((stage.rows.sum(), len(stage.rows)) for stage in stages)

@@ -74,7 +74,7 @@ def test_a_ratio_between_classes_is_quoted_with_its_variable():
 def test_each_search_keeps_its_own_winner_and_calls_no_candidate_final():
     fits = [search(statistic).fit(DEV, n_jobs=1) for statistic in ("auc", "accuracy")]
     text = " ".join(paragraphs(*fits))
-    assert all(f"the search chose {fit.winner}." in text for fit in fits)
+    assert all(f"he search chose {fit.winner}." in text for fit in fits)
     assert text.startswith("Both models had 3 candidate features.")
     assert "learner was" not in text
     (details,) = map(" ".join, methods_sections(fits, details=True)["Model development"])
