@@ -14,7 +14,8 @@ import numpy as np
 _TEMPLATES: dict[str, str] = {}
 _DETAILS: set[str] = set()
 _NUMERAL = re.compile(r"\d[\d.]*")
-_WORD = re.compile(r"#(rows|row|event|unit)\b")
+_WORD = re.compile(r"#(rows|row|event|outcome|unit)\b")
+_TIME_UNIT = re.compile(r"(?<![a-z])(?:hours|days|weeks|months|years)(?![a-z])")
 # The code of the note that says which level is the event, such as "status = dead".
 EVENT_CODING = "event_coding"
 PATIENTS = ("patient", "patients")
@@ -34,8 +35,15 @@ class Words:
     def filled(self, text: str) -> str:
         """Our own text, with a word in place of each ``#row``, ``#rows`` and ``#event``."""
         words = {"row": self.row[0], "rows": self.row[1], "event": self.event or "the event"}
+        words["outcome"] = self.event or "the outcome"
         words["unit"] = f", {self.time}" if self.time else ""
         return _WORD.sub(lambda match: words[match[1]], text)
+
+
+def time_unit_in(name: str) -> str:
+    """The one unit of time that a column's name or label holds, or nothing."""
+    units = set(_TIME_UNIT.findall(name.lower()))
+    return units.pop() if len(units) == 1 else ""
 
 
 @dataclass(frozen=True)
@@ -51,7 +59,7 @@ class Sentence:
     ``{x}``, ``{x!r}``          Users' text, which is never restyled; or another note
     ``{x:name}``, ``{x:term}``  A column, in quotes or bare, or else its label
     ``{x:prose}``               As ``{x:term}``, but without the label's unit
-    ``{x:event}``               The user's word for the event, or else as ``{x:term}``
+    ``{x:event}``               The user's word for the event, or else as ``{x:prose}``
     ``{x:formula}``             A formula: as typed, or in a report "based on age and stage"
     ``{x:capital}``             A phrase of ours that opens a sentence; ``{x:lower}`` is the reverse
     ``{x:*, }``                 A list, with this between its items
@@ -59,6 +67,7 @@ class Sentence:
     ``{#row}``, ``{#rows}``     "row" or, in a report, "patient" or "lesion"; ``{n:#row|#rows}`` too
     ``{n:from}``                " from 80 patients", or nothing where a row is called a patient
     ``{#event}``                "the event", or the user's word for it, such as "death"
+    ``{#outcome}``              As ``{#event}``, but by default "the outcome"
     ``{#unit}``                 ", months", or nothing where the unit of time is unknown
     ``{t:time}``                "time 24" or, where the unit is known, "24 months"; also of a list
     ``{@Firth 1993}``           A citation; ``{@Firth 1993:t}`` gives Firth (1993)
@@ -112,12 +121,17 @@ class Writer:
     def note(self, note: "Note") -> str:
         if note.code == EVENT_CODING and self.words.event:
             return self.words.event
-        pieces = []
+        pieces, writer = [], self
         for literal, field, spec, conversion in _parsed(note.code):
             pieces.append(literal)
+            writer = writer.after(literal)
             if field is not None:
-                pieces.append(self._field(note, field, spec or "", conversion))
+                pieces.append(writer._field(note, field, spec or "", conversion))
         return "".join(pieces)
+
+    def after(self, text: str) -> Self:
+        """The writer of what follows this text of ours, which may leave it in mid-sentence."""
+        return self
 
     def count(self, value: int) -> str:
         return f"{value:,}"
@@ -170,9 +184,9 @@ class Writer:
             return self.note(value)
         if spec == "event" and self.words.event:
             return self.words.event
-        if spec in ("name", "term", "event"):
+        if spec in ("name", "term"):
             return self.name(str(value), quoted=spec == "name")
-        if spec == "prose":
+        if spec in ("prose", "event"):
             return self.in_prose(str(value))
         if spec == "formula":
             return self.formula(value)
@@ -249,6 +263,11 @@ def figures_written_by(writer: Writer) -> Iterator[None]:
 def in_figure(note: Note) -> str:
     """A note as the text of a figure that is being drawn."""
     return (_figure_writer.get() or Writer()).note(note)
+
+
+def figure_words() -> Words:
+    """Those of the document whose figure is being drawn."""
+    return (_figure_writer.get() or Writer()).words
 
 
 def templates() -> Mapping[str, str]:

@@ -31,6 +31,7 @@ SIMULATED_MARK = "Simulated data"
 
 FINGERPRINT = Sentence("fingerprint", "{rows:d} rows × {columns:d} columns, SHA-256 {digest}")
 _FINGERPRINTS = Sentence("fingerprints", "{parts:*; }")
+_OWNER = Sentence("caption_owner", "{owner:capital}")
 
 
 def tidy_frame(rows: Iterable[Mapping[str, Any]] | pd.DataFrame) -> pd.DataFrame:
@@ -324,6 +325,11 @@ def _pick(available: Mapping[str, Any], name: str | None, what: str) -> Any:
         return next(iter(available.values()))
     check_choice("name", name, available)
     return available[name]
+
+
+def captioned(owner: Note, caption: Cell) -> Cell:
+    """A caption that opens with whose it is, such as "The Clinical model"."""
+    return Text("{}. {}", _OWNER(owner=owner), caption)
 
 
 def marked_simulated(plot: Plot) -> Plot:

@@ -35,7 +35,7 @@ def test_a_note_is_its_own_plain_text():
 def test_a_document_styles_our_values_and_leaves_the_users_text():
     wording = Wording(STYLES["lancet"], Labels({"age": "Age (years)"}))
     assert wording.cell(NOTE) == (
-        "In 12\u202f345 rows of Age (years), 'f_1' and 1 more, it was 0·1 (−0·2 to 0·4) or 0·60, "
+        "In 12\u202f345 rows of age (years), 'f_1' and 1 more, it was 0·1 (−0·2 to 0·4) or 0·60, "
         "above 0·5 by a p-value (Firth 1993), at '1.5', 1000 with seed 20000: doi:10.7937/x {0} "
         "101,102 'age'"
     )

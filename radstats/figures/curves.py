@@ -62,6 +62,8 @@ def legend_below(figure: Figure, lines: Sequence[Line2D], labels: Sequence[str])
     """One legend for all the panels of a figure that is two columns wide."""
     shown = [wrapped(label, 45) for label in labels]
     across = max(1, 105 // (7 + max(len(line) for label in shown for line in label.split("\n"))))
+    if sum(7 + len(label) for label in shown) <= 115:
+        across = len(shown)
     figure.legend(lines, shown, loc="outside lower center", ncols=min(across, len(shown)))
 
 

@@ -22,7 +22,8 @@ from radstats.figures.labels import height_needed, in_two_lines, rewritten_ticks
 from radstats.runtime.files import replacing
 
 # Okabe and Ito's colours, which stay apart under every common kind of colour blindness.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9")
+# Dots carry the least ink, so they go with black.
 LINES = ("-", "--", "-.", ":", "-", "--", "-.")
 MARKERS = "osD^vPX<>"
 GREY = "#767676"

@@ -8,7 +8,7 @@ LETTER_POINTS = 1.2
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 # The powers of ten of the numbers that are written in full.
-_IN_FULL = range(-4, 6)
+_IN_FULL = range(-4, 7)
 
 
 def superscript(power: int) -> str:
@@ -32,10 +32,10 @@ def tick_texts(values: Sequence[float]) -> tuple[list[str], str]:
 
     Examples
     --------
-    >>> tick_texts([0, 5e5, 1e6])
-    (['0', '0.5', '1'], '10⁶')
-    >>> tick_texts([1000000.5, 1000001])
-    (['1000000.5', '1000001'], '')
+    >>> tick_texts([0, 5e6, 1e7])
+    (['0', '0.5', '1'], '10⁷')
+    >>> tick_texts([10000000.5, 10000001])
+    (['10000000.5', '10000001'], '')
     >>> tick_texts([1e3, 5e4, 1e7])
     (['10³', '5 × 10⁴', '10⁷'], '')
     """

@@ -27,6 +27,7 @@ from radstats.verbs.study.curves import (
     own_curves,
     targets_in,
 )
+from radstats.verbs.study.flow import flow_of, leads_to
 from radstats.verbs.study.result import Study
 from radstats.verbs.validate.result import Validation
 
@@ -108,14 +109,27 @@ def numbers_of(entries: Sequence[Entry]) -> dict[Shown, Numbered]:
 def settle(entries: Sequence[Entry]) -> None:
     """A study's flow diagram and associations give way to those that the user has made."""
     results = [result for entry in entries for result in entry.results]
-    replaced = [
-        name for name, kind in _REPLACED_BY.items() if any(isinstance(r, kind) for r in results)
-    ]
+    figures = {
+        entry.results[0]: shown
+        for entry in entries
+        for shown in entry.shown
+        if shown.name == "flow" and shown.kind == "Figure"
+    }
     for entry in entries:
-        if any(isinstance(result, Study) for result in entry.results):
-            for shown in entry.shown:
-                if str(shown.name).partition(":")[0] in replaced and not shown.is_chosen:
-                    shown.part = None
+        if not isinstance(study := next(iter(entry.results), None), Study):
+            continue
+        own = figures.get(study)
+        leading = [r for r in figures if isinstance(r, Flow) and leads_to(r, study._cohorts)]
+        # A flow that ends where the study begins is drawn as the top of the study's diagram.
+        if own and len(leading) == 1 and not figures[leading[0]].is_chosen:
+            plot = flow_of(study._cohorts, leading[0])
+            own.piece = marked_simulated(plot) if study.source.simulated else plot
+            figures[leading[0]].part = None
+            results = [result for result in results if result is not leading[0]]
+        replaced = [n for n, k in _REPLACED_BY.items() if any(isinstance(r, k) for r in results)]
+        for shown in entry.shown:
+            if str(shown.name).partition(":")[0] in replaced and not shown.is_chosen:
+                shown.part = None
 
 
 def _exhibits(result: Result) -> list[Shown]:
@@ -131,9 +145,18 @@ def _exhibits(result: Result) -> list[Shown]:
         shown.part = MAIN
     rest = [each for each in (*tables, *figures) if each not in main]
     if isinstance(result, Study):
-        # A signature's equation runs to pages, which would bury whatever came after it.
-        rest.sort(key=lambda each: str(each.name).startswith("equation"))
+        rest.sort(key=lambda each: _place(str(each.name), result))
     return [*main, *rest]
+
+
+def _place(name: str, study: Study) -> int:
+    """What the text cites comes first, in its order. A signature's long equation comes last."""
+    own = study._principal.name
+    cited = ["groups", f"model: {own}", f"equation: {own}", "added_value", "differences"]
+    for place, each in enumerate(cited):
+        if each in (name, name.partition(":")[0]):
+            return place
+    return len(cited) + 1 if name.startswith("equation") else len(cited)
 
 
 def _main(result: Result, tables: list[Shown], figures: list[Shown]) -> list[Shown]:

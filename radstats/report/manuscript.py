@@ -7,10 +7,11 @@ from functools import cached_property
 from itertools import chain
 
 from radstats.figures.style import model_colours
-from radstats.notes import figures_written_by
+from radstats.notes import Sentence, figures_written_by, the_models
 from radstats.report.checklists import Checklist
 from radstats.report.contents import MAIN, SERIES, SUPPLEMENT, Entry, Shown, numbers_of
 from radstats.report.evidence import locations
+from radstats.report.measures_shown import about_other_measures
 from radstats.report.metrics_score import MetricsScore
 from radstats.report.model_names import ModelNames
 from radstats.report.narrative import (
@@ -23,13 +24,13 @@ from radstats.report.pictures import picture_of
 from radstats.report.placed import Placed, cited, numbered
 from radstats.report.prose import prose
 from radstats.report.questions import questions
-from radstats.report.references import cited_by
+from radstats.report.references import cited_by, cited_once
 from radstats.report.results_text import statements
 from radstats.report.size import Size
 from radstats.report.sources import provenance, references, simulated_statement, software
 from radstats.report.words import Voice
-from radstats.result import Plot, Result
-from radstats.tables.cells import Cell, Name, Text
+from radstats.result import Plot, Result, captioned
+from radstats.tables.cells import Cell
 from radstats.tables.document import Block, Bullets, Exhibit, Heading, Numbered, Paragraph
 from radstats.tables.styles import STYLES
 from radstats.tables.table import Table
@@ -40,7 +41,8 @@ from radstats.verbs.study.result import Study
 NOTES = "notes"
 PARTS = (MAIN, SUPPLEMENT, NOTES)
 _RESULTS = "Results"
-_SEE_DETAILS = "Further methods are in the supplement."
+_KINDS = ("Table", "Figure")
+_SUPPLEMENT_HAS = Sentence("report_supplement_has", "The supplement has {items:and}.")
 _END_OF_A_TITLE = re.compile(r"[.:;] |, with | \(\d+% CI| \(simulated|\.$")
 _NEEDS_NO_ARTICLE = re.compile(r"(the|an?|each|every|what|which|how|where|whether) ")
 _ENDS_WITH_A_FIGURE = re.compile(r"[.·]\d+\)$")
@@ -99,7 +101,14 @@ class Manuscript:
 
     @cached_property
     def _details(self) -> dict[str, list[Sentences]]:
-        return methods_sections(list(self._placed), details=True, moved=self._moved)
+        return self._methods_sections(details=True)
+
+    def _methods_sections(self, *, details: bool) -> dict[str, list[Sentences]]:
+        tables = [shown.piece for shown in self._numbers if isinstance(shown.piece, Table)]
+        omitted = about_other_measures(tables)
+        return methods_sections(
+            list(self._placed), details=details, moved=self._moved, omitted=omitted
+        )
 
     def blocks(self, wanted: Sequence[str]) -> list[Block]:
         """Each part ends with those of its references that no earlier one has listed."""
@@ -139,13 +148,19 @@ class Manuscript:
         return part
 
     def _methods(self, part: _Part) -> list[Block]:
-        sections = methods_sections(list(self._placed), moved=self._moved)
+        sections = self._methods_sections(details=False)
         blocks = [Heading("Statistical Methods"), *self._sections(sections, part, level=2)]
         blocks += simulated_statement(list(self._placed.values()), part.blocks)
         if len(sections) > 1:
             blocks.append(Heading("Software", 2))
-        closing = f"{software()} {_SEE_DETAILS}" if self._details else software()
-        return [*blocks, Paragraph(closing)]
+        return [*blocks, Paragraph(f"{software()} {self._see_supplement()}".strip())]
+
+    def _see_supplement(self) -> str:
+        """A journal wants every item of a supplement cited."""
+        numbers = [(shown.kind, n) for shown, n in self._numbers.items() if shown.part != MAIN]
+        held = ["further methods"] if self._details else []
+        held += [numbered((n for k, n in numbers if k == kind), kind) for kind in _KINDS]
+        return _SUPPLEMENT_HAS(items=filter(None, held)) if any(held) else ""
 
     def _sections(
         self, sections: dict[str, list[Sentences]], part: _Part, *, level: int
@@ -154,7 +169,7 @@ class Manuscript:
         for heading, paragraphs in sections.items():
             if len(sections) > 1:
                 blocks.append(Heading(heading, level))
-            blocks += [Paragraph(self._written(sentences)) for sentences in paragraphs]
+            blocks += [Paragraph(cited_once(self._written(own), own)) for own in paragraphs]
             part.methods += [sentence for sentences in paragraphs for sentence in sentences]
         return blocks
 
@@ -305,7 +320,7 @@ def _citing(clause: str, where: str) -> str:
 
 
 def _named(model: str, caption: Cell) -> Cell:
-    return Text("{}. {}", Name(model), caption) if model else caption
+    return captioned(the_models(model), caption) if model else caption
 
 
 def _exhibit(table: Table, wording: Wording, number: Numbered) -> Exhibit:

@@ -70,6 +70,8 @@ _SURNAMES = {key.split()[0] for key in REFERENCES} | {"Pearson", "Spearman", "Wa
 _COMMON_WORD = re.compile(r"[A-Z][a-z-]*(?=[ ,])")
 _FINAL, _CURVE = "model_final", "calibration_curve_methods"
 _PLAIN_OPENINGS = ("model_developed", "model_developed_from", "comparison_unfitted")
+# In characters.
+_FULL_PARAGRAPH = 300
 _SEARCHES = ("search_description", "stratified_description")
 
 _BASED_ON = Sentence("report_based_on", "{model:capital} was based on {terms}.")
@@ -98,12 +100,17 @@ class _Account:
 
 
 def methods_sections(
-    results: Sequence[Result], *, details: bool = False, moved: Collection[Result] = ()
+    results: Sequence[Result],
+    *,
+    details: bool = False,
+    moved: Collection[Result] = (),
+    omitted: Collection[str] = (),
 ) -> dict[str, list[Sentences]]:
     """Paragraphs by subheading: of the main text, or else the ``details`` for the supplement.
 
     What several models share is said once, for all of them. All the Methods of results that were
     ``moved`` to the supplement are details, as are those of the models that only they have.
+    Sentences with the ``omitted`` codes are in neither part.
     """
     names = ModelNames.among(results)
     main = [result for result in results if result not in moved]
@@ -116,9 +123,8 @@ def methods_sections(
     for result in results if details else main:
         peers = [each for each in results if (each in moved) == (result in moved)]
         for heading, own in _by_heading(result, peers).items():
-            kept = _of_part(
-                _one_curve(over_times(own)), details=None if result in moved else details
-            )
+            told = [s for s in _one_curve(over_times(own)) if getattr(s, "code", "") not in omitted]
+            kept = _of_part(told, details=None if result in moved else details)
             name = names.of_result(result)
             # Results that name no model have nothing to tell them apart but their sentences.
             verb: object = type(result) if name else result
@@ -223,7 +229,18 @@ def _development(names: Mapping[ModelMethods, str], *, details: bool) -> list[Se
         return [steps]
     openings = [_opening(name, model) for name, model in models.items() if not _is_search(model)]
     sentences = (*openings, *_samples(models, everyone=list(models)))
-    return [sentences, steps] if len(models) > 1 else [(*sentences, *steps)]
+    return [sentences, *_paragraphs(steps)] if len(models) > 1 else [(*sentences, *steps)]
+
+
+def _paragraphs(sentences: Sentences) -> list[Sentences]:
+    """A long account is broken where it turns to other models."""
+    paragraphs: list[Sentences] = [()]
+    for sentence in sentences:
+        is_turn = getattr(sentence, "code", "") in (_FOR.code, _FOR_AS_WRITTEN.code)
+        if is_turn and sum(map(len, paragraphs[-1])) > _FULL_PARAGRAPH:
+            paragraphs.append(())
+        paragraphs[-1] += (sentence,)
+    return paragraphs
 
 
 def _declared(model: ModelMethods) -> Note | None:

@@ -1,12 +1,12 @@
 """Clauses of a Results section on odds and hazard ratios: of variables, and of risk groups."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
 from radstats.notes import Note, Sentence
+from radstats.report.formulas import IN_PROSE
 from radstats.report.statements import parts_of
 from radstats.tables.cells import Cell, Name, PValue, Text
 from radstats.tables.statistics import label_for
@@ -26,13 +26,13 @@ _MOST_QUOTED = 6
 
 _RATIO = Sentence("results_ratio", "{ratio:lower} {estimate}, {percent:g}% CI {limits}")
 _WITH_RATIO = Sentence("results_with_ratio", "{term} ({ratio})")
-_LOGARITHM = Sentence("results_logarithm", "the logarithm of {name:prose}")
+_PER = Sentence("results_per", "{unit}: {ratio}")
 _ASSOCIATED = Sentence(
-    "results_associated", "In {analysis}, the outcome was associated with {terms:and}"
+    "results_associated", "In {analysis}, {#outcome} was associated with {terms:and}"
 )
 _SEVERAL = Sentence("results_several_terms", "{n} of the terms")
 _NONE_ASSOCIATED = Sentence(
-    "results_none_associated", "In {analysis}, no association with the outcome was shown"
+    "results_none_associated", "In {analysis}, no association with {#outcome} was shown"
 )
 _MULTIVARIABLE = Sentence("results_multivariable", "multivariable analysis")()
 _ANALYSES = {
@@ -104,6 +104,10 @@ def _is_shown(result: Associations, analysis: Analysis, line: Line) -> bool:
 def _with_ratio(result: Associations, analysis: Analysis, line: Line) -> Note:
     """A level is quoted against its reference, which is the first under their heading."""
     ratio = _ratio(result._ratio(analysis, line), result.fit._ratio, result.fit._level)
+    match line.label:
+        case Text("{}, per {}", (Name(name), unit)) if not line.context:
+            ratio = _PER(unit=Written.of(Text("per {}", unit)), ratio=ratio)
+            return _WITH_RATIO(term=IN_PROSE(name=name), ratio=ratio)
     if not (line.parent and isinstance(line.label, str)):
         return _WITH_RATIO(term=Written.of(_label(line)), ratio=ratio)
     levels = (each for each in result.lines if each.parent == line.parent)
@@ -115,8 +119,6 @@ def _with_ratio(result: Associations, analysis: Analysis, line: Line) -> Note:
 
 
 def _label(line: Line) -> Cell:
-    if line.label == Name(line.term) and (logged := re.fullmatch(r"log\((\w+)\)", line.term)):
-        return _LOGARITHM(name=logged[1])
     return Text("{}{}", line.context, line.label) if line.context else line.label
 
 

@@ -26,6 +26,14 @@ def cited_by(pieces: Iterable[object]) -> list[str]:
     return list(dict.fromkeys(keys))
 
 
+def cited_once(paragraph: str, sentences: Iterable[object]) -> str:
+    """The paragraph of these sentences, without a second bracket that cites the same paper."""
+    for key in cited_by(sentences):
+        before, first, after = paragraph.partition(f" ({key})")
+        paragraph = before + first + after.replace(first, "")
+    return paragraph
+
+
 def citations_in(text: str) -> list[str]:
     """The citations in a user's text, written as the keys of ``REFERENCES`` are.
 

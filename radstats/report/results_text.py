@@ -29,6 +29,7 @@ from radstats.verbs.describe.table_one_result import Characteristics
 from radstats.verbs.evaluate.result import Evaluation
 from radstats.verbs.follow_up.benchmark_result import Benchmark
 from radstats.verbs.follow_up.risk_groups_result import RiskGroups
+from radstats.verbs.new_patients.random_split import is_internal
 from radstats.verbs.performance.within_strata import WITHIN
 from radstats.verbs.study.cohort import DEVELOPMENT, the_cohort
 from radstats.verbs.study.curves import CURVES
@@ -62,6 +63,7 @@ _POOLED = Sentence("results_pooled", "pooled over each {column:prose} left out i
 _ON_FOLDS = Sentence("results_on_folds", "on cross-validation")()
 _ON_BOOTSTRAPS = Sentence("results_on_bootstraps", "on bootstrap validation")()
 _ON_NEW = Sentence("results_on_new", "on validation in new patients")()
+_ON_SPLIT = Sentence("results_on_split", "in the randomly drawn test set")()
 _APPARENT = Sentence("results_apparent", "in an apparent, and so optimistic, assessment")()
 
 
@@ -88,7 +90,7 @@ def statements(result: Result, name: str) -> list[_Paragraph]:
             setting = _ON_FOLDS if first == "cv" else _ON_BOOTSTRAPS
             return [_of_one(rows, setting, model, result.level)]
         case Evaluation():
-            setting = _APPARENT if result.apparent else _ON_NEW
+            setting = _APPARENT if result.apparent else _on_new(result)
             rows = result._overall_rows()
             return [
                 _of_one(rows, setting, model, result.level) + _of_strata(rows, model, result.level)
@@ -97,7 +99,7 @@ def statements(result: Result, name: str) -> list[_Paragraph]:
             rows = result.estimates[result.estimates["method"] == "pooled"]
             return [_of_one(rows, _POOLED(column=result.groups.column), model, result.groups.level)]
         case Comparison():
-            setting = _ON_NEW if result.fits else _ON_FOLDS
+            setting = _on_new(result) if result.fits else _ON_FOLDS
             shown = ["comparison"]
             return [
                 _of_several(result.estimates, setting, result.names, result.level, shown, shown)
@@ -107,6 +109,10 @@ def statements(result: Result, name: str) -> list[_Paragraph]:
         case AddedValue():
             return [_of_added_value(result, model)]
     return []
+
+
+def _on_new(result: Result) -> Note:
+    return _ON_SPLIT if is_internal(result.notes) else _ON_NEW
 
 
 def _of_characteristics(result: Characteristics) -> Statement:

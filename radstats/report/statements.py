@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
 from radstats.notes import Note, Sentence, the_models
 from radstats.outcomes.metric import METRICS, Key
-from radstats.tables.cells import Cell, Interval, Number, PValue, Range, Text
+from radstats.tables.cells import Cell, Interval, PValue, Range, Text
 from radstats.tables.statistics import cell_for
 from radstats.tables.styles import Written
 from radstats.verbs.performance.rows import by_key, label_of
@@ -25,7 +25,8 @@ DIFFERENT = Sentence(
     "results_different", "The {label} was {direction} for {first} than for {second} ({gap})"
 )
 _NOT_SHOWN = Sentence(
-    "results_not_shown", "No difference in {label} from {second} was shown for {firsts:or}"
+    "results_not_shown",
+    "Compared with {second}, no difference in {label} was shown for {firsts:or}",
 )
 _INFORMATIVE = Sentence(
     "results_informative",
@@ -94,7 +95,7 @@ def differences(rows: pd.DataFrame, key: Key, level: float) -> Iterator[Note]:
     pairs = by_key(rows[rows["statistic"] == f"{key.statistic}_difference"]).get(key, [])
     undecided: dict[str, list[Note]] = {}
     for row in pairs:
-        first, gap = the_models(row.first), _gap(row, level)
+        first, gap = the_models(row.first), _gap(row, level, is_adjusted=len(pairs) > 1)
         if (row.lower > 0 or row.upper < 0) and _p_value(row) < 1 - level:
             direction = "higher" if row.lower > 0 else "lower"
             second = the_models(row.second)
@@ -124,8 +125,8 @@ def _p_value(row: Any) -> float:
     return float(row.p_value if adjusted is None or pd.isna(adjusted) else adjusted)
 
 
-def _test(row: Any) -> Written:
-    template = "adjusted p = {}" if _p_value(row) > row.p_value else "p = {}"
+def _test(row: Any, *, is_adjusted: bool = False) -> Written:
+    template = "adjusted p = {}" if is_adjusted or _p_value(row) > row.p_value else "p = {}"
     return Written.of(Text(template, PValue(_p_value(row))))
 
 
@@ -134,7 +135,8 @@ def parts_of(row: Any) -> tuple[Cell, Cell]:
     cell = cell_for(row.statistic, row.estimate, row.lower, row.upper)
     if not isinstance(cell, Interval):
         return cell, None
-    return Number(cell.value, cell.digits), Range(cell.lower, cell.upper, cell.digits)
+    estimate = replace(cell, lower=math.nan, upper=math.nan)
+    return estimate, Range(cell.lower, cell.upper, cell.digits, cell.percent)
 
 
 def _value(row: Any, level: float) -> str:
@@ -144,7 +146,7 @@ def _value(row: Any, level: float) -> str:
     return _VALUE(estimate=Written.of(estimate), percent=100 * level, limits=Written.of(limits))
 
 
-def _gap(row: Any, level: float) -> Note:
+def _gap(row: Any, level: float, *, is_adjusted: bool) -> Note:
     estimate, limits = parts_of(row)
     if limits is None:
         return _UNTESTED_GAP(estimate=Written.of(estimate))
@@ -152,5 +154,5 @@ def _gap(row: Any, level: float) -> Note:
         estimate=Written.of(estimate),
         percent=100 * level,
         limits=Written.of(limits),
-        test=_test(row),
+        test=_test(row, is_adjusted=is_adjusted),
     )

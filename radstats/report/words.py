@@ -1,6 +1,5 @@
 """A report's words for its rows, its event and its unit of time, as stated or as the data show."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +9,8 @@ from radstats.data.cohorts.flow import Flow
 from radstats.data.layout import _ROWS_AND_PATIENTS, Counts, Response
 from radstats.errors import OptionError, check_choice, listed
 from radstats.inference.binary.rows import EVENT_COUNT, EVENT_COUNT_IN_CLUSTERS
-from radstats.notes import PATIENTS, Note, Sentence, Words
+from radstats.models.fit import Fit
+from radstats.notes import PATIENTS, Note, Sentence, Words, names, time_unit_in
 from radstats.report.formulas import Predictors
 from radstats.report.placed import Placed
 from radstats.result import Result, Source
@@ -23,7 +23,6 @@ from radstats.verbs.follow_up.risk_groups_result import RiskGroups
 from radstats.verbs.study.result import Study
 
 _LESIONS, _OBSERVATIONS = ("lesion", "lesions"), ("observation", "observations")
-_UNIT = re.compile(r"(?<![a-z])(?:hours|days|weeks|months|years)(?![a-z])", re.IGNORECASE)
 _EXAMPLE = "{'event': 'death', 'time': 'months', 'row': 'nodule'}"
 
 _BASED_ON = Sentence("words_based_on", "based on {terms}")
@@ -35,6 +34,11 @@ _NO_UNIT = Sentence(
     "words_no_unit",
     "Times have no unit, since the name {column!r} gives none. State it, as in "
     "words={{'time': 'months'}}.",
+)
+_NO_LABELS = Sentence(
+    "words_no_labels",
+    "The tables show {columns} as named in the data. Give labels and units, as in "
+    "labels={{'age': ('Age', 'years')}}.",
 )
 _ROW_GUESSED = Sentence(
     "words_row_guessed",
@@ -64,6 +68,8 @@ class Voice:
     def wording(self, results: Sequence[Result]) -> Wording:
         """The user's labels come first, then those of the results' data, from the last back."""
         labels = self.labels.over(Source.joined(result.source for result in results).labels)
+        # Once it is known as a category, stage[II] can be told from a column such as volume[ml].
+        labels = labels.over({name: name for fit in _fits(results) for name in fit._layout.levels})
         responses = _responses(results)
         events = dict.fromkeys(str(response.coding) for response in responses)
         if "event" in self.stated and len(events) > 1:
@@ -80,7 +86,8 @@ class Voice:
 
     def reminders(self, results: Sequence[Result]) -> Iterator[Note]:
         """The words that the authors have yet to supply or confirm."""
-        words, responses = self.wording(results).words, _responses(results)
+        wording, responses = self.wording(results), _responses(results)
+        words = wording.words
         has_event = not any(isinstance(response, ClassResponse) for response in responses)
         if has_event and not words.event and len({str(each.coding) for each in responses}) == 1:
             yield _NO_EVENT(event=responses[0].coding.phrase())
@@ -88,6 +95,9 @@ class Voice:
             yield from (_NO_UNIT(column=column) for column in _time_columns(responses)[:1])
         if "row" not in self.stated and words.row != PATIENTS:
             yield _ROW_GUESSED
+        named = dict.fromkeys(name for fit in _fits(results) for name in fit.needed.named)
+        if bare := [name for name in named if wording.labels.term(name) == name]:
+            yield _NO_LABELS(columns=names(bare))
 
 
 def checked_words(words: object) -> dict[str, Any]:
@@ -113,9 +123,13 @@ def checked_words(words: object) -> dict[str, Any]:
     return checked
 
 
+def _fits(results: Sequence[Result]) -> list[Fit]:
+    return [fit for result in results for fit in Placed(result).fits]
+
+
 def _responses(results: Sequence[Result]) -> list[Response]:
     own = [result.response for result in results if isinstance(result, RiskGroups | Comparison)]
-    return [*own, *(fit._layout.response for result in results for fit in Placed(result).fits)]
+    return [*own, *(fit._layout.response for fit in _fits(results))]
 
 
 def _time_columns(responses: Sequence[Response]) -> list[str]:
@@ -124,11 +138,8 @@ def _time_columns(responses: Sequence[Response]) -> list[str]:
 
 def _time_unit(responses: Sequence[Response], labels: Labels) -> str:
     """The one unit that the name or the label of every column of times holds."""
-    units = {
-        " ".join(dict.fromkeys(_UNIT.findall(f"{column} {labels.term(column)}".lower())))
-        for column in _time_columns(responses)
-    }
-    return units.pop() if len(units) == 1 and " " not in min(units) else ""
+    units = {time_unit_in(f"{name} {labels.term(name)}") for name in _time_columns(responses)}
+    return units.pop() if len(units) == 1 else ""
 
 
 def _row(results: Sequence[Result]) -> tuple[str, str]:

@@ -31,6 +31,16 @@ _BAND = re.compile(r"(?P<low>[-+.\de]+ ≤ )?(?P<name>.+)(?P<high> [<≥] [-+.\d
 _FACTOR = re.compile(r"(?:`[^`]*`|\[[^\]]*\]|\([^)]*\)|[^:])+")
 _REMARK = re.compile(r" \(| = |: |, |\n")
 
+_OUR_OWN = {"(Intercept)": "Intercept", "radscore": "Radscore"}
+_UNIT = re.compile(r" \((?:[cm]?m[²³]?|m[Ll]|k?g|HU|Gy|%|days|weeks|months|years)\)$")
+# Not "HER2 status", "Ki-67 index" or "Performance Status".
+_PLAIN_WORD = re.compile(r"[A-Z][a-z]+(?:-[a-z]+)*(?=$|[,:]| (?![A-Z][a-z]))")
+_PROPER_NOUNS = re.compile(
+    "Agatston|Barthel|Bosniak|Breslow|Brock|Charlson|Clark|Deauville|Dukes|Edmondson|Feret|"
+    "Fleischner|Framingham|Fuhrman|Gabor|Glasgow|Gleason|Haralick|Hounsfield|Karnofsky|Lauren|"
+    "Masaoka|Mayo|Nottingham|Rankin"
+)
+
 
 class Labels:
     """Labels by name. A name that has none, and holds none that has, stays as it is.
@@ -69,7 +79,9 @@ class Labels:
     def without_unit(self, name: str) -> str:
         """A column's label, for running text."""
         label = self._as_given.get(name)
-        return self.term(name) if label is None or isinstance(label, str) else label[0]
+        if label is None:
+            return self.term(name)
+        return _UNIT.sub("", label) if isinstance(label, str) else label[0]
 
     def phrase(self, text: str) -> str:
         """Label a figure's text that is a term, or opens with one as ``age (AUC 0.71)`` does."""
@@ -99,7 +111,21 @@ class Labels:
                 return self.term(match["name"].partition(",")[0])
             if label := self._label(match["name"]):
                 return f"{match['function']}({label})"
-        return _readable_feature(name)
+        return _OUR_OWN.get(name) or _readable_feature(name)
+
+
+def in_mid_sentence(label: str, name: str) -> str:
+    """A label without its capital, unless that is a proper noun's or the column's ``name`` has it.
+
+    Examples
+    --------
+    >>> in_mid_sentence("Nodule type", "type"), in_mid_sentence("Gleason score", "gleason")
+    ('nodule type', 'Gleason score')
+    """
+    word = _PLAIN_WORD.match(label)
+    if word is None or _PROPER_NOUNS.match(label) or word[0] in name:
+        return label
+    return label[0].lower() + label[1:]
 
 
 def _with_unit(name: object, label: object) -> str:

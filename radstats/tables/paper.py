@@ -1,8 +1,10 @@
 """Fitting a table on paper: its orientation, type size and column widths, in points."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from rich.cells import cell_len
 
@@ -12,16 +14,17 @@ PADDING = 4.0
 INDENT = 9.0
 NO_BREAK = "\u00a0"
 
-_SPACED_LIMITS = re.compile(r"(?<=[\d%] )\(\S+(?: to|,) \S+\)$")
+_LIMITS = re.compile(r"(?<=[\d%] )\(\S+(?: to|,) \S+\)$| × (?=10)")
+_ONE_PIECE = re.compile(rf"{SIZE_OF_GROUP.pattern}|\([\d.·]+% CI\)")
 _SIZES = (9, 8)
 # In ems: text wraps willingly beyond the first, and a word is broken beyond the second.
 _COMFORTABLE_TEXT = 13.0
 _LONGEST_WORD = 18.0
 _BOLD = 1.17
-_MOST_UNBROKEN_ROWS = 20
+# A line of type, in ems; a row's padding; and what an A4 page holds below a caption and a header.
+_LEADING, _ROW_PADDING = 1.17, 3.0
+_UPRIGHT_HEIGHT, _TURNED_HEIGHT = 635.0, 390.0
 _FEWEST_ROWS = 3
-# A table narrower than this share of the page is widened, so that its notes have room.
-_LEAST_SHARE = 0.7
 
 
 @dataclass(frozen=True)
@@ -33,10 +36,18 @@ class Fitted:
     size: int
     landscape: bool
 
-    @property
+    @cached_property
     def is_short(self) -> bool:
-        """Whether it is better moved whole to the next page than broken across two."""
-        return len(self.grid.lines) <= _MOST_UNBROKEN_ROWS
+        """Whether it fits one page with its notes, and so is moved there whole."""
+        size, height = self.size, 0.0
+        for line in self.grid.lines:
+            widths = [sum(self.widths)] * len(self.widths) if line.is_banner else self.widths
+            cells = zip(line.texts, widths, strict=True)
+            depth = max(math.ceil(_ems(text) * size / width) for text, width in cells)
+            height += max(depth, 1) * size * _LEADING + _ROW_PADDING
+        for note in self.grid.notes:
+            height += (_ems(note) * size / sum(self.widths) + 0.5) * size * _LEADING
+        return height <= (_TURNED_HEIGHT if self.landscape else _UPRIGHT_HEIGHT)
 
     def keeps_with_next(self, position: int) -> bool:
         """Whether a page may not end after this row, which would strand a few rows or the notes."""
@@ -46,31 +57,28 @@ class Fitted:
 
 
 def fit(grid: Grid, *, portrait: float, landscape: float) -> list[Fitted]:
-    """Keep numbers on one line, upright if possible. What fits no page is split by columns."""
-    grid = replace(grid, header=[SIZE_OF_GROUP.sub(_unbroken, text) for text in grid.header])
-    upright = [(grid, portrait, False)]
-    if _is_small(grid):
-        upright.append((_folded(grid), portrait, False))
-    for shown, room, is_turned in (*upright, (grid, landscape, True)):
+    """Limits drop below their estimates before a page is turned. What fits none is split."""
+    grid = replace(
+        grid,
+        header=[_ONE_PIECE.sub(_unbroken, text) for text in grid.header],
+        bands=[replace(band, label=_ONE_PIECE.sub(_unbroken, band.label)) for band in grid.bands],
+    )
+    for is_folded, room in ((False, portrait), (True, portrait), (False, landscape)):
+        shown = _folded(grid) if is_folded else grid
         for size in _SIZES:
-            least, wanted = _needs(shown, size)
+            least, wanted = _needs(shown, size, is_folded=is_folded)
             if sum(least) <= room:
-                return [Fitted(shown, _shared(least, wanted, room), size, is_turned)]
+                return [Fitted(shown, _shared(least, wanted, room), size, room > portrait)]
     size = _SIZES[-1]
     least, _ = _needs(grid, size)
     parts = grid.split(lambda columns: sum(least[column] for column in columns) <= landscape)
     return [Fitted(part, _shared(*_needs(part, size), landscape), size, True) for part in parts]
 
 
-def _is_small(grid: Grid) -> bool:
-    """Whether a turned page of its own would be mostly empty."""
-    return len(grid.lines) <= _MOST_UNBROKEN_ROWS / 2
-
-
 def _folded(grid: Grid) -> Grid:
     """Let limits such as (−0.2 to 0.1) drop below their estimate, in one piece."""
     lines = [
-        replace(line, texts=[_SPACED_LIMITS.sub(_unbroken, text) for text in line.texts])
+        replace(line, texts=[_LIMITS.sub(_unbroken, text) for text in line.texts])
         for line in grid.lines
     ]
     return replace(grid, lines=lines)
@@ -80,7 +88,7 @@ def _unbroken(match: re.Match[str]) -> str:
     return match[0].replace(" ", NO_BREAK)
 
 
-def _needs(grid: Grid, size: int) -> tuple[list[float], list[float]]:
+def _needs(grid: Grid, size: int, *, is_folded: bool = False) -> tuple[list[float], list[float]]:
     """Each column's least width, and the width at which nothing in it wraps."""
     least, wanted = [], []
     lines = [line for line in grid.lines if not line.is_banner]
@@ -88,7 +96,7 @@ def _needs(grid: Grid, size: int) -> tuple[list[float], list[float]]:
         narrow, wide = _longest_word(heading) * _BOLD, _ems(heading) * _BOLD
         for line in lines:
             text = line.texts[column]
-            if grid.numeric[column] and NO_BREAK in text:
+            if grid.numeric[column] and is_folded:
                 tight = _longest_word(text)
             elif grid.numeric[column]:
                 tight = min(_ems(text), _LONGEST_WORD)
@@ -110,8 +118,7 @@ def _needs(grid: Grid, size: int) -> tuple[list[float], list[float]]:
 
 def _shared(least: Sequence[float], wanted: Sequence[float], room: float) -> list[float]:
     if sum(wanted) <= room:
-        spare = max(0, _LEAST_SHARE * room - sum(wanted))
-        return [width + spare / len(wanted) for width in wanted]
+        return [width * room / sum(wanted) for width in wanted]
     if sum(least) >= room:
         return [width * room / sum(least) for width in least]
     share = (room - sum(least)) / (sum(wanted) - sum(least))
@@ -128,7 +135,7 @@ def _ems(text: str) -> float:
 
 
 def _character_ems(character: str) -> float:
-    if character in f"{NO_BREAK} .,:;'()[]-·ijlft":
+    if character in f"{NO_BREAK} .,:;'()[]-·ijlft⁻⁰¹²³⁴⁵⁶⁷⁸⁹":
         return 0.36
     if character in "mwMW—":
         return 1.05

@@ -1,16 +1,18 @@
 """A document's labels and number style, applied to notes and cells. Plain text stays as it is."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from radstats.errors import listed
 from radstats.notes import Note, Words, Writer
-from radstats.tables.cells import Cell, Count, Text
-from radstats.tables.labels import Labels
+from radstats.tables.cells import Cell, Count, Name, Text
+from radstats.tables.labels import Labels, in_mid_sentence
 from radstats.tables.layout import AnyTable
 from radstats.tables.styles import Style, Written
 
 _MANY_COLUMNS = re.compile(r"(?<=\bcols\()'[^']+'(?:, ?'[^']+'){12,}(?=\))")
+_ENDS_WITH_A_WORD = re.compile(r"[a-z] $")
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,12 @@ class Wording(Writer):
     style: Style
     labels: Labels
     vocabulary: Words = field(default_factory=Words)
+    is_mid_sentence: bool = False
+
+    def after(self, text: str) -> Self:
+        if text.endswith(". ") or _ENDS_WITH_A_WORD.search(text):
+            return replace(self, is_mid_sentence=not text.endswith(". "))
+        return self
 
     def cell(self, cell: Cell) -> str:
         return self.style.text(self._labelled_cell(cell))
@@ -49,10 +57,13 @@ class Wording(Writer):
 
     def name(self, name: str, *, quoted: bool) -> str:
         label = self.labels.term(name)
-        return super().name(name, quoted=quoted) if label == name else label
+        return super().name(name, quoted=quoted) if label == name else self._cased(name, label)
 
     def in_prose(self, name: str) -> str:
-        return self.labels.without_unit(name)
+        return self._cased(name, self.labels.without_unit(name))
+
+    def _cased(self, name: str, label: str) -> str:
+        return in_mid_sentence(label, name) if self.is_mid_sentence else label
 
     def formula(self, formula: str) -> str:
         """As it was typed. Only a ``cols()`` that lists over a dozen names is cut short."""
@@ -63,8 +74,14 @@ class Wording(Writer):
 
     def _labelled_cell(self, cell: Cell) -> Cell:
         if isinstance(cell, Text):
-            return Text(cell.template, *map(self._labelled_cell, cell.parts))
-        return self.note(cell) if isinstance(cell, Note) else self.labels.cell(cell)
+            parts, writer = [], self
+            for before, part in zip(cell.template.split("{}"), cell.parts, strict=False):
+                writer = writer.after(before)
+                parts.append(writer._labelled_cell(part))
+            return Text(cell.template, *parts)
+        if isinstance(cell, Name) and isinstance(label := self.labels.cell(cell), str):
+            return self._cased(str(cell.value), label)
+        return self.note(cell) if isinstance(cell, Note) else cell
 
     def table(self, table: AnyTable) -> AnyTable:
         return table.map_cells(self._labelled_cell)

@@ -64,7 +64,7 @@ def test_cox_points_reproduce_the_risk_at_each_time_in_each_stratum():
     nomogram = nomogram_of(fit, [24, 12])
     patients, totals = patients_on_marks(nomogram)
     assert [scale.name for scale in nomogram.risks] == [
-        f"Risk by {t} (months)" for t in [24, 12] * 2
+        f"Risk by {t} months" for t in [24, 12] * 2
     ]
     for scale, time in zip(nomogram.risks, [24, 12] * 2, strict=True):
         log_hazard = read_off(scale, totals, lambda risk: np.log(-np.log1p(-risk)))

@@ -44,7 +44,7 @@ def test_items_point_to_the_tables_that_answer_them(fit):
     def caption(answer):
         return captions[answer.partition(".")[0]].lower()
 
-    assert caption(tripod["20b"]) == "characteristics of the study population, by y"
+    assert caption(tripod["20b"]) == "characteristics of the study population, by y (no or yes)"
     assert "case mix" in caption(tripod["20c"])
     assert "equation" in caption(tripod["22"])
     assert caption(tripod["23b"]) == "model. performance by centre"

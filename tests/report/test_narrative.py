@@ -57,7 +57,7 @@ def test_details_are_in_the_supplement_alone(tmp_path):
         report.save(tmp_path / f"{part}.md", part=part)
     main, supplement = ((tmp_path / f"{p}.md").read_text("utf-8") for p in ("main", "supplement"))
     detail, reference = "had t intervals from a one-step jackknife", "Mancl LA, DeRouen TA"
-    assert "Further methods are in the supplement." in main
+    assert "The supplement has further methods and Tables S1" in main
     assert detail not in main
     assert reference not in main
     assert supplement.count(detail) == supplement.count(reference) == 1

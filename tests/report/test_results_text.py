@@ -36,9 +36,9 @@ def test_on_noise_a_difference_is_claimed_only_where_the_interval_shows_one():
     [
         (0.01, 0.2, 0.04, "was higher for the A model"),
         (-0.2, -0.01, 0.04, "was lower for the A model"),
-        (0.01, 0.2, 0.08, "No difference"),
-        (-0.01, 0.2, 0.04, "No difference"),
-        (np.nan, np.nan, np.nan, "No difference"),
+        (0.01, 0.2, 0.08, "no difference"),
+        (-0.01, 0.2, 0.04, "no difference"),
+        (np.nan, np.nan, np.nan, "no difference"),
     ],
 )
 def test_a_claim_needs_both_the_interval_and_the_adjusted_test(lower, upper, adjusted, words):

@@ -37,7 +37,9 @@ def test_rows_are_patients_unless_a_patient_has_several():
     assert "developed on 120 patients, with" in text(single)
     assert "developed on 120 lesions from 60 patients" in text(several)
     assert "which the text calls lesions" in text(several)
-    stated = text(several, words={"row": ("metastasis", "metastases"), "event": "relapse"})
+    assert "The tables show 'age' as named in the data" in text(several)
+    words = {"row": ("metastasis", "metastases"), "event": "relapse"}
+    stated = text(several, words=words, labels={"age": "Age"})
     assert "120 metastases from 60 patients" in stated
     assert "events (relapse)" in stated
     assert "Wording" not in stated

@@ -46,7 +46,7 @@ def test_labels_of_the_data_reach_a_report_and_yield_to_the_users():
         rs.table_one("malignant ~ diameter", nodules),
     ):
         text = repr(rs.Report(result))
-        assert "Diameter (mm)" in text
+        assert "diameter (mm)" in text.lower()
         assert "Rated malignant" in text
         assert "1,713" not in text
         text = repr(rs.Report(result, labels={"diameter": "Width"}))
@@ -61,10 +61,10 @@ def test_arrays_have_a_fingerprint_that_follows_their_values():
     assert first == same != other
 
 
-@pytest.mark.parametrize(("n_rows", "turned"), [(4, False), (15, True)])
-def test_a_short_table_folds_its_intervals_before_it_turns_the_page(n_rows, turned):
-    row = ["Mean calibration error", *[Interval(-0.21, -0.71, 0.27, 2)] * 4]
-    grid = Grid.of(rs.Table("", ["Measure", *"ABCD"], [row] * n_rows), STYLES["plain"])
+@pytest.mark.parametrize(("models", "turned"), [("ABCD", False), ("ABCDEF", True)])
+def test_a_table_folds_its_intervals_before_it_turns_the_page(models, turned):
+    row = ["Mean calibration error", *[Interval(-0.21, -0.71, 0.27, 2)] * len(models)]
+    grid = Grid.of(rs.Table("", ["Measure", *models], [row] * 15), STYLES["plain"])
     (fitted,) = paper.fit(grid, portrait=451, landscape=697)
     assert fitted.landscape is turned
     assert fitted.grid.lines[0].texts[1].count(" ") == (3 if turned else 1)

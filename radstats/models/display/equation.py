@@ -43,6 +43,8 @@ Times: TypeAlias = float | Sequence[float] | None
 # The features of a signature that fit under the model's equation, and on some three pages.
 _MOST_INLINE = 10
 _MOST_REPORTED = 120
+# A footnote holds no more.
+_MOST_FILLS = 30
 
 _EVENT = Sentence("equation_event", "The risk is that of {event}.")
 _BASELINE = Sentence(
@@ -59,6 +61,11 @@ _KNOTS = Sentence(
 )
 _AFTER_STEPS = Sentence("equation_after_steps", "z are features after the model's steps.")
 _CLIP = Sentence("equation_clip", "clip(x, a, b) is a if x is below a, b if it is above b, or x.")
+_BY_COLUMNS = Sentence(
+    "equation_by_columns",
+    "The score is the sum of weight × (value − centre), where a value beyond a limit is first set "
+    "to that limit.",
+)
 _APART = Sentence(
     "equation_apart", "{name:term} is a weighted sum of {n} features, written out in its own table."
 )
@@ -106,7 +113,9 @@ def _model_table(fit: Displayed, times: tuple[float, ...]) -> Table:
         for coefficient, column in zip(final.coefficients, columns, strict=True)
         if coefficient
     ]
-    rows = [*definitions.rows, *summed("LP", [exact(final.intercept), *terms])]
+    # A Cox model's constant only centres its terms, and is round-off if they are centred already.
+    constant = round(final.intercept, 14)
+    rows = [*definitions.rows, *summed("LP", [exact(constant), *terms])]
     response = fit._layout.response
     if final.hazards is None:
         rows.append(Row(["Risk", "1 / (1 + exp(−LP))"]))
@@ -133,9 +142,14 @@ def _model_table(fit: Displayed, times: tuple[float, ...]) -> Table:
 def _score_table(fit: Displayed, score: Score) -> Table:
     definitions = Definitions(fit._layout.columns)
     lines = _score_lines(score, fit._chain.stages[:-1], definitions)
-    notes = [*_notation(definitions), *_missing_value_notes(fit, score.chain.needs())]
+    caption = Text("Equation of {}", Name(score.name))
+    missing = _missing_value_notes(fit, score.chain.needs())
+    if _is_long(score) and score.formula and score.formula.clips and not definitions.rows:
+        rows = [Row([Name(name), *map(exact, values)]) for name, values in _weights(score).items()]
+        columns = ["Feature", "Weight", "Centre", "Lower limit", "Upper limit"]
+        return Table(caption, columns, rows, notes=[_BY_COLUMNS(), *missing])
     rows = [*summed(Name(score.name), lines), *definitions.rows]
-    return _table(Text("Equation of {}", Name(score.name)), rows, notes)
+    return _table(caption, rows, [*_notation(definitions), *missing])
 
 
 def _table(caption: Cell, rows: list[Row], notes: list[Cell]) -> Table:
@@ -192,6 +206,8 @@ def _missing_value_notes(fit: Displayed, columns: Collection[str]) -> list[Cell]
         for name, fill in first.fills.items()
         if name in needed.predictors
     ]
+    if len(fills) > _MOST_FILLS:
+        return [_COMPLETE_ROWS()]
     return [Text("Missing values are first filled in with: {}.", joined(fills, "; "))]
 
 
@@ -241,22 +257,30 @@ def _scores(fit: Displayed) -> dict[str, Score]:
 
 
 def _score_lines(score: Score, before: tuple[Stage, ...], definitions: Definitions) -> list[Cell]:
-    """A line for each feature, on its own scale, the most influential first."""
     formula = score.formula
     if score.chain.is_empty:
         return [exact(0)]
     if formula is None:
         return ["as the saved model computes it"]
-    slopes, lines = formula.coefficients / formula.scales / score.scale, list[Cell]()
-    position = {feature: j for j, feature in enumerate(formula.features)}
-    for feature in score.coefficients():
-        j, x = position[feature], _feature(feature, (*before, *score.chain.stages), definitions)
+    lines: list[Cell] = []
+    for feature, (weight, centre, lower, upper) in _weights(score).items():
+        x = _feature(feature, (*before, *score.chain.stages), definitions)
         if formula.clips:
-            x = Text("clip({}, {}, {})", x, exact(formula.lower[j]), exact(formula.upper[j]))
+            x = Text("clip({}, {}, {})", x, exact(lower), exact(upper))
             definitions.letters.add("clip")
-        slope = signed(slopes[j]) if lines else exact(slopes[j])
-        lines.append(Text("{} × ({} {})", slope, x, signed(-formula.centres[j])))
+        slope = signed(weight) if lines else exact(weight)
+        lines.append(Text("{} × ({} {})", slope, x, signed(-centre)))
     return lines
+
+
+def _weights(score: Score) -> dict[str, np.ndarray]:
+    """Each feature's weight, centre and limits, on its own scale, the most influential first."""
+    formula = score.formula
+    assert formula is not None
+    weights = formula.coefficients / formula.scales / score.scale
+    rows = np.column_stack([weights, formula.centres, formula.lower, formula.upper])
+    by_feature = dict(zip(formula.features, rows, strict=True))
+    return {feature: by_feature[feature] for feature in score.coefficients()}
 
 
 def _harmonised(name: str, x: Cell, learnt: Harmonisation, definitions: Definitions) -> Cell:

@@ -22,6 +22,7 @@ from radstats.models.display.equation import Times, checked_times, curves_by_str
 from radstats.models.display.marks import Curve, Marks, marks_between, risk_marks, round_ends
 from radstats.models.signature.learnt import ScoredChain
 from radstats.models.training_data.spans import Span, roundest
+from radstats.notes import figure_words, time_unit_in
 from radstats.steps.combat import Harmonisation
 
 if TYPE_CHECKING:
@@ -324,15 +325,23 @@ def _risk_scales(
 
     if not times:
         return (scale("Risk", expit, logit, at_zero),)
-    unit = fit._layout.response.time
+    column = str(fit._layout.response.time)
     return tuple(
         replace(
-            scale(f"Risk by {time:g} ({unit})", _hazard_risk, _log_hazard, at_zero + start),
+            scale(_risk_by(time, column), _hazard_risk, _log_hazard, at_zero + start),
             given=levels,
         )
         for levels, curve in curves_by_stratum(fit)
         for time, start in zip(times, _log_hazard(curve.risk(np.zeros(1), times)[0]), strict=True)
     )
+
+
+def _risk_by(time: float, column: str) -> str:
+    """In the unit that a report states, or else in that of the column's name."""
+    unit = figure_words().time or time_unit_in(column)
+    if not unit:
+        return f"Risk by {column} = {time:g}"
+    return f"Risk by {time:g} {unit.removesuffix('s') if time == 1 else unit}"
 
 
 def _hazard_risk(log_hazard: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """What each ratio of a table is per: an SD, an IQR, or a step of the variable."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -16,7 +17,6 @@ from radstats.models.chain import TrainedChain
 from radstats.models.display.equation_cells import exact, joined
 from radstats.models.display.spreads import Spread, divisor, keeps_units
 from radstats.models.signature.learnt import ScoredChain
-from radstats.stats.regression.coefficients import INTERCEPT
 from radstats.tables.cells import Cell, Name, Number, Text
 
 Step: TypeAlias = str | float
@@ -24,14 +24,19 @@ Per: TypeAlias = Step | Mapping[str, Step] | None
 
 # With an SD between these, a ratio per unit can be read at two decimals.
 _READABLE_SD = (0.3, 25.0)
+_LOGARITHM = re.compile(r"log\((`[^`]+`|[\w.]+)\)")
 
 
 @dataclass(frozen=True)
 class Unit:
-    """``size`` is in the units of the term's coefficient. ``words`` follow "per"."""
+    """``size`` is in the units of the term's coefficient. ``words`` follow "per".
+
+    ``of`` is the column that they describe, where that is not the term itself.
+    """
 
     size: float = 1.0
     words: Cell = None
+    of: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ class Units:
 
     @classmethod
     def of(cls, chain: TrainedChain, spreads: Iterable[Spread], per: Per = None) -> "Units":
-        """Features and scores are per SD, and named terms per a readable power of ten."""
+        """Features and scores are per SD, logarithms per doubling, others per a power of ten."""
         known = {spread.name: spread for spread in spreads}
         steps = _steps(per, known, chain)
         scores = chain.signatures.names if isinstance(chain, ScoredChain) else ()
@@ -58,7 +63,11 @@ class Units:
         design = chain.final.design
         terms = {term_label(term): term for term in design.terms.products}
         for column, owner in zip(design.columns, design.owners, strict=True):
-            labels = (parse_expression(factor).label for factor in terms[owner])
+            labels = [parse_expression(factor).label for factor in terms[owner]]
+            logged = _LOGARITHM.fullmatch(column)
+            if logged and labels == [column] and column not in steps:
+                units[column] = Unit(math.log(2), "doubling", logged[1].strip("`"))
+                continue
             factors = [_unit(known[label], steps.get(label)) for label in labels if label in known]
             if any(factor.words for factor in factors):
                 words = joined((factor.words or "unit" for factor in factors), " × ")
@@ -70,10 +79,8 @@ class Units:
 
     def cell(self, term: str) -> Cell:
         """The term with its unit, as in "age, per 10"."""
-        if term == INTERCEPT:
-            return term
-        words = self[term].words
-        return Text("{}, per {}", Name(term), words) if words else Name(term)
+        unit = self[term]
+        return Text("{}, per {}", Name(unit.of or term), unit.words) if unit.words else Name(term)
 
     def scaled(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Rows of coefficients, each for its term's unit."""

@@ -104,13 +104,17 @@ def _add_exhibit(file: Any, exhibit: Exhibit, parts: Sequence[paper.Fitted]) -> 
             caption = file.add_paragraph(f"{exhibit.label or 'Table'} (continued)", "Caption")
         caption.paragraph_format.keep_with_next = True
         add_table(file, part)._tbl.tblPr.append(element("tblCaption", val=exhibit.title))
-    notes = [file.add_paragraph(note, NOTE) for note in exhibit.grid.notes or [""]]
-    page = file.sections[-1]
-    spare = page.page_width - page.left_margin - page.right_margin - Pt(sum(parts[-1].widths))
+    notes = [file.add_paragraph(text, NOTE) for text in _run_together(exhibit.grid.notes)]
     for note in notes:
-        note.paragraph_format.right_indent = max(0, spare)
+        note.paragraph_format.keep_together = True
         note.paragraph_format.keep_with_next = note is not notes[-1]
-    notes[-1].paragraph_format.space_after = Inches(0.15)
+    notes[-1].paragraph_format.space_after = Inches(0.2)
+
+
+def _run_together(notes: Sequence[str]) -> list[str]:
+    """As journals print them. A note that has no full stop ends its paragraph."""
+    text = "".join(f"{note} " if note.endswith(".") else f"{note}\n" for note in notes)
+    return text.rstrip().split("\n")
 
 
 def _add_picture(file: Any, picture: Picture) -> None:

@@ -41,7 +41,7 @@ _STATISTIC = Sentence(
 )()
 _OBSERVED = Sentence(
     "added_value_observed",
-    "The test left out {n} {n:#row|#rows} with no {columns}, since features that resemble a "
+    "The test left out {n} {n:#row|#rows} with gaps in {columns}, since features that resemble a "
     "filled-in term would take the credit for it.",
 )
 _NOT_SHOWN = Sentence("added_value_not_shown", "The global test finds no {what} ({value}).")

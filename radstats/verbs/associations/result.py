@@ -1,5 +1,6 @@
 """The result of ``associations``."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -120,12 +121,13 @@ _CLUSTERED_TESTS = Sentence(
 class Associations(Result):
     """Ratios by ``term`` and ``model``, with the ``n`` and ``events`` of the fit behind each.
 
-    ``fit`` is the multivariable one.
+    ``fit`` is the multivariable one. Where its own table follows, that has its ratios.
     """
 
     fit: RegressionFit
     analyses: tuple[Analysis, ...]
     lines: tuple[Line, ...]
+    _is_model_apart: bool = False
 
     def concerns(self) -> list[str]:
         return self.fit.concerns()
@@ -177,22 +179,29 @@ class Associations(Result):
         return _CAPTION(regression=self.fit.model.regression, outcome=outcome)
 
     def _tables(self) -> dict[str, Table]:
+        analyses, lines = self.analyses, list(self.lines)
+        if self._is_model_apart:
+            analyses = analyses[:-1]
+            own = {*self.fit._final.features} - {
+                line.term for line in lines if any(self._ratio(each, line) for each in analyses)
+            }
+            lines = [line for line in lines if line.term not in own]
         columns: list[tuple[Cell, list[Cell]]] = [
-            ("Variable", [line.label for line in self.lines]),
-            ("n", [Count(line.n) for line in self.lines]),
+            ("Variable", [line.label for line in lines]),
+            ("n", [Count(line.n) for line in lines]),
         ]
         if "events" in self.estimates:
-            columns.append(("Events", [Count(line.events) for line in self.lines]))
+            columns.append(("Events", [Count(line.events) for line in lines]))
         spans = []
-        for analysis in self.analyses:
+        for analysis in analyses:
             first, heading = len(columns), self._ratio_heading(analysis)
-            columns.append((heading, [self._ratio_cell(analysis, line) for line in self.lines]))
+            columns.append((heading, [self._ratio_cell(analysis, line) for line in lines]))
             if self._is_tested(analysis):
-                columns.append(("p", [self._p_cell(analysis, line) for line in self.lines]))
+                columns.append(("p", [self._p_cell(analysis, line) for line in lines]))
             spans.append(Span(self._heading(analysis), first, len(columns) - 1))
         rows = [
             Row([cells[j] for _, cells in columns], indent=1 if line.parent else 0)
-            for j, line in enumerate(self.lines)
+            for j, line in enumerate(lines)
         ]
         headings = [heading for heading, _ in columns]
         short = {_SHORT[self.fit._ratio]: label_for(self.fit._ratio).lower()}
@@ -209,20 +218,24 @@ class Associations(Result):
             notes.append(_HIGHER())
         if hasattr(fit._final, "competing"):
             notes.append(_CAUSE_SPECIFIC())
-        if reduction := reduction_of(fit):
-            notes.append(_WITHHELD[reduction]())
         if self.analyses[0].shared:
             notes.append(_POOLED())
-        if isinstance(fit._chain, ScoredChain):
-            notes.append(_WEIGHED())
-        if len(fit._final.features) > MOST_FEATURES:
-            notes.append(_LEADING(shown=MOST_FEATURES, n=len(fit._final.features)))
+        if not self._is_model_apart:
+            notes += self._final_notes()
         for analysis in self.analyses:
             fewer = [own._counts for own in analysis.fits if own._counts.rows < fit._counts.rows]
             if fewer and analysis.name != UNIVARIABLE:
                 notes.append(_COMPLETE(heading=self._heading(analysis), counts=fewer[0].phrase()))
             notes += analysis.notes()
         return [*notes, *self._errors()[:1]]
+
+    def _final_notes(self) -> Iterator[str]:
+        if reduction := reduction_of(self.fit):
+            yield _WITHHELD[reduction]()
+        if isinstance(self.fit._chain, ScoredChain):
+            yield _WEIGHED()
+        if (n := len(self.fit._final.features)) > MOST_FEATURES:
+            yield _LEADING(shown=MOST_FEATURES, n=n)
 
     def _errors(self) -> list[str]:
         """The sentences on robust errors, if the table has any."""

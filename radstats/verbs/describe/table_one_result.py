@@ -10,7 +10,7 @@ import pandas as pd
 from radstats.notes import Note, Sentence, paragraph
 from radstats.result import Plot, Result
 from radstats.tables.cells import Cell, Count, Name, Number, Percent, PValue, Range, Text
-from radstats.tables.labels import LabelMap, Labels
+from radstats.tables.labels import LabelMap, Labels, in_mid_sentence
 from radstats.tables.table import Row, Span, Table
 
 if TYPE_CHECKING:
@@ -48,11 +48,14 @@ _COMPARED = Sentence(
 _THE_TEST = Sentence("table_one_the_test", "the {test}")
 _CORRECTED = Sentence(
     "table_one_corrected",
-    "These tests take {#rows} as independent, so each {p}-value was converted to a χ² statistic "
-    "and corrected by the design effect of clustering by patient ({@Rao and Scott 1984}).",
+    "Each test was corrected, on the χ² scale, by the design effect of clustering by patient "
+    "({@Rao and Scott 1984}).",
 )
 _APPROXIMATE = Sentence(
-    "table_one_approximate", "The result is approximate, and never below the uncorrected {p}-value."
+    "table_one_approximate",
+    "The correction of the groups' tests for clustering is approximate, and never lowered a "
+    "{p}-value.",
+    detail=True,
 )
 
 
@@ -102,7 +105,11 @@ class Characteristics(Result):
             notes.append(_MISSING())
         caption: Cell = "Characteristics of the study population"
         if self.grouping:
-            caption = Text("{}, by {}", caption, self._name(self.grouping))
+            name = self._name(self.grouping)
+            if isinstance(name, str):
+                name = in_mid_sentence(name, self.grouping)
+            template = "{}, by {} (no or yes)" if _is_no_or_yes(self.groups) else "{}, by {}"
+            caption = Text(template, caption, name)
         return {"characteristics": Table(caption, columns, padded, spans, notes)}
 
     def _plots(self) -> dict[str, Plot]:
@@ -136,7 +143,13 @@ class Characteristics(Result):
             difference = part.loc[part["statistic"] == "standardised_difference", "estimate"]
             p_value = Text("{}{}", PValue(row.p_value), self._tests.get(row.test))
             comparison = [None if np.isnan(row.p_value) else p_value, Number(difference.iloc[0], 2)]
-        if kind == "count":
+        levels = list(summaries["level"].unique()) if kind == "count" else []
+        if _is_no_or_yes(levels) or levels == ["0", "1"]:
+            if levels[1] == "1":
+                label = Text("{} = 1, {}{}", self._name(name), _SUMMARIES[kind](), unit)
+            present = summaries[summaries["level"] == levels[1]]
+            rows = [Row([label, *map(_share, present.itertuples()), *comparison])]
+        elif kind == "count":
             rows = [Row([label, *[None] * (len(self.groups) + 1), *comparison])]
             rows += [
                 Row([str(level), *map(_share, cells.itertuples())], indent=1)
@@ -179,6 +192,10 @@ def methods_of_tables(tables: Sequence[Characteristics]) -> list[Note]:
     if any(table._tests and table.clustered for table in tables):
         sentences += [_CORRECTED(), _APPROXIMATE()]
     return sentences
+
+
+def _is_no_or_yes(levels: Sequence[str]) -> bool:
+    return [level.lower() for level in levels] == ["no", "yes"]
 
 
 def _count(value: float) -> Cell:

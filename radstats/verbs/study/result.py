@@ -13,9 +13,9 @@ from radstats.models.fit import Fit
 from radstats.models.regression.fit import RegressionFit
 from radstats.notes import LABELLED, ModelMethods, Note, Sentence, over_times, the_models
 from radstats.outcomes.findings import Findings
-from radstats.result import Plot, Result, Source, methods_of, tidy_frame
+from radstats.result import Plot, Result, Source, captioned, methods_of, tidy_frame
 from radstats.stats.wald import with_adjusted
-from radstats.tables.cells import Cell, Text
+from radstats.tables.cells import Text
 from radstats.tables.table import Table
 from radstats.verbs.associations.result import Associations
 from radstats.verbs.compare.entries import FROZEN
@@ -43,15 +43,14 @@ _MOST_GROUPED = 2
 _MOST_CLASSES = 4
 
 _TESTED = Sentence("study_tested", "The models were then frozen, and tested in {cohorts:and}.")
-_COHORT = Sentence("study_cohort", "{cohort} ({size})")
 _ASSESSED = Sentence(
     "study_assessed",
     "Discrimination, calibration and net benefit in the development cohort were estimated from "
     "the predictions for held-out patients.",
 )()
 _HELD_OUT = Sentence("study_curves_held_out", "{cohort}, {setting}")
-_OWNER = Sentence("study_owner", "{owner:capital}")
 _MODEL_IN = Sentence("study_model_in", "{model} in {cohort}")
+_OF_VARIABLES = Sentence("study_of_variables", "variables of {model}, in the development cohort")
 _NOMOGRAM = Sentence("study_nomogram", "Nomogram of {model}, for the risk of {#event}")
 _HOW_TO_READ = Sentence(
     "study_nomogram_reading",
@@ -126,9 +125,7 @@ class Study(Result):
 
     def _main_exhibits(self) -> list[str]:
         """The names of what a main text shows, in its order."""
-        model = [
-            f"{kind}: {self._principal.name}" for kind in ("associations", "model", "nomogram")
-        ]
+        model = [f"{kind}: {self._principal.name}" for kind in (*self._ratio_tables(), "nomogram")]
         # Development's curves give way to those of new patients.
         cohorts = [name for name in self.risk_groups if name != DEVELOPMENT][:_MOST_GROUPED]
         if len(cohorts) < _MOST_GROUPED and DEVELOPMENT in self.risk_groups:
@@ -139,15 +136,22 @@ class Study(Result):
         others = [f"{CURVES}_{name}" for name in classes if len(classes) < _MOST_CLASSES]
         return ["flow", *model, "performance", *others, CURVES, *curves]
 
+    def _ratio_tables(self) -> tuple[str, ...]:
+        """No ratio is printed twice: a final model that has intervals is in its associations."""
+        found = self.associations
+        if found is None or len(found.analyses) == 1:
+            return ("model",)
+        return ("associations", "model") if found.fit._flaws() else ("associations",)
+
+    def _times(self) -> list[float] | None:
+        return [each.time for each in targets_in(self.estimates) if each.time is not None] or None
+
     def _of_principal(self) -> Iterator[tuple[str, Note, Result]]:
         """Its results, each with the end of its exhibits' names, and whose they are."""
         name = self._principal.name
         if self.associations is not None:
-            yield (
-                name,
-                _MODEL_IN(model=the_models(name), cohort=the_cohort(DEVELOPMENT)),
-                self.associations,
-            )
+            found = replace(self.associations, _is_model_apart=len(self._ratio_tables()) == 2)
+            yield name, _OF_VARIABLES(model=the_models(name)), found
         for cohort, groups in self.risk_groups.items():
             yield cohort, _MODEL_IN(model=the_models(name), cohort=the_cohort(cohort)), groups
 
@@ -180,7 +184,10 @@ class Study(Result):
         for suffix, owner, result in self._of_principal():
             tables |= _owned(suffix, owner, result.tables(), ())
         for name, fit in self.fits.items():
-            tables |= _owned(name, the_models(name), fit.tables(), self._left_out(name))
+            own_tables = fit.tables()
+            if isinstance(fit, RegressionFit) and "equation" in own_tables and self._times():
+                own_tables["equation"] = fit.equation(times=self._times())
+            tables |= _owned(name, the_models(name), own_tables, self._left_out(name))
         for name, cohort in self._cohorts.items():
             compared = cohort.comparison.tables()
             others = compared.keys() - {"reclassification", "confusion"}
@@ -228,9 +235,9 @@ class Study(Result):
     def _nomogram(self) -> dict[str, Plot]:
         """That of the fullest model, if it can have one."""
         name, fit = self._principal.name, self.fits[self._principal.name]
-        times = [each.time for each in targets_in(self.estimates) if each.time is not None] or None
         if not isinstance(fit, RegressionFit):
             return {}
+        times = self._times()
         try:
             # Unmarked, since the study marks all of its figures if the data are simulated.
             plot = replace(fit, source=Source()).nomogram(times=times)
@@ -266,8 +273,7 @@ class Study(Result):
 
     def _external_methods(self) -> list[str]:
         cohorts = {name: own for name, own in self._cohorts.items() if name != DEVELOPMENT}
-        sizes = [_COHORT(cohort=the_cohort(name), size=own.size()) for name, own in cohorts.items()]
-        sentences: list[str] = [_TESTED(cohorts=sizes)] if sizes else []
+        sentences: list[str] = [_TESTED(cohorts=map(the_cohort, cohorts))] if cohorts else []
         for name, cohort in cohorts.items():
             sentences += [LABELLED(label=name, text=each) for each in cohort.adapting]
             sentences += [
@@ -294,15 +300,11 @@ class Study(Result):
         return "\n".join([*(table._repr_html_() for table in tables), f"<p>{rest}</p>"])
 
 
-def _captioned(owner: Note, caption: Cell) -> Cell:
-    return Text("{}. {}", _OWNER(owner=owner), caption)
-
-
 def _owned(
     suffix: str, owner: Note, tables: Mapping[str, Table], left_out: Container[str]
 ) -> dict[str, Table]:
     return {
-        f"{key}: {suffix}": table.with_caption(_captioned(owner, table.caption))
+        f"{key}: {suffix}": table.with_caption(captioned(owner, table.caption))
         for key, table in tables.items()
         if key not in left_out
     }
@@ -310,7 +312,7 @@ def _owned(
 
 def _owned_plots(suffix: str, owner: Note, plots: Mapping[str, Plot]) -> dict[str, Plot]:
     return {
-        f"{key}: {suffix}": replace(plot, caption=_captioned(owner, plot.caption))
+        f"{key}: {suffix}": replace(plot, caption=captioned(owner, plot.caption))
         for key, plot in plots.items()
     }
 

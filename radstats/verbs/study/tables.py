@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from radstats.data.classes import ClassCounts
 from radstats.inference.binary.results import adjustment_sentence, with_interval
 from radstats.models.chain import Chain
 from radstats.models.fit import Fit
@@ -66,9 +67,9 @@ class Summary:
                 Row([Name(model), *(measures[key].get((model, name)) for key in keys)], indent=1)
                 for model in self._development.names
             ]
-        notes = [self._held_out()]
-        if self.cohorts[DEVELOPMENT].has_one_event:
-            notes.insert(0, _OUTCOME(event=self._development.counts.event))
+        notes, compared = [self._held_out()], self._development
+        if not isinstance(compared.counts, ClassCounts):
+            notes.insert(0, _OUTCOME(event=compared.response.coding.phrase()))
         return Table(
             self._caption(_PERFORMANCE), ["Model", *map(label_of, keys)], lines, notes=notes
         )
