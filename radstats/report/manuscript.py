@@ -77,7 +77,8 @@ class Manuscript:
             for result in entry.results:
                 own = placed.setdefault(result, Placed(result))
                 for shown in (shown for shown in entry.shown if shown in self._numbers):
-                    own.record(shown.name, shown.kind, self._numbers[shown])
+                    name = shown.name if result is entry.results[0] else None
+                    own.record(name, shown.kind, self._numbers[shown])
         return placed
 
     @cached_property

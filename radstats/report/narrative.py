@@ -72,6 +72,7 @@ _FINAL, _CURVE = "model_final", "calibration_curve_methods"
 _PLAIN_OPENINGS = ("model_developed", "model_developed_from", "comparison_unfitted")
 # In characters.
 _FULL_PARAGRAPH = 300
+_AMONG_SOURCES = (SIMULATED_NOTE.code, "search_formulas")
 _SEARCHES = ("search_description", "stratified_description")
 
 _BASED_ON = Sentence("report_based_on", "{model:capital} was based on {terms}.")
@@ -146,7 +147,8 @@ def methods_sections(
 
 def _of_part(sentences: Sequence[str], *, details: bool | None) -> Sentences:
     """None stands for both parts."""
-    told = (each for each in sentences if each and each != SIMULATED_NOTE)
+    # The simulation and a search's formulas are stated with the report's sources.
+    told = (s for s in sentences if s and getattr(s, "code", "") not in _AMONG_SOURCES)
     return tuple(each for each in told if details in (None, is_detail(each)))
 
 

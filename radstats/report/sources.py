@@ -83,7 +83,8 @@ def provenance(placed: Sequence[Placed], wording: Wording) -> list[Block]:
 def _formulas(placed: Sequence[Placed], wording: Wording) -> list[str]:
     """The Methods put them into words, so here they are as typed."""
     results = [entry.result for entry in placed]
-    stated = [(name, model.opening) for model, name in ModelNames.among(results).by_model.items()]
+    models = ModelNames.among(results).by_model.items()
+    stated = [(name, each) for model, name in models for each in (model.opening, *model.steps)]
     stated += [("", sentence) for result in results for sentence in methods_of(result)[1]]
     lines = (
         f"Formula{f' of {name}' if name else ''}: {Wording.formula(wording, formula)}"

@@ -91,6 +91,7 @@ def _unbroken(match: re.Match[str]) -> str:
 def _needs(grid: Grid, size: int, *, is_folded: bool = False) -> tuple[list[float], list[float]]:
     """Each column's least width, and the width at which nothing in it wraps."""
     least, wanted = [], []
+    comfortable = _COMFORTABLE_TEXT * (0.7 if is_folded else 1)
     lines = [line for line in grid.lines if not line.is_banner]
     for column, heading in enumerate(grid.header):
         narrow, wide = _longest_word(heading) * _BOLD, _ems(heading) * _BOLD
@@ -101,7 +102,7 @@ def _needs(grid: Grid, size: int, *, is_folded: bool = False) -> tuple[list[floa
             elif grid.numeric[column]:
                 tight = min(_ems(text), _LONGEST_WORD)
             else:
-                tight = max(_longest_word(text), min(_ems(text), _COMFORTABLE_TEXT))
+                tight = max(_longest_word(text), min(_ems(text), comfortable))
             weight = _BOLD if line.heading and column == 0 else 1
             indent = line.indent * INDENT / size if column == 0 else 0
             narrow = max(narrow, tight * weight + indent)
@@ -141,4 +142,4 @@ def _character_ems(character: str) -> float:
         return 1.05
     if character.isupper() or character in "%<>=+−±×≥≤":
         return 0.82
-    return 0.55 * cell_len(character)
+    return 0.52 if character.isdecimal() else 0.55 * cell_len(character)

@@ -63,9 +63,7 @@ def test_cox_points_reproduce_the_risk_at_each_time_in_each_stratum():
     fit = rs.Cox("Surv(months, status) ~ rcs(bmi, 3) + f0 + lobe + strata(sex)").fit(DEV)
     nomogram = nomogram_of(fit, [24, 12])
     patients, totals = patients_on_marks(nomogram)
-    assert [scale.name for scale in nomogram.risks] == [
-        f"Risk by {t} months" for t in [24, 12] * 2
-    ]
+    assert [scale.name for scale in nomogram.risks] == [f"Risk by {t} months" for t in [24, 12] * 2]
     for scale, time in zip(nomogram.risks, [24, 12] * 2, strict=True):
         log_hazard = read_off(scale, totals, lambda risk: np.log(-np.log1p(-risk)))
         expected = fit.predict(patients.assign(**scale.given), time=time)

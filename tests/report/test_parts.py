@@ -3,6 +3,7 @@ import zipfile
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import radstats as rs
@@ -131,3 +132,26 @@ def test_methods_stand_before_the_users_results():
     blocks = rs.Report("# Introduction", "# Results", example(), "# Discussion")._document("main")
     headings = [block.text for block in blocks.blocks if isinstance(block, Heading)]
     assert headings == ["Introduction", "Statistical Methods", "Results", "Discussion"]
+
+
+def test_a_flow_that_leads_to_the_study_heads_its_diagram(study):
+    n = len(DEV) + len(EXTERNAL["B"])
+    everyone = pd.DataFrame({"has_scan": np.arange(n + 5) < n})
+    flow = rs.Flow(everyone)
+    flow.exclude(everyone, ~everyone.has_scan, "No scan")
+    for report in (rs.Report(flow, study), rs.Report(study, flow)):
+        every = (each for entry in report._entries for each in entry.shown)
+        (drawn,) = (s for s in every if s.name == "flow" and s.kind == "Figure" and s.part)
+        boxes = [each.get_text() for each in drawn.piece.draw().axes[0].texts if each.get_text()]
+        assert boxes[:3] == [
+            f"Assessed\n{n + 5} rows",
+            "Excluded: 5 rows\nNo scan",
+            f"All cohorts\n{n} rows",
+        ]
+
+
+def test_no_ratio_of_the_final_model_is_printed_twice(study):
+    tables = study.tables()
+    assert "Final model" not in repr(tables["associations: Combined"])
+    assert "Final model" in repr(study.associations)
+    assert "S0(12)" in repr(tables["equation: Combined"])

@@ -36,7 +36,7 @@ def labelled(labels=LABELS):
 
 def wide(columns):
     headings = [f"Cohort{column}" for column in range(columns)]
-    return Table("Wide", ["Model", *headings], [["Size", *[Interval(0.9, 0.8, 1, 3)] * columns]])
+    return Table("Wide", ["Model", *headings], [["Size", *[Interval(-0.9, -1, -0.8, 3)] * columns]])
 
 
 def texts(page, path):
@@ -116,7 +116,7 @@ def test_word_has_native_tables_styles_and_alt_text(tmp_path):
 
 
 def test_word_turns_the_page_for_wide_tables_and_splits_wider_ones(tmp_path):
-    Report(wide(2), "# Wide", wide(7), wide(20), "After").save(tmp_path / "r.docx")
+    Report(wide(2), "# Wide", wide(6), wide(20), "After").save(tmp_path / "r.docx")
     file = docx.Document(tmp_path / "r.docx")
     assert [page.page_width > page.page_height for page in file.sections] == [False, True, False]
     turned = file.sections[1]

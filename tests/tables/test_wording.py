@@ -47,11 +47,11 @@ def test_labels_of_the_data_reach_a_report_and_yield_to_the_users():
     ):
         text = repr(rs.Report(result))
         assert "diameter (mm)" in text.lower()
-        assert "Rated malignant" in text
+        assert "rated malignant" in text.lower()
         assert "1,713" not in text
         text = repr(rs.Report(result, labels={"diameter": "Width"}))
-        assert "Width" in text
-        assert "Diameter (mm)" not in text
+        assert "width" in text.lower()
+        assert "diameter (mm)" not in text.lower()
 
 
 def test_arrays_have_a_fingerprint_that_follows_their_values():

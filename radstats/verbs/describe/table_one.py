@@ -162,7 +162,7 @@ def table_one(
         grouping=group,
         groups=cohort.names,
         per_patient=tuple(per_patient),
-        clustered=cluster is not None,
+        clustered=cluster is not None and not kept[cluster].is_unique,
         labels=labels or {},
         _samples=samples,
     )
