@@ -16,6 +16,7 @@ from radstats.notes import Note
 from radstats.outcomes.metric import METRICS
 from radstats.report.placed import Placed, cited, numbered
 from radstats.report.size import Size
+from radstats.report.tabulate import Tabulation
 from radstats.result import Result, methods_of
 from radstats.tables.document import Numbered
 from radstats.verbs.added_value.result import AddedValue
@@ -218,7 +219,7 @@ def _has_clinical_comparator(result: Result) -> bool:
 def measures_performance(entry: Placed) -> bool:
     """Whether the result says how well predictions do, and is no description of features."""
     result = entry.result
-    if isinstance(result, Fit | Screening | BatchEffects | TimeSensitivity):
+    if isinstance(result, Fit | Screening | BatchEffects | TimeSensitivity | Tabulation):
         return False
     return bool(result.estimates["statistic"].isin(list(METRICS)).any())
 

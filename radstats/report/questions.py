@@ -9,6 +9,7 @@ from radstats.report.evidence import is_external, made_elsewhere, measures_perfo
 from radstats.report.model_names import ModelNames
 from radstats.report.placed import Placed, fits_in
 from radstats.report.size import Size
+from radstats.report.tabulate import Tabulation
 from radstats.tables.document import Numbered
 from radstats.verbs.added_value.result import AddedValue
 from radstats.verbs.compare.result import TIED, Comparison, calibration_concerns
@@ -85,9 +86,12 @@ def _is_tie(concern: str, pairs: set[tuple[str, str]]) -> bool:
 
 def _raised(placed: Sequence[Placed], size: Size) -> Iterator[_Raised]:
     names = ModelNames.among(entry.result for entry in placed)
+    tabulations = (entry.result for entry in placed if isinstance(entry.result, Tabulation))
+    headings = {result: name for each in tabulations for result, name in each.headings.items()}
     for entry in placed:
-        name = names.of_result(entry.result)
-        yield from ((_about(name, concern), tables) for concern, tables in _of_result(entry, size))
+        name, heading = names.of_result(entry.result), headings.get(entry.result, "")
+        for concern, tables in _of_result(entry, size):
+            yield _about(heading, _about(name, concern)), tables
     for fit, tables in fits_in(placed).items():
         yield from ((_about(names.of_fit(fit), concern), tables) for concern in fit.concerns())
     yield from _other_fit_assessed(placed)

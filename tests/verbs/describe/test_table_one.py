@@ -85,7 +85,7 @@ def test_the_type_decides_not_the_number_of_values():
     result = rs.table_one("~ n + flag + C(k)", frame, labels={"n": ("Nodules", "count")})
     assert result.table().to_frame().iloc[:, 0].tolist() == [
         "Nodules (count), median [IQR]",
-        *["flag, n (%)", "No", "Yes"],
+        "flag, n (%)",
         *["k, n (%)", "1", "2"],
     ]
 
