@@ -6,7 +6,6 @@ from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
-import numpy as np
 import pandas as pd
 
 from radstats.data.columns import as_frame
@@ -144,7 +143,7 @@ class Model(ABC, Generic[Fitted]):
         opening = _DEVELOPED(model=self.describe(), counts=counts.phrase())
         if layout.block:
             opening = _DEVELOPED_FROM(**opening.values, n=len(layout.block))
-        is_filled = np.isnan(training.sample.predictors()[1]).any()
+        is_filled = layout.complete_predictors != layout.predictors
         dropped = [] if training.rows_used.all() else [_UNFILLED() if is_filled else _DROPPED()]
         given = given_methods(layout.predictors)
         # Only a single final fit reads all of its predictors together.

@@ -23,6 +23,7 @@ from radstats.steps.base import ADAPTED
 _FILLED = Sentence(
     "fit_filled",
     "Missing values were filled in for {filled} of {n} {#rows}, from the training data ({counts}).",
+    detail=True,
 )
 
 

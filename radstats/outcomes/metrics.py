@@ -25,8 +25,8 @@ from radstats.tables.statistics import STATISTICS
 
 _CALIBRATION_CURVE = Sentence(
     "metric_calibration_curve",
-    "A logistic calibration curve, on a restricted cubic spline of the predicted log odds, gave "
-    "the integrated calibration index, E90 and Emax ({@Austin and Steyerberg 2019}).",
+    "The calibration curve came from a logistic regression on a restricted cubic spline of the "
+    "predicted log odds ({@Austin and Steyerberg 2019}).",
 )
 _DECISION_CURVE = Sentence(
     "metric_decision_curve",

@@ -82,6 +82,7 @@ _EXPECTED = Sentence(
     "impute_expected",
     "For held-out and new patients, and for any other step, a missing value was replaced by its "
     "expected value or likeliest level given the {#row}'s other predictors, without the outcome.",
+    detail=True,
 )
 
 

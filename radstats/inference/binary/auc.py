@@ -17,6 +17,7 @@ from radstats.stats import ranking, wald
 from radstats.stats.partial_auc import partial_auc_rows
 from radstats.stats.survival.discrimination import roc_points
 from radstats.tables.cells import Cell, Name, Number, Range, Text
+from radstats.tables.styles import plain
 from radstats.tables.table import Row, Table
 
 if TYPE_CHECKING:
@@ -252,7 +253,9 @@ def roc_figure(
     def draw() -> "Figure":
         from radstats.figures.roc import roc_plot
 
-        labelled = {f"{name} (AUC {aucs[name]:.3f})": curve for name, curve in curves.items()}
+        labelled = {
+            f"{name} (AUC {plain(Number(aucs[name], 3))})": curve for name, curve in curves.items()
+        }
         return roc_plot(labelled, points=points)
 
     return Plot("ROC curves" if len(curves) > 1 else "ROC curve", draw)

@@ -62,8 +62,7 @@ _INTERVALS = Sentence(
 _CLUSTER_ROBUST = Sentence("calibration_cluster_robust", "cluster-robust ")
 _CURVE_METHODS = Sentence(
     "calibration_curve_methods",
-    "The calibration curve, {smoother}, gave the integrated calibration index, E90 and Emax "
-    "({@Austin and Steyerberg 2019}).",
+    "The calibration curve came from {smoother} ({@Austin and Steyerberg 2019}).",
 )
 _CAPTION = Sentence(
     "calibration_caption", "Calibration curve, with a pointwise {percent:g}% confidence band"

@@ -27,8 +27,8 @@ EFFECTIVE_SIZES = Sentence(
 )
 _INTERVALS = Sentence(
     "confusion_intervals",
-    "Proportions had score intervals ({@Wilson 1927}), from which those of likelihood ratios were "
-    "recovered ({@Donner and Zou 2012}).",
+    "Proportions had score intervals ({@Wilson 1927}), from which those of any likelihood ratios "
+    "were recovered ({@Donner and Zou 2012}).",
 )
 _AT_PREVALENCE = Sentence(
     "confusion_at_prevalence",

@@ -25,8 +25,9 @@ from radstats.stats.splits import DEFAULT_SEED
 from radstats.stats.survival.accuracy import RATES, rate_weights
 from radstats.stats.survival.heagerty import default_span
 from radstats.stats.survival.uncertainty import Uncertain, simultaneous_level
-from radstats.tables.cells import Count, Name, Range, Text
+from radstats.tables.cells import Count, Name, Number, Range, Text
 from radstats.tables.statistics import label_for
+from radstats.tables.styles import plain
 from radstats.tables.table import Row, Table
 
 if TYPE_CHECKING:
@@ -192,7 +193,7 @@ class TimeAUC(SurvivalResult):
             for t in horizons:
                 points = self._roc[(self._roc["model"] == name) & (self._roc["time"] == t)]
                 auc = self.get("auc", model=name, time=t).estimate
-                curves[f"{name}, time {t:g}: AUC {auc:.3f}"] = (
+                curves[f"{name}, time {t:g}: AUC {plain(Number(auc, 3))}"] = (
                     1 - points["specificity"].to_numpy(),
                     points["sensitivity"].to_numpy(),
                 )

@@ -20,7 +20,7 @@ from radstats.models.signature.learnt import ScoredChain
 from radstats.notes import LABELLED, Note, Sentence
 from radstats.result import tidy_frame
 from radstats.stats.regression.coefficients import INTERCEPT
-from radstats.tables.cells import Cell, Number, PValue, Text
+from radstats.tables.cells import Cell, Name, Number, PValue, Text
 from radstats.tables.statistics import cell_for
 from radstats.tables.table import Row, Table
 
@@ -147,7 +147,7 @@ class ClassRegressionFit(ClassFit, RegressionFit):
             for row in rows.itertuples():
                 term = units.cell(row.term)
                 if row.term == INTERCEPT and heading is None:
-                    term = Text("{}, {} or higher", INTERCEPT, row.level)
+                    term = Text("{}, {} or higher", Name(INTERCEPT), row.level)
                 cells: list[Cell] = [term, Number(row.estimate), None]
                 if row.Index in ratios.index and not np.isnan(row.estimate):
                     cells[2] = cell_for(

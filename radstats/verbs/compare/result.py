@@ -103,7 +103,7 @@ class Comparison(Result):
                         first=row.first,
                         second=row.second,
                         label=label_of(key),
-                        difference=Written.of(cell_of(row)),
+                        difference=Written.of(_with_adjusted_test(row)),
                     )
                     concerns.append(ask(found, _EITHER_BETTER))
         return list(dict.fromkeys(concerns))
@@ -231,6 +231,13 @@ def _table_of(metric: Metric) -> str:
     if metric.needs == "threshold":
         return "net_benefit"
     return "comparison" if metric.compared or metric.needs == "score" else "calibration"
+
+
+def _with_adjusted_test(row: Any) -> Cell:
+    """An interval is not adjusted, so alone it could seem to tell the models apart."""
+    if row.p_adjusted > row.p_value:
+        return Text("{}, adjusted p = {}", cell_of(row), PValue(row.p_adjusted))
+    return cell_of(row)
 
 
 def _is_difference(row: Any) -> bool:

@@ -47,7 +47,7 @@ _WHY_DIFFERENT = Sentence(
     "case_mix_why_different", "Is that the population, the scanner or the units?"
 )()
 _METHODS = Sentence(
-    "evaluation_case_mix", "Case mix was compared by standardised mean differences."
+    "evaluation_case_mix", "Case mix was compared by standardised mean differences.", detail=True
 )()
 _FOLLOW_UP_METHODS = Sentence(
     "case_mix_follow_up",

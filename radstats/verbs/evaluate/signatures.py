@@ -28,6 +28,7 @@ from radstats.tables.table import Row, Table
 _METHODS = Sentence(
     "adjusted_score_methods",
     "To test each frozen score, the model's terms were given new coefficients in the new patients.",
+    detail=True,
 )
 _LEGEND = Sentence(
     "adjusted_score_legend",

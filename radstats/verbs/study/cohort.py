@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from radstats.notes import EVENT_CODING, LABELLED, QUESTION, Note, Sentence
+from radstats.notes import LABELLED, QUESTION, Note, Sentence
 from radstats.verbs.compare.result import TIED, Comparison, about, calibration_concerns
 from radstats.verbs.evaluate.result import Evaluation
 from radstats.verbs.performance.breakdown import Breakdown
@@ -13,20 +13,20 @@ from radstats.verbs.performance.rows import performance_concerns
 
 DEVELOPMENT = "Development"
 LONE_EXTERNAL = "External"
+_COMMON_NAMES = (DEVELOPMENT, LONE_EXTERNAL, "Validation", "Test")
 
 _NAMED = Sentence("cohort_named", "the {name} cohort")
 _AS_NAMED = Sentence("cohort_as_named", "{name}")
-_SIZE = Sentence(
-    "cohort_size", "{rows} {rows:#row|#rows}{patients}, with {events} {events:event|events}"
-)
-_FROM = Sentence("cohort_from", "{n:from}")
+_SIZE = Sentence("cohort_size", "{size}, with {outcomes:and}")
+_EVENTS = Sentence("cohort_events", "{n} {n:event|events}")
+_COMPETING = Sentence("cohort_competing", "{n} competing {n:event|events}")
 
 
 def the_cohort(name: str) -> Note:
     """A cohort in running text."""
     if "cohort" in name.lower().split():
         return _AS_NAMED(name=name)
-    return _NAMED(name=name.lower() if name in (DEVELOPMENT, LONE_EXTERNAL) else name)
+    return _NAMED(name=name.lower() if name in _COMMON_NAMES else name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,17 +38,17 @@ class Cohort:
     adapting: tuple[str, ...] = ()
     scrutiny: Mapping[str, Breakdown] = field(default_factory=dict)
 
-    @property
-    def has_one_event(self) -> bool:
-        """False where events compete, or there are several classes, so that each needs a count."""
-        return getattr(self.comparison.counts.event, "code", "") == EVENT_CODING
+    def outcomes(self) -> list[Note]:
+        """The count of events, and of any competing ones; or that of each class."""
+        counts = self.comparison.counts
+        values = getattr(counts.event, "values", {})
+        if "counts" in values:
+            return list(values["counts"])
+        competing = [_COMPETING(n=values["n"])] if "n" in values else []
+        return [_EVENTS(n=counts.events), *competing]
 
     def size(self) -> Note:
-        counts = self.comparison.counts
-        if not self.has_one_event:
-            return counts.phrase()
-        patients = "" if counts.patients is None else _FROM(n=counts.patients)
-        return _SIZE(rows=counts.rows, patients=patients, events=counts.events)
+        return _SIZE(size=self.comparison.counts._size(), outcomes=self.outcomes())
 
     def notes(self) -> list[str]:
         """But for the comparison's first, the counts, which head the rows of a study's table."""

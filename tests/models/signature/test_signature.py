@@ -138,7 +138,13 @@ def test_a_long_formula_is_an_equation_of_its_own():
     fit = rs.Logistic(BINARY, steps=[rs.Signature(penalty="ridge")]).fit(cohort(p=70), n_jobs=1)
     assert len(fit.equation().rows) < 10
     assert len(fit.table("signature").rows) == 15
-    assert repr(fit.equation("radscore")).count("clip(") > 140
+    new, score = cohort(p=70), 0
+    for name, *cells in (row.cells for row in fit.equation("radscore").rows):
+        weight, centre, lower, upper = (
+            float(plain(cell).replace("−", "-").replace(" × 10⁻⁶", "e-6")) for cell in cells
+        )
+        score += weight * (new[name.value].clip(lower, upper) - centre)
+    assert_allclose(score, fit.scores(new)["radscore"], atol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["two", "combat", "forest"])
