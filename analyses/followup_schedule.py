@@ -37,17 +37,17 @@ cutoffs = [rs.Sensitivity(0.95, time=early), rs.Specificity(0.95, time=late)]
 radiomic = rs.SurvivalForest(args.formula, cutoffs=cutoffs, **forest)
 combined = rs.SurvivalForest(f"{args.baseline} + {args.features}", **forest)
 
-# The models are cross-validated in one cohort, and their frozen fits are tested in the other.
 fit = radiomic.fit(dev)
-models = {"Combined": combined, "Radiomic": radiomic, "Size": args.size}
-fits = {"Combined": combined.fit(dev), "Radiomic": fit, "Size": args.size}
-internal = rs.compare(models, dev, times=args.times, n_resamples=args.n_resamples)
-tested = rs.compare(fits, test, times=args.times)
-
 schedule = rs.Schedule(fit, low="annual", middle="3 months", high="work-up")
 published = {"Lung-RADS": rs.lung_rads(), "Fleischner": rs.fleischner()}
 protocols = {"Radiomic": schedule} | {name: published[name] for name in args.guidelines}
 benchmark = rs.benchmark(protocols, test, unit=args.time_unit, times=[early, late])
+
+# The models are cross-validated in one cohort, and their frozen fits are tested in the other.
+models = {"Combined": combined, "Radiomic": radiomic, "Size": args.size}
+fits = {"Combined": combined.fit(dev), "Radiomic": fit, "Size": args.size}
+internal = rs.compare(models, dev, times=args.times, n_resamples=args.n_resamples)
+tested = rs.compare(fits, test, times=args.times)
 
 cohorts = rs.table_one(args.baseline, {"Development": dev, "Test": test}, cluster=args.cluster)
 results = {"the development cohort": internal, "the test cohort": tested}

@@ -6,6 +6,7 @@ import difflib
 import re
 import sys
 import warnings
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -44,7 +45,10 @@ FURTHER = {
     "retest": ("a table of the features measured again, with the same ids", {}),
     "retest_first": ("the first measurements, if the retest is of other patients", {}),
     "top": ("keep this many features by AUC(t), in place of all above 0.7", {"type": int}),
-    "guidelines": ("to compare with", {"nargs": "+", "choices": ["Lung-RADS", "Fleischner"]}),
+    "guidelines": (
+        "these read nodule_type and diameter",
+        {"nargs": "+", "choices": ["Lung-RADS", "Fleischner"]},
+    ),
     "wide": ("search more selectors and learners, which takes minutes", {"action": "store_true"}),
     "n_trees": ("in each forest", {"type": int}),
     "n_resamples": ("refits of each model in cross-validation", {"type": int}),
@@ -74,9 +78,9 @@ def parse(description, example, outcome, needs, takes, **defaults):
     about              what a report says of the data: their source, cohorts and any exclusions
     files              the paths to write
     """
-    sys.excepthook = _explain
     warnings.formatwarning = lambda message, *_: f"Warning: {message}\n"
     needs, takes = needs.split(), takes.split()
+    sys.excepthook = partial(_explain, [*COMMON, *needs, *takes])
     parser = argparse.ArgumentParser(
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -97,6 +101,7 @@ def parse(description, example, outcome, needs, takes, **defaults):
     _read_labels(args, columns)
     _check_together(args, columns, outcome)
     _gather(args)
+    print(f"The report goes to {args.out}.")
     return args
 
 
@@ -120,6 +125,8 @@ def _read(args):
             setattr(args, name, rs.read(path, **how))
     for name in COLUMNS:
         _require(args.data, getattr(args, name), _flag(name))
+    if args.size and not pd.api.types.is_numeric_dtype(args.data[args.size]):
+        raise rs.OptionError(f"--size takes a column of numbers, and {args.size!r} is not one.")
 
 
 def _check_formula(args, columns, outcome):
@@ -220,14 +227,16 @@ def _flag(name):
     return "--" + name.replace("_", "-")
 
 
-def _explain(kind, error, traceback):
+def _explain(offered, kind, error, traceback):
     """Bad input ends with its message, and no traceback."""
     if not isinstance(error, rs.RadstatsError | OSError):
         sys.__excepthook__(kind, error, traceback)
         return
     print(f"{Path(sys.argv[0]).name}: {error}", file=sys.stderr)
     for name in dict.fromkeys(re.findall(r"\b(\w+)=", str(error))):
-        if name in COMMON | FURTHER | KEYWORDS:
-            print(f"Here, {name}= is {_flag(KEYWORDS.get(name, name))}.", file=sys.stderr)
+        if (option := KEYWORDS.get(name, name)) in offered:
+            print(f"Here, {name}= is {_flag(option)}.", file=sys.stderr)
+        else:
+            print(f"This script has no option for {name}=.", file=sys.stderr)
     if "rs.read(" in str(error):
         print("Here, the options of rs.read go in --read.", file=sys.stderr)

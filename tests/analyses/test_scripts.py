@@ -173,6 +173,7 @@ def test_a_follow_up_schedule(run):
         ("stability_lasso", f"{BINARY} --read decimal=,", "--read takes"),
         ("external_validation", f"{BINARY} --cohort site --development 1 2", "Leave one out"),
         ("size_strata", f"{BINARY} --size diameter", "--size 'diameter' is not a column"),
+        ("size_strata", f"{BINARY} --size grade", "takes a column of numbers"),
         ("size_strata", f"{BINARY} --size age --at 41", "age < 41"),
         ("delta_radiomics", f"{BINARY} --visit site --visits 1", "takes two visits"),
         ("delta_radiomics", f"{BINARY} --visit site --visits 1 2", "both"),
