@@ -61,8 +61,10 @@ report.add("# Design", DESIGN, *args.about, "# Results", cohorts).add(split, onl
 report.add(gains, only=["table", "curves"])
 report.add(rs.evaluate(split, test), only="strata", to="supplement")
 report.move("Figure strata", to="main")
-report.add(split, only=["features", "overlap", "candidates", "spread"], to="supplement")
+report.add(split, only=["features", "overlap"], to="supplement")
+spreads = {f"Stratum {k}": split.table(f"spread_{k}") for k in range(1, len(split.winners) + 1)}
 report.add(
+    rs.Table.stack(spreads, caption="Spread due to each choice, from the smallest stratum"),
     rs.tabulate(main, "confusion", caption="Test cohort's confusion matrices at a risk of 0.5"),
     rs.tabulate(further, measures, caption="Performance of the further searches").table(),
     rs.evaluate_candidates(unsplit, test),

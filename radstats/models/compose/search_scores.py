@@ -103,8 +103,7 @@ class InnerScores:
             for factor, spread in spreads(self.candidates, self.values).items()
         ]
 
-    def tables(self, *, folds: str | None = None) -> dict[str, Table]:
-        """``folds`` words the number of folds, for a table that joins those of other searches."""
+    def tables(self) -> dict[str, Table]:
         remarks = {self.chosen: "Chosen; optimistic"}
         rows = [
             Row(
@@ -116,7 +115,7 @@ class InnerScores:
             )
             for j in np.argsort(np.negative(self.values), kind="stable").tolist()
         ]
-        caveat = _OPTIMISTIC(n=folds or self.n_folds)
+        caveat = _OPTIMISTIC(n=self.n_folds)
         columns = ["Candidate", f"Inner {in_words(self.statistic)}", "Result"]
         table = Table("Candidates of the search", columns, rows, notes=[caveat], text_columns=[2])
         spread = self._spread_table()

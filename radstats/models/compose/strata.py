@@ -1,6 +1,6 @@
 """Bands of one column, and the trained model of each."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations, pairwise, zip_longest
 from typing import Any, Self
@@ -9,7 +9,7 @@ import numpy as np
 
 from radstats.data.layout import Counts
 from radstats.data.sample import Sample
-from radstats.models.compose.search_scores import InnerScores, TrainedSearch
+from radstats.models.compose.search_scores import TrainedSearch
 from radstats.models.procedure import EMPTY, Predictor
 from radstats.notes import ROWS_HEADING, Sentence
 from radstats.result import Plot
@@ -148,20 +148,12 @@ class TrainedStrata(Predictor):
 
     def tables(self) -> dict[str, Table]:
         tables = {"strata": self._strata_table()}
-        searches = {
-            label: part.inner_scores
-            for _, label, part in self._numbered()
-            if isinstance(part, TrainedSearch)
-        }
-        if self.selected or searches:
+        if self.selected or any(isinstance(part.predictor, TrainedSearch) for part in self.parts):
             tables |= {"features": self._features_table(), "overlap": self._overlap_table()}
-        merged = _merged(searches)
-        tables |= merged
         return tables | {
             f"{name}_{number}": table.with_caption(Text("{}, where {}", table.caption, Name(label)))
             for number, label, part in self._numbered()
             for name, table in part.tables_as_part().items()
-            if not (name in merged and label in searches)
         }
 
     def plots(self) -> dict[str, Plot]:
@@ -210,17 +202,3 @@ class TrainedStrata(Predictor):
         note = _OVERLAP()
         columns: list[Cell] = ["Stratum", *map(Name, kept)]
         return Table("Features that two strata share", columns, rows, notes=[note])
-
-
-def _merged(searches: Mapping[str, InnerScores]) -> dict[str, Table]:
-    """One table for all the strata, wherever their searches' tables have the same columns."""
-    folds = " or ".join(map(str, sorted({each.n_folds for each in searches.values()})))
-    tables = {label: each.tables(folds=folds) for label, each in searches.items()}
-    merged = {}
-    for name, first in next(iter(tables.values()), {}).items():
-        own: dict[Any, Table] = {
-            Name(label): each[name] for label, each in tables.items() if name in each
-        }
-        if len(own) == len(tables) and all(t.columns == first.columns for t in own.values()):
-            merged[name] = Table.stack(own, caption=Text("{}, in each stratum", first.caption))
-    return merged
