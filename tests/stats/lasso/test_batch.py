@@ -5,6 +5,7 @@ from statsmodels.duration.hazard_regression import PHReg
 
 from radstats.errors import DataError, FitError, OptionError
 from radstats.stats.lasso import batch as batch_module
+from radstats.stats.lasso import ridge
 from radstats.stats.lasso.batch import TIGHT, Batch
 from radstats.stats.lasso.deviance import cox_deviance
 from radstats.stats.lasso.problem import Problem
@@ -64,6 +65,18 @@ def test_coefficients_match_live_glmstar():
         np.testing.assert_allclose(
             np.hstack(solved(Problem(x, y), penalty)), [intercept, *slopes], rtol=0, atol=1e-4
         )
+
+
+@pytest.mark.parametrize("most_directions", [4, 64])
+def test_each_ridge_of_a_batch_solves_its_own_problem(monkeypatch, most_directions):
+    monkeypatch.setattr(ridge, "_MOST_DIRECTIONS", most_directions)
+    x, y, _ = simulated(60, 100)
+    factors, kept = np.append(0, np.linspace(1, 3, 99)), np.arange(60) < np.c_[[60, 40, 15]]
+    batch = Batch(Problem(x, y, penalty_factors=factors, alpha=0), kept)
+    batch.solve(0.05, TIGHT)
+    for fit, rows in enumerate(kept):
+        own = Problem(x[rows], y[rows], penalty_factors=factors, alpha=0)
+        assert kkt_violation(own, 0.05, *batch.raw_coefficients(fit)) < 1e-9
 
 
 def test_weighted_stratified_cox_with_ties_matches_coxph(r):
