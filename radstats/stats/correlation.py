@@ -1,9 +1,10 @@
 """Spearman correlation between features, and clusters of correlated ones."""
 
 import numpy as np
-from scipy import stats
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
+
+from radstats.stats.columns import midranks
 
 LINKAGES = {"average": 0, "complete": 1, "single": -1}
 _ROWS_AT_ONCE = 128
@@ -13,7 +14,7 @@ class Spearman:
     """Correlations between the columns' ranks. A constant column correlates with no other."""
 
     def __init__(self, matrix: np.ndarray) -> None:
-        self._ranks = stats.rankdata(matrix.T, axis=1) - (len(matrix) + 1) / 2
+        self._ranks = midranks(matrix.T) - (len(matrix) + 1) / 2
         self._lengths = np.sqrt(np.einsum("ij,ij->i", self._ranks, self._ranks))
         self._lengths[self._lengths == 0] = 1
 
