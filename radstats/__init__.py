@@ -2,6 +2,7 @@
 
 import lazy_loader as _lazy_loader
 
+from radstats.runtime.memory import keep_freed_memory as _keep_freed_memory
 from radstats.runtime.numba_cache import ensure_numba_cache as _ensure_numba_cache
 from radstats.runtime.version import version as _version
 from radstats.tables.formats.console import keep_printable as _keep_printable
@@ -16,3 +17,4 @@ def __getattr__(name: str) -> object:
 
 _keep_printable()
 _ensure_numba_cache()
+_keep_freed_memory()

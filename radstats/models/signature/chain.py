@@ -23,7 +23,7 @@ from radstats.outcomes.kind import Line
 from radstats.resampling.replay import inner_splits
 from radstats.runner.parallel import run
 from radstats.stats.signature.offset import fit_beside
-from radstats.stats.signature.weight import signature_weights
+from radstats.stats.signature.weight import centred_in_folds, signature_weights
 from radstats.stats.splits import Split, child_seed
 
 _REPEATS = 3
@@ -49,7 +49,7 @@ class HeldOut:
 
     def centred(self) -> np.ndarray:
         """Less each fold's mean, since fits differ in level."""
-        return self.scores - pd.DataFrame(self.scores).groupby(self.folds).transform("mean").values
+        return centred_in_folds(self.scores, self.folds, np.ones(len(self.folds)))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

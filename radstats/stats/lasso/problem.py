@@ -162,7 +162,9 @@ class Problem:
 
         Returns the smaller problem and its clusters.
         """
-        if len(np.unique(clusters)) == len(clusters):
+        # Copies agree in any one column, which is quicker to look at.
+        order = np.lexsort((self.x[:, -1], clusters))
+        if (np.diff(clusters[order]).astype(bool) | np.diff(self.x[order, -1]).astype(bool)).all():
             return self, clusters
         outcome = [part for part in self.kernel_outcome[1:] if part is not None]
         first_seen: dict[bytes, int] = {}

@@ -10,7 +10,7 @@ from radstats.runner.parallel import run
 from radstats.stats.lasso.batch import LOOSE, Batch
 from radstats.stats.lasso.problem import Problem
 from radstats.stats.lasso.tuning import TunedFit, tuned_fit
-from radstats.stats.splits import assign_folds, bootstrap_counts, child_seed, patient_codes
+from radstats.stats.splits import assign_folds, child_seed, patient_codes
 
 # Fixed, so that the matrix products, and so the results, are the same for any number of jobs.
 BATCH_SIZE = 100
@@ -90,7 +90,10 @@ class Runs:
     def bootstraps(self, first: int, size: int) -> np.ndarray:
         """Runs by rows: how often each row is drawn, in the batch that starts at run ``first``."""
         rng = np.random.default_rng(child_seed(self.seed, first))
-        return np.array(list(bootstrap_counts(self.clusters, size, rng)))
+        # The draws of ``bootstrap_counts``, all at once.
+        codes, n = patient_codes(self.clusters)
+        drawn = rng.integers(n, size=(size, n)) + n * np.arange(size)[:, None]
+        return np.bincount(drawn.ravel(), minlength=size * n).reshape(size, n).take(codes, axis=1)
 
 
 def first_to_enter(

@@ -17,7 +17,8 @@ RULES = ("1se", "min")
 # The path ends this many penalties past the lowest loss, once the loss is a standard error
 # higher; and after twice as many in any case.
 _PATIENCE = 10
-_LEAST_STRETCH = 3
+# Each stretch of the path builds its working sets anew, which costs as much as a few penalties.
+_LEAST_STRETCH = 5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -109,8 +110,9 @@ def tune_on_folds(
     path, loss_se, by_repeat = [], [], []
     best, is_over = 0, False
     while not is_over and len(loss) < len(penalties):
-        # As far as the path must go in any case, and a few penalties at least.
-        ahead = penalties[len(loss) : max(best + _PATIENCE + 1, len(loss) + _LEAST_STRETCH)]
+        # As far as the path must go in any case, and further while the loss is falling.
+        least = _LEAST_STRETCH + (_PATIENCE if best == len(loss) - 1 else 0)
+        ahead = penalties[len(loss) : max(best + _PATIENCE + 1, len(loss) + least)]
         stretch = batch.follow(ahead)
         if len(stretch.path):
             deviances = deviance(stretch.scores[:, 1:]).reshape(len(stretch.path), -1, n_folds)

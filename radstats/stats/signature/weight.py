@@ -32,12 +32,7 @@ def signature_weights(
     """
     null.check_rows("held_out", held_out)
     null.check_rows("folds", folds)
-    centred = held_out.astype(float)
-    for fold in np.unique(folds):
-        rows = folds == fold
-        # Less one of them first, so that equal scores become exactly 0.
-        centred[rows] -= centred[rows][0]
-        centred[rows] -= np.average(centred[rows], axis=0, weights=null.weights[rows])
+    centred = centred_in_folds(held_out, folds, null.weights)
     # The log likelihood of w about its maximum is slopes·w − w·information·w/2.
     best = replace(null, named=np.column_stack([null.named, centred]))
     precisions = best.weights * best.variances
@@ -45,6 +40,15 @@ def signature_weights(
     slopes = (np.sqrt(precisions) * best.linear_predictor) @ scores
     priors = np.where(shrunken, SHRUNKEN_PRIOR, UNSHRUNKEN_PRIOR)
     return _posterior_mode(slopes, scores.T @ scores, priors)
+
+
+def centred_in_folds(scores: np.ndarray, folds: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Rows by signatures, less the weighted mean of their fold."""
+    _, firsts, codes = np.unique(folds, return_index=True, return_inverse=True)
+    # Less one of them first, so that equal scores become exactly 0.
+    shifted = scores - scores[firsts][codes]
+    members = (codes == np.arange(len(firsts))[:, None]) * weights
+    return shifted - (members @ shifted / members.sum(axis=1, keepdims=True))[codes]
 
 
 def _posterior_mode(slopes: np.ndarray, information: np.ndarray, priors: np.ndarray) -> np.ndarray:
