@@ -127,19 +127,21 @@ def _pool(job: Job, n_jobs: int | None, threads: bool) -> Pool | None:
 class _Dispatch:
     """Feeds joblib's loop with chunks of tasks. Each of its threads waits on one worker.
 
-    With ``try_here``, the caller works until a worker is ready, if one is ever needed.
+    With ``try_here``, the caller takes the place of one worker, which then need not start. The
+    others start if the work proves slow.
     """
 
     def __init__(self, job: Job, tasks: dict[int, Any], pool: Pool, *, try_here: bool) -> None:
         self._job, self._pool, self._waiting = job, pool, deque(tasks.items())
-        self._n_workers, self._chunk_size = min(pool.size, len(tasks)), 1
+        self._n_working, self._chunk_size = min(pool.size, len(tasks)), 1
+        self._n_workers = self._n_working - 1 if try_here else self._n_working
         self._pace = Pace() if try_here else None
-        self._worker_ready, self._over = threading.Event(), threading.Event()
+        self._arrived, self._over = threading.Semaphore(0), threading.Event()
 
     def finished(self) -> Finished:
         left = len(self._waiting)
         loop = joblib.Parallel(
-            self._n_workers,
+            self._n_working,
             backend="threading",
             return_as="generator_unordered",
             pre_dispatch=self._n_workers,
@@ -148,7 +150,8 @@ class _Dispatch:
         arrivals = loop(self._calls())
         try:
             while left:
-                if self._pace and not self._worker_ready.is_set() and (chunk := self._take(1)):
+                is_free = not self._arrived.acquire(blocking=False)
+                if is_free and self._pace and (chunk := self._take(1)):
                     new = dict(zip(chunk, self._job.here([*chunk.values()]), strict=True))
                     self._pace.task_done()
                 else:
@@ -163,23 +166,27 @@ class _Dispatch:
             self._pool.close(abandon=left > 0)
 
     def _calls(self) -> Iterator[Any]:
-        yield from repeat(joblib.delayed(self._start_worker)(), self._n_workers)
+        yield from repeat(joblib.delayed(self._announced)(self._start_worker), self._n_workers)
         while self._waiting:
-            yield joblib.delayed(self._run_chunk)()
+            yield joblib.delayed(self._announced)(self._run_chunk)
+
+    def _announced(self, call: Callable[[], dict[int, Done]]) -> dict[int, Done]:
+        """Tell the caller that there is something to collect, be it outputs or an error."""
+        try:
+            return call()
+        finally:
+            self._arrived.release()
 
     def _start_worker(self) -> dict[int, Done]:
         """No task waits on a worker that is still starting."""
         while self._pace and not self._pace.needs_workers(len(self._waiting)):
             if self._over.wait(_POLL_SECONDS):
                 return {}
-        try:
-            self._pool.run([])
-        finally:
-            self._worker_ready.set()
+        self._pool.run([])
         return {}
 
     def _run_chunk(self) -> dict[int, Done]:
-        fair_share = len(self._waiting) // (2 * self._n_workers + 1)
+        fair_share = len(self._waiting) // (2 * self._n_working + 1)
         if not (chunk := self._take(max(1, min(self._chunk_size, fair_share)))):
             return {}
         done = self._pool.run([*chunk.values()])

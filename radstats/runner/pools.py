@@ -5,6 +5,7 @@ thread kills another's workers, and a forked child hangs on its parent's. It als
 again with every chunk.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -207,7 +208,12 @@ def _receive(name: str, packed: bytes, around: _Surroundings, tasks: Sequence[An
     os.environ.update(around.environment)
     sys.path[:] = around.import_path
     _held.clear()
-    _held[name] = pickle.loads(packed)
+    # A new worker imports its libraries here, and searching those for garbage would slow it.
+    gc.disable()
+    try:
+        _held[name] = pickle.loads(packed)
+    finally:
+        gc.enable()
     return _held[name].here(tasks)
 
 

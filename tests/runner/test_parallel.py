@@ -164,8 +164,21 @@ def test_a_failed_tasks_warnings_come_with_its_error():
 
 def test_workers_start_while_a_long_first_task_is_still_running(tmp_path, monkeypatch):
     monkeypatch.setattr(pace, "_FIRST_TASK_SECONDS", 0.2)
-    first, second, *_ = run(errands.wait_for_company, tmp_path, range(30), n_jobs=None)
+    first, second, *rest = run(errands.wait_for_company, tmp_path, range(30), n_jobs=None)
     assert first == os.getpid() != second
+    # The caller is one of the two jobs.
+    assert set(rest) <= {first, second}
+
+
+def test_a_workers_error_stops_a_caller_that_is_working_too(tmp_path, monkeypatch):
+    monkeypatch.setattr(pace, "_FIRST_TASK_SECONDS", 0.2)
+
+    def work(caller, task):
+        if errands.wait_for_company(tmp_path, task) != caller:
+            raise ZeroDivisionError
+
+    with pytest.raises(ZeroDivisionError):
+        run(work, os.getpid(), range(30), n_jobs=None)
 
 
 def test_work_that_cannot_be_sent_runs_here_unless_workers_were_asked_for():
