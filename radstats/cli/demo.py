@@ -9,20 +9,20 @@ from radstats.errors import check_count
 
 _CLINICAL = "malignant ~ log(diameter) + nodule_type"
 _FEATURES = "cols('shape_*')"
-_SHORTENED = (
-    "This demonstration refits each model {n_resamples} times, where the default for a paper is "
-    "100. The models are developed on the nodules from GE scanners, and tested on the others."
-)
+_COHORTS = "The models are developed on the nodules from GE scanners, and tested on the others."
 
 
 def demo(
     out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path("radstats-demo"),
-    n_resamples: Annotated[int, typer.Option(help="Refits of each model.")] = 20,
+    n_resamples: Annotated[
+        int | None, typer.Option(help="Refits of each model, if not the default.")
+    ] = None,
 ) -> None:
     """Develop and test a radiomic signature on real lung nodules, and write its report."""
     import radstats as rs
 
-    check_count("n_resamples", n_resamples, least=2)
+    if n_resamples is not None:
+        check_count("n_resamples", n_resamples, least=2)
     out.mkdir(parents=True, exist_ok=True)
     nodules = rs.datasets.lidc().astype({"malignant": bool})
     here = nodules["vendor"] == "GE"
@@ -39,7 +39,7 @@ def demo(
     study = rs.study(models, nodules[here], external=external, n_resamples=n_resamples)
     report = rs.Report(
         nodules.attrs["credit"],
-        _SHORTENED.format(n_resamples=n_resamples),
+        _COHORTS,
         rs.table_one("scanner ~ diameter + nodule_type + malignant", nodules, cluster="patient"),
         study,
         title="Does a radiomic signature add to nodule size and type?",
