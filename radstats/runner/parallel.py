@@ -14,7 +14,7 @@ from radstats.errors import OptionError, check_count
 from radstats.runner.checkpoint import Checkpoint
 from radstats.runner.pace import Pace
 from radstats.runner.pools import Pool, Processes, Threads, dask_client, local_workers
-from radstats.runner.progress import progress_bar
+from radstats.runner.progress import late_bar, progress_bar
 from radstats.runner.tasks import Done, Job, inside_task, warn_once_each
 from radstats.runtime.process_state import one_blas_thread
 
@@ -50,7 +50,8 @@ def run(
     n_jobs
         Workers to use. -1 means all cores, and so does None unless the work proves quick.
     progress
-        The label of a progress bar, shown on a terminal or in a notebook.
+        The label of a progress bar, shown on a terminal or in a notebook. Without one, a bar shows
+        only if the work proves slow.
     threads
         On this machine use threads, for work that releases the GIL.
     checkpoint
@@ -69,8 +70,9 @@ def run(
 
         def compute(positions: list[int], label: str | None, n_before: int) -> Finished:
             chosen = {index: tasks[index] for index in positions}
+            bar = progress_bar if label else late_bar
             with (
-                progress_bar(label, n_before + len(chosen), n_before) as advance,
+                bar(label or "Resampling", n_before + len(chosen), n_before) as advance,
                 closing(_finished(job, chosen, n_jobs, threads)) as finished,
             ):
                 for new in finished:

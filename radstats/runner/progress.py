@@ -2,18 +2,27 @@
 
 import html
 import math
+import multiprocessing
+import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
+from contextvars import ContextVar
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
+from radstats.runner.tasks import inside_task
 from radstats.runtime.process_state import SharedContext
 
 if TYPE_CHECKING:
     from rich.progress import Progress, Task
 
 _NOTEBOOK_SECONDS = 0.25
+_SLOW_SECONDS = 1.5
+
+Advance = Callable[[int], None]
+
+_is_working = ContextVar("is_working", default=False)
 
 
 @contextmanager
@@ -42,13 +51,8 @@ _display = SharedContext(_new_display)
 
 
 @contextmanager
-def progress_bar(
-    label: str | None, total: int | None, done: int
-) -> Iterator[Callable[[int], None]]:
+def progress_bar(label: str, total: int | None, done: int) -> Iterator[Advance]:
     """Gives the function that advances the bar. What was ``done`` before does not set the pace."""
-    if label is None:
-        yield lambda steps: None
-        return
     with _display as bars:
         number = bars.add_task(label, total=total, completed=done)
         task = next(each for each in bars.tasks if each.id == number)
@@ -67,6 +71,46 @@ def progress_bar(
                 notebook.clear()
             bars.refresh()
             bars.remove_task(number)
+
+
+@contextmanager
+def late_bar(label: str, total: int | None, done: int) -> Iterator[Advance]:
+    """A ``progress_bar`` for work that is usually quick, which shows once it has proved slow."""
+    lock, shown = threading.Lock(), list[Advance]()
+
+    def advance(steps: int) -> None:
+        nonlocal done
+        with lock:
+            done += steps
+            for each in shown:
+                each(steps)
+
+    def show() -> None:
+        with lock:
+            shown.append(stack.enter_context(progress_bar(label, total, done)))
+
+    timer = threading.Timer(_SLOW_SECONDS, show)
+    with ExitStack() as stack:
+        # A worker shares the terminal of the process that shows the progress.
+        if not inside_task.get() and multiprocessing.parent_process() is None:
+            timer.start()
+        try:
+            yield advance
+        finally:
+            timer.cancel()
+            if timer.is_alive():
+                timer.join()
+
+
+@contextmanager
+def working(label: str) -> Iterator[None]:
+    """Show that slow work with no count is going on, unless it is part of some that does so."""
+    with nullcontext() if _is_working.get() else late_bar(label, None, 0):
+        token = _is_working.set(True)
+        try:
+            yield
+        finally:
+            _is_working.reset(token)
 
 
 class _NotebookBar:
