@@ -201,6 +201,39 @@ def test_a_terminal_shows_the_count_and_the_time_left(capsys, monkeypatch):
     assert all(part in shown for part in ("Adding [up]", "7/7", "0:00:00"))
 
 
+@pytest.fixture
+def opened(monkeypatch):
+    """The label of each bar that has been shown."""
+    labels, bar = [], progress.progress_bar
+    monkeypatch.setattr(
+        progress, "progress_bar", lambda *call: labels.append(call[0]) or bar(*call)
+    )
+    return labels
+
+
+def test_slow_work_shows_though_it_asked_for_no_bar(opened, monkeypatch, capsys):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(progress, "_SLOW_SECONDS", 0)
+
+    @progress.working("Part of it")
+    def slow(_, task):
+        errands.wait_until(lambda: len(opened) == 2)
+
+    with progress.working("Fitting"):
+        run(slow, None, range(3), n_jobs=1)
+    assert sorted(opened) == ["Fitting", "Resampling"]
+    assert "3/3" in capsys.readouterr().err
+
+
+def test_quick_work_shows_nothing_and_leaves_no_thread(opened, monkeypatch):
+    monkeypatch.setattr(progress, "_SLOW_SECONDS", 1000)
+    with progress.working("Fitting"):
+        run(operator.add, 1, range(3), n_jobs=1)
+    assert not opened
+    assert not any(isinstance(each, threading.Timer) for each in threading.enumerate())
+
+
 def test_compiling_shows_below_the_bar_that_waits_for_it(capsys, monkeypatch):
     from radstats.stats.compiled import decorators
 
