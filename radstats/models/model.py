@@ -37,6 +37,7 @@ from radstats.outcomes.kind import OutcomeKind
 from radstats.outcomes.kinds import kind_of, require_kind, response_of
 from radstats.result import Source, tidy_frame
 from radstats.runner.parallel import one_blas_thread
+from radstats.runner.progress import working
 from radstats.stats.splits import DEFAULT_SEED
 from radstats.steps.base import Step, sentences_of
 from radstats.steps.declared import as_steps
@@ -89,6 +90,7 @@ class Model(ABC, Generic[Fitted]):
         """How the model is built, as text for a Methods section."""
         return " ".join(self.sentences())
 
+    @working("Fitting")
     def fit(
         self,
         data: pd.DataFrame,

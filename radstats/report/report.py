@@ -16,6 +16,7 @@ from radstats.report.metrics_score import MetricsScore
 from radstats.report.size import Size
 from radstats.report.words import Voice, checked_words
 from radstats.result import Estimate, Plot, Result
+from radstats.runner.progress import working
 from radstats.tables import saving
 from radstats.tables.cells import Cell, Interval, Text
 from radstats.tables.document import Document
@@ -225,6 +226,7 @@ class Report:
             cell = replace(cell, lower=math.nan, upper=math.nan)
         return wording.cell(cell)
 
+    @working("Writing the report")
     def save(
         self,
         path: str | os.PathLike[str],

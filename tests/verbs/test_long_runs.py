@@ -82,6 +82,36 @@ def test_a_run_extends_to_the_result_of_an_unbroken_one(verb, tmp_path, computed
     assert_same(extended, verb(n_resamples=30, n_jobs=1))
 
 
+def candidates(**options):
+    search = rs.BestOf(rs.cross_models(["y ~ x0", "y ~ x1"])).fit(DATA[:60], n_jobs=1)
+    return rs.evaluate_candidates(search, DATA[60:], n_resamples=100, **options)
+
+
+def heagerty(**options):
+    data = censored_study()
+    return rs.time_auc(
+        data["time"], data["status"], data["x0"], times=1, method="km", n_resamples=100, **options
+    )
+
+
+OTHER_LOOPS = {
+    "evaluate_candidates": candidates,
+    "time_auc": heagerty,
+    "risk_groups": lambda **options: rs.risk_groups(COX, censored_study(), **options),
+    "batch_effects": lambda **options: rs.batch_effects(
+        "site ~ cols('x*')", DATA.assign(site=["a", "b"] * 60), n_resamples=2, **options
+    ),
+}
+
+
+@pytest.mark.parametrize("verb", OTHER_LOOPS.values(), ids=OTHER_LOOPS)
+def test_a_finished_loop_has_nothing_left_to_do(verb, tmp_path, computed):
+    first = verb(n_jobs=1, checkpoint=tmp_path)
+    assert computed[-1] > 0
+    assert_same(first, verb(n_jobs=1, checkpoint=tmp_path))
+    assert computed[-1] == 0
+
+
 def test_leaving_out_resumes(tmp_path, computed):
     first, again = (
         rs.validate(BEST, CENTRES, leave_out="centre", n_jobs=1, checkpoint=tmp_path)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from radstats.inference.survival.cohort import Cohort
+from radstats.runner.checkpoint import Checkpoint, Folder
 from radstats.runner.parallel import run
 from radstats.stats.round_off import latest_tie
 from radstats.stats.splits import bootstrap_split, child_seed
@@ -70,12 +71,15 @@ class Curves:
         return estimates
 
     def by_bootstrap(
-        self, n_resamples: int, seed: int, n_jobs: int | None
+        self, n_resamples: int, seed: int, n_jobs: int | None, checkpoint: Folder | None
     ) -> tuple[dict[Key, Uncertain], dict[Key, int]]:
         """The estimates, and for each the resamples that left it undefined."""
         values = self.values(np.arange(len(self.cohort.time)))
         seeds = [child_seed(seed, "time_auc", index) for index in range(n_resamples)]
-        draws = np.array(run(_resampled, self, seeds, n_jobs=n_jobs, progress="AUC(t)"))
+        kept = Checkpoint.at(checkpoint)
+        draws = np.array(
+            run(_resampled, self, seeds, n_jobs=n_jobs, progress="AUC(t)", checkpoint=kept)
+        )
         estimates, failures = {}, {}
         for key, value, column in zip(self.keys(), values, draws.T, strict=True):
             usable = ~np.isnan(column)

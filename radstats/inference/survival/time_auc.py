@@ -20,6 +20,7 @@ from radstats.inference.survival.horizons import cases_and_controls, checked_hor
 from radstats.inference.survival.results import SurvivalResult, marker_cell
 from radstats.notes import TIME_HEADING, Note, Sentence
 from radstats.result import Plot, tidy_frame
+from radstats.runner.checkpoint import Folder
 from radstats.stats import wald
 from radstats.stats.splits import DEFAULT_SEED
 from radstats.stats.survival.accuracy import RATES, rate_weights
@@ -216,6 +217,7 @@ def time_auc(
     n_resamples: int = 1000,
     seed: int = DEFAULT_SEED,
     n_jobs: int | None = None,
+    checkpoint: Folder | None = None,
 ) -> TimeAUC:
     """Estimate the cumulative/dynamic AUC(t) of Heagerty et al. (2000).
 
@@ -246,6 +248,8 @@ def time_auc(
     competing
         The level or levels of ``status`` that rule the event out, such as death. A row with one of
         them by t is a control, as in the second definition of Blanche et al. (2013).
+    checkpoint
+        As in ``validate``.
 
     Returns
     -------
@@ -282,7 +286,7 @@ def time_auc(
         raise OptionError("A cutoff is on the scale of one marker. Make one call for each.")
     horizons = checked_horizons(cohort.outcome, times)
     curves = Curves(cohort, horizons, method, span or default_span(len(cohort.time)), cutoff)
-    return estimated_curves(curves, level, n_resamples, seed, n_jobs)
+    return estimated_curves(curves, level, n_resamples, seed, n_jobs, checkpoint)
 
 
 def estimated_curves(
@@ -291,13 +295,14 @@ def estimated_curves(
     n_resamples: int = 0,
     seed: int = DEFAULT_SEED,
     n_jobs: int | None = None,
+    checkpoint: Folder | None = None,
 ) -> TimeAUC:
     """``time_auc``, of checked inputs."""
     cohort, horizons = curves.cohort, curves.horizons
     if curves.method == "ipcw":
         estimates, failures = curves.by_influence(), dict[Key, int]()
     else:
-        estimates, failures = curves.by_bootstrap(n_resamples, seed, n_jobs)
+        estimates, failures = curves.by_bootstrap(n_resamples, seed, n_jobs, checkpoint)
     rows = [*_auc_rows(curves, estimates, level, seed), *_rate_rows(curves, estimates, level)]
     caveats = (*cohort.thin_notes(horizons), *_failure_notes(estimates, failures, n_resamples))
     if any(abs(estimate.value - 0.5) > 0.5 + 1e-9 for estimate in estimates.values()):

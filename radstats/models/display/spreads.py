@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from radstats.models.chain import TrainedChain
 from radstats.models.signature.learnt import ScoredChain
 from radstats.models.training_data.case_mix import Moments
 from radstats.models.training_data.spans import Span
+from radstats.stats.columns import means_and_sds, n_present, quantiles
 from radstats.steps.standardize import Scaling
 
 # In fewer rows, the IQR beside the mean and the SD would tell of single patients.
@@ -38,16 +40,17 @@ def spreads_of(chain: TrainedChain, training: Sample) -> tuple[Spread, ...]:
     else:
         measured = training.keep(features)
         columns |= dict(zip(measured.names, measured.block.T, strict=True))
-    spreads = []
-    for name, values in columns.items():
-        present = values[~np.isnan(values)]
-        if len(present) > 1 and not np.isin(present, [0, 1]).all():
-            spreads.append(Spread(name, float(present.std(ddof=1)), _iqr(present)))
+    values = np.full((len(columns), len(training)), np.nan)
+    for row, column in zip(values, columns.values(), strict=True):
+        row[: len(column)] = column
+    has_spread = (n_present(values) > 1) & ((values != 0) & (np.abs(values - 1) > 0)).any(axis=1)
+    found = map(Spread, columns, means_and_sds(values)[1].tolist(), _iqrs(values))
+    spreads = list(compress(found, has_spread))
     for score in scores:
         # A learner's scores of its own training rows are spread more widely than new patients'.
         iqr = np.nan
         if score.formula is not None:
-            iqr = _iqr(chain.transformed(training).keep([score.name]).block[:, 0])
+            (iqr,) = _iqrs(chain.transformed(training).keep([score.name]).block.T)
         spreads.append(Spread(score.name, 1.0, iqr))
     return tuple(spreads)
 
@@ -94,7 +97,6 @@ def _factor_values(design: Design, sample: Sample) -> dict[str, np.ndarray]:
     return found
 
 
-def _iqr(values: np.ndarray) -> float:
-    if len(values) < _FEWEST_FOR_IQR:
-        return np.nan
-    return float(np.diff(np.quantile(values, [0.25, 0.75]))[0])
+def _iqrs(columns: np.ndarray) -> list[float]:
+    lower, upper = quantiles(columns, [0.25, 0.75]).T
+    return np.where(n_present(columns) < _FEWEST_FOR_IQR, np.nan, upper - lower).tolist()

@@ -8,6 +8,7 @@ from radstats.data.formula.terms import level_codes
 from radstats.data.layout import Layout
 from radstats.data.outcome import Outcome, Survival
 from radstats.data.sample import Sample
+from radstats.stats.columns import means_and_sds, n_present
 from radstats.stats.round_off import latest_tie
 from radstats.stats.survival.aalen_johansen import Incidence
 
@@ -66,21 +67,22 @@ class ObservedRisk:
 def case_mix(layout: Layout, sample: Sample) -> tuple[Moments, ...]:
     """The layout's predictors as they were measured, before any step."""
     block = sample.keep(layout.block)
-    columns = {name: sample.named[name] for name in layout.named}
-    found = []
-    for name, values in (columns | dict(zip(block.names, block.block.T, strict=True))).items():
-        present = values[~np.isnan(values)]
+    labels: list[tuple[str, str | None]] = []
+    columns = []
+    for name in layout.named:
+        values = sample.named[name]
         if name not in layout.levels:
-            found.append(_moments(name, None, present))
+            labels.append((name, None))
+            columns.append(values)
             continue
         levels = layout.levels[name]
         for level, code in zip(levels, level_codes(levels), strict=True):
-            found.append(_moments(name, str(level), present == code))
-    return tuple(found)
-
-
-def _moments(name: str, level: str | None, values: np.ndarray) -> Moments:
-    if len(values) < 2:
-        # The mean of one row would be that patient's value.
-        return Moments(name, level, len(values), np.nan, np.nan)
-    return Moments(name, level, len(values), float(values.mean()), float(values.std(ddof=1)))
+            labels.append((name, str(level)))
+            columns.append(np.where(np.isnan(values), np.nan, values == code))
+    labels += [(name, None) for name in block.names]
+    stacked = np.vstack([*columns, block.block.T])
+    # A lone value has no mean there, which would be that patient's value.
+    summaries = zip(
+        labels, n_present(stacked).tolist(), *means_and_sds(stacked).tolist(), strict=True
+    )
+    return tuple(Moments(name, level, n, mean, sd) for (name, level), n, mean, sd in summaries)

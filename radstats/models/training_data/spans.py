@@ -7,6 +7,7 @@ import numpy as np
 
 from radstats.data.layout import Layout
 from radstats.data.sample import Sample
+from radstats.stats.columns import n_present, quantiles
 
 _TAIL = 0.01
 
@@ -24,20 +25,13 @@ class Span:
 def spans_of(layout: Layout, sample: Sample) -> tuple[Span, ...]:
     block = sample.keep(layout.block)
     columns = {name: sample.named[name] for name in layout.named if name not in layout.levels}
-    # Missing values sort last. A call of np.quantile for each column would outlast most fits.
-    ordered = np.sort(np.vstack([*columns.values(), block.block.T]), axis=1)
-    counts, spans = (~np.isnan(ordered)).sum(axis=1), []
-    positions = np.outer(np.maximum(counts - 1, 0), [0, _TAIL, 1 - _TAIL, 1])
-    below, above = (
-        np.take_along_axis(ordered, rounded(positions).astype(int), axis=1)
-        for rounded in (np.floor, np.ceil)
-    )
-    quantiles = (below + positions % 1 * (above - below)).tolist()
-    are_whole = (~(ordered > np.floor(ordered))).all(axis=1).tolist()
+    values, spans = np.vstack([*columns.values(), block.block.T]), []
+    counts, tails = n_present(values), quantiles(values, [0, _TAIL, 1 - _TAIL, 1]).tolist()
+    are_whole = (~(values > np.floor(values))).all(axis=1).tolist()
     for j, name in enumerate([*columns, *block.names]):
         if counts[j] < 2:
             continue
-        (least, low, high, most), is_whole = quantiles[j], are_whole[j]
+        (least, low, high, most), is_whole = tails[j], are_whole[j]
         ends = roundest(least, low, near=least), roundest(high, most, near=most)
         if is_whole:
             ends = math.floor(ends[0]), math.ceil(ends[1])

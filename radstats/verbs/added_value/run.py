@@ -18,6 +18,7 @@ from radstats.resampling.methods import cross_validation_methods
 from radstats.resampling.plans import DEFAULT_FOLDS
 from radstats.result import Source, tidy_frame
 from radstats.runner.checkpoint import Folder
+from radstats.runner.progress import working
 from radstats.stats.splits import DEFAULT_SEED
 from radstats.verbs.added_value.block_test import block_test, named_terms, without_block
 from radstats.verbs.added_value.result import WITH, WITHOUT, AddedValue
@@ -33,6 +34,7 @@ _GAINS = Sentence(
 )
 
 
+@working("Testing the added value")
 def added_value(
     model: Model,
     data: pd.DataFrame,

@@ -14,6 +14,7 @@ from radstats.models.model import Model
 from radstats.models.regression.fit import RegressionFit
 from radstats.models.regression.model import RegressionModel
 from radstats.result import Source, tidy_frame
+from radstats.runner.progress import working
 from radstats.stats.splits import DEFAULT_SEED
 from radstats.verbs.associations.analyses import analyses_of
 from radstats.verbs.associations.lines import lines_of
@@ -25,6 +26,7 @@ _NO_RATIOS = (
 )
 
 
+@working("Fitting")
 def associations(
     model: Model[Any] | Fit,
     data: pd.DataFrame | None = None,

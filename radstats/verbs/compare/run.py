@@ -12,12 +12,14 @@ from radstats.models.model import Model
 from radstats.outcomes.metric_set import DEFAULT_THRESHOLDS
 from radstats.resampling.plans import DEFAULT_FOLDS
 from radstats.runner.checkpoint import Folder
+from radstats.runner.progress import working
 from radstats.stats.splits import DEFAULT_SEED
 from radstats.verbs.compare.entries import Entries
 from radstats.verbs.compare.result import Comparison
 from radstats.verbs.performance.shared_folds import Folding
 
 
+@working("Comparing")
 def compare(
     models: Mapping[str, Fit | Model | str],
     data: pd.DataFrame,

@@ -22,7 +22,9 @@ from radstats.inference import group_tests
 from radstats.notes import Sentence, levels
 from radstats.notes import names as named
 from radstats.result import Source, tidy_frame
+from radstats.runner.checkpoint import Checkpoint, Folder
 from radstats.runner.parallel import one_blas_thread
+from radstats.runner.progress import working
 from radstats.stats import multiplicity
 from radstats.stats.combat import Moments
 from radstats.stats.splits import DEFAULT_SEED
@@ -34,6 +36,7 @@ _TOO_SMALL = Sentence("batch_too_small", "Under {least} patients, so in no AUC: 
 _CATEGORIES = Sentence("batch_categories", "Categorical variables are not harmonised: {columns}.")
 
 
+@working("Measuring batch effects")
 def batch_effects(
     formula: str,
     data: pd.DataFrame,
@@ -49,6 +52,7 @@ def batch_effects(
     level: float = 0.95,
     seed: int = DEFAULT_SEED,
     n_jobs: int | None = None,
+    checkpoint: Folder | None = None,
 ) -> BatchEffects:
     """Report what ``combat`` does to these rows, given the same options.
 
@@ -67,6 +71,8 @@ def batch_effects(
         ``"holm"``, ``"bonferroni"``, ``"fdr"`` or ``"none"``, across the features.
     n_resamples
         Forests per stage: two for each split into halves.
+    checkpoint
+        As in ``validate``.
 
     Returns
     -------
@@ -127,7 +133,7 @@ def batch_effects(
     differing = {stage: rows["p_adjusted"] < 1 - level for stage, rows in effects.items()}
     worse = differing["after"] & (effects["after"]["share"] > effects["before"]["share"])
     summary = [
-        *prediction.estimates(n_repeats, level, n_jobs),
+        *prediction.estimates(n_repeats, level, n_jobs, Checkpoint.at(checkpoint)),
         *(
             {"statistic": "features_differing", "method": stage, "estimate": mask.sum()}
             for stage, mask in differing.items()

@@ -16,6 +16,7 @@ import pandas as pd
 
 from radstats.data.harmonisation.batches import Batched
 from radstats.data.harmonisation.harmoniser import ComBatOptions, Harmoniser
+from radstats.runner.checkpoint import Checkpoint
 from radstats.runner.parallel import run
 from radstats.stats.combat import Moments
 from radstats.stats.ranking import auc_interval, auc_variances, class_counts
@@ -38,11 +39,20 @@ class BatchPrediction:
         """The batches that are large enough to take part."""
         return [batch for batch, size in self.rows.sizes().items() if size >= LEAST_TO_PREDICT]
 
-    def estimates(self, n_repeats: int, level: float, n_jobs: int | None) -> list[dict[str, Any]]:
+    def estimates(
+        self, n_repeats: int, level: float, n_jobs: int | None, kept: Checkpoint | None
+    ) -> list[dict[str, Any]]:
         """Each batch's AUC against the rest, and their mean, at each stage."""
         if len(self.batches) < 2:
             return []
-        repeats = run(_repeat, self, range(n_repeats), n_jobs=n_jobs, progress="Predicting batch")
+        repeats = run(
+            _repeat,
+            self,
+            range(n_repeats),
+            n_jobs=n_jobs,
+            progress="Predicting batch",
+            checkpoint=kept,
+        )
         halves = pd.DataFrame(
             [row | {"repeat": k} for k, rows in enumerate(repeats) for row in rows]
         )

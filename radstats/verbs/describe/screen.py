@@ -19,6 +19,7 @@ from radstats.notes import Sentence, names
 from radstats.outcomes.kinds import kind_of
 from radstats.outcomes.metric import Key
 from radstats.result import Source, tidy_frame
+from radstats.runner.progress import working
 from radstats.stats import multiplicity
 from radstats.verbs.describe.screen_result import Screening
 from radstats.verbs.describe.variables import resolve_columns
@@ -26,6 +27,7 @@ from radstats.verbs.describe.variables import resolve_columns
 _CATEGORIES = Sentence("screen_categories", "Categorical variables are not screened: {columns}.")
 
 
+@working("Screening")
 def screen(
     formula: str,
     data: pd.DataFrame,

@@ -23,7 +23,9 @@ from radstats.outcomes.metrics import ACCURACY
 from radstats.outcomes.prediction import Prediction
 from radstats.resampling.estimand import standard_error
 from radstats.result import Source, tidy_frame
+from radstats.runner.checkpoint import Checkpoint, Folder
 from radstats.runner.parallel import one_blas_thread, run
+from radstats.runner.progress import working
 from radstats.stats.proportions import wilson_interval
 from radstats.stats.splits import DEFAULT_SEED, bootstrap_split, child_seed
 from radstats.stats.wald import degrees_of_freedom, logit_limits, quantile
@@ -58,6 +60,7 @@ _BEST_CORRECTED = Sentence(
 )()
 
 
+@working("Evaluating candidates")
 def evaluate_candidates(
     fit: BestOfFit,
     data: pd.DataFrame,
@@ -68,6 +71,7 @@ def evaluate_candidates(
     level: float = 0.95,
     seed: int = DEFAULT_SEED,
     n_jobs: int | None = None,
+    checkpoint: Folder | None = None,
 ) -> CandidateTable:
     """Fit every candidate of a ``BestOf`` to its training rows, and score all on new patients.
 
@@ -81,6 +85,8 @@ def evaluate_candidates(
         From ``BestOf(...).fit(data)``. A saved fit holds only its winner, and will not do.
     cluster, ids_reused
         As in ``evaluate``.
+    checkpoint
+        As in ``validate``.
 
     Returns
     -------
@@ -110,6 +116,7 @@ def evaluate_candidates(
     check_fraction("level", level)
     check_count("n_resamples", n_resamples, least=100)
     check_count("seed", seed, least=0)
+    kept = Checkpoint.at(checkpoint)
     training = fit._require_training("evaluate_candidates")
     search = training.procedure
     assert isinstance(search, ModelSearch)
@@ -133,7 +140,8 @@ def evaluate_candidates(
         adapted = fitted.adapt(rows)
         scored = _Scored(search.candidates, sample.outcome, sample.clusters, adapted.predict(rows))
         found = {
-            s: scored.rows(s, n_resamples, level, seed, n_jobs) for s in dict.fromkeys(statistics)
+            s: scored.rows(s, n_resamples, level, seed, n_jobs, kept)
+            for s in dict.fromkeys(statistics)
         }
 
     harmonised, accuracy = [], []
@@ -176,11 +184,17 @@ class _Scored:
     prediction: Prediction
 
     def rows(
-        self, statistic: str, n_resamples: int, level: float, seed: int, n_jobs: int | None
+        self,
+        statistic: str,
+        n_resamples: int,
+        level: float,
+        seed: int,
+        n_jobs: int | None,
+        kept: Checkpoint | None,
     ) -> tuple[str, list[TidyRow]]:
         """The best candidate's name, and tidy rows."""
         values = performances(statistic, self.outcome, self.prediction)
-        drawn, left_out = self._resampled(statistic, n_resamples, seed, n_jobs)
+        drawn, left_out = self._resampled(statistic, n_resamples, seed, n_jobs, kept)
         errors = drawn.std(axis=0, ddof=1)
         joint = self._joint_level(drawn - values, errors, level)
         rows: list[TidyRow] = [
@@ -207,11 +221,23 @@ class _Scored:
         return self.candidates[int(np.nanargmax(values))].name, rows
 
     def _resampled(
-        self, statistic: str, n_resamples: int, seed: int, n_jobs: int | None
+        self,
+        statistic: str,
+        n_resamples: int,
+        seed: int,
+        n_jobs: int | None,
+        kept: Checkpoint | None,
     ) -> np.ndarray:
         """Every candidate's value on the patients drawn, and on those left out."""
         seeds = [child_seed(seed, "candidates", k) for k in range(n_resamples)]
-        outputs = run(_resample, (self, statistic), seeds, n_jobs=n_jobs, progress="Bootstrapping")
+        outputs = run(
+            _resample,
+            (self, statistic),
+            seeds,
+            n_jobs=n_jobs,
+            progress="Bootstrapping",
+            checkpoint=kept,
+        )
         values = np.array(outputs).swapaxes(0, 1)
         usable = ~np.isnan(values).all(axis=2).any(axis=0)
         if usable.mean() < 0.9:

@@ -18,6 +18,7 @@ from radstats.outcomes.metric_set import DEFAULT_THRESHOLDS, MetricSet
 from radstats.outcomes.validation_set import ModelOutput, ValidationSet
 from radstats.result import Source, tidy_frame
 from radstats.runner.parallel import one_blas_thread
+from radstats.runner.progress import working
 from radstats.verbs.evaluate.adapted import removed_by_adapting
 from radstats.verbs.evaluate.case_mix import CaseMix
 from radstats.verbs.evaluate.result import Evaluation
@@ -62,6 +63,7 @@ _NARROW_ENOUGH = Sentence(
 )()
 
 
+@working("Evaluating")
 def evaluate(
     fit: Fit,
     data: pd.DataFrame,

@@ -14,6 +14,7 @@ from radstats.models.regression.linear import LinearFit
 from radstats.models.signature.learnt import ScoredChain
 from radstats.notes import Sentence
 from radstats.result import Source, tidy_frame
+from radstats.runner.progress import working
 from radstats.stats.splits import DEFAULT_SEED, child_seed
 from radstats.verbs.explain.exact import is_exact, linear_contributions, score_contributions
 from radstats.verbs.explain.inputs import Inputs
@@ -47,6 +48,7 @@ _UNEXPLAINED = Sentence(
 )
 
 
+@working("Explaining")
 def explain(
     fit: Fit,
     data: pd.DataFrame,

@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from radstats.errors import import_extra
+from radstats.runner.progress import late_bar
 
 # Each order of the variables is walked forwards and back. Many variables get one order.
 _EVALUATIONS = 120
@@ -32,7 +33,7 @@ def sampled_contributions(
         return np.where(kept, row, background)
 
     budget, found = orders_for(x.shape[1]) * (2 * x.shape[1] + 1), np.empty(x.shape)
-    with _drawing:
+    with _drawing, late_bar("Explaining rows", len(x), 0) as advance:
         users_state = np.random.get_state()  # noqa: NPY002
         try:
             for i, row in enumerate(x):
@@ -41,6 +42,7 @@ def sampled_contributions(
                 explainer = shap.PermutationExplainer(predict, masker, seed=own_seed)
                 explained = explainer(row[None], max_evals=budget, batch_size=_BATCH, silent=True)
                 found[i] = explained.values[0]
+                advance(1)
         finally:
             np.random.set_state(users_state)  # noqa: NPY002
     return found

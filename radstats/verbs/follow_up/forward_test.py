@@ -14,6 +14,7 @@ from radstats.errors import FitError
 from radstats.inference.group_tests import allow_for_clusters
 from radstats.outcomes.kinds import kind_of
 from radstats.resampling.replay import Replay
+from radstats.runner.checkpoint import Checkpoint, Folder
 from radstats.runner.parallel import run
 from radstats.stats.splits import Split
 
@@ -21,11 +22,20 @@ from radstats.stats.splits import Split
 _ONLY_LEARNT_FROM = 0.3
 
 
-def forward_p_value(replay: Replay, folds: Sequence[np.ndarray], *, n_jobs: int | None) -> float:
+def forward_p_value(
+    replay: Replay,
+    folds: Sequence[np.ndarray],
+    *,
+    n_jobs: int | None,
+    checkpoint: Folder | None = None,
+) -> float:
     """One-sided, for a risk that rises from group to group. It is 1 if no fold is divided."""
     first = max(1, round(_ONLY_LEARNT_FROM * len(folds)))
     splits = [Split(np.sort(np.concatenate(folds[:k])), folds[k]) for k in range(first, len(folds))]
-    codes = np.concatenate(run(_centred_groups, replay, splits, n_jobs=n_jobs))[:, None]
+    groups = run(
+        _centred_groups, replay, splits, n_jobs=n_jobs, checkpoint=Checkpoint.at(checkpoint)
+    )
+    codes = np.concatenate(groups)[:, None]
     if not codes.any():
         return 1.0
     tested = replay.sample.take(np.concatenate(folds[first:]))

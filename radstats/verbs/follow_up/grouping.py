@@ -23,6 +23,7 @@ from radstats.models.training_data.leak import leaked, refuse_leaks
 from radstats.outcomes.kinds import follow_up_kind, response_of
 from radstats.resampling.replay import FOLDS, Replay, inner_splits
 from radstats.result import Source
+from radstats.runner.checkpoint import Folder
 from radstats.stats.splits import child_seed
 from radstats.verbs.follow_up.forward_test import forward_p_value
 from radstats.verbs.new_patients.cohort import Admission, layout_for, predictions_of
@@ -113,6 +114,7 @@ def by_model(
     ids_reused: bool,
     seed: int,
     n_jobs: int | None,
+    checkpoint: Folder | None,
 ) -> Grouping:
     """Frozen groups of new patients, and cross-validated groups of the model's own."""
     model: Any = given
@@ -129,7 +131,8 @@ def by_model(
     if apparent:
         return _by_cutoffs(fit, data, cluster, apparent=True, ids_reused=ids_reused)
     refuse_leaks(procedure.layout.predictors, data)
-    return _cross_validated(fit, procedure, prepared, child_seed(seed, "risk_groups"), n_jobs)
+    seed = child_seed(seed, "risk_groups")
+    return _cross_validated(fit, procedure, prepared, seed, n_jobs, checkpoint)
 
 
 def _by_cutoffs(
@@ -152,12 +155,17 @@ def _by_cutoffs(
 
 
 def _cross_validated(
-    fit: Fit, procedure: Procedure, prepared: Prepared, seed: int, n_jobs: int | None
+    fit: Fit,
+    procedure: Procedure,
+    prepared: Prepared,
+    seed: int,
+    n_jobs: int | None,
+    checkpoint: Folder | None,
 ) -> Grouping:
     """Each patient's group under a model and cutoffs that were learnt from the other folds."""
     sample = prepared.sample
     replay, splits = Replay(procedure, sample, seed), inner_splits(sample, seed, _N_FOLDS)
-    refits = replay.over(splits, n_jobs=n_jobs)
+    refits = replay.over(splits, n_jobs=n_jobs, checkpoint=checkpoint)
     codes = np.full(len(sample), -1)
     for refit in refits.done:
         codes[refit.split.test] = refit.prediction.positive.sum(axis=1)
@@ -172,7 +180,9 @@ def _cross_validated(
         tuple(refits.notes(FOLDS)),
         fit=fit,
         n_folds=len(splits),
-        p_value=forward_p_value(replay, [split.test for split in splits], n_jobs=n_jobs),
+        p_value=forward_p_value(
+            replay, [split.test for split in splits], n_jobs=n_jobs, checkpoint=checkpoint
+        ),
     )
 
 

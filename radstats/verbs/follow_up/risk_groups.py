@@ -14,6 +14,8 @@ from radstats.models.fit import Fit
 from radstats.models.model import Model
 from radstats.outcomes.kinds import follow_up_kind
 from radstats.result import Source, tidy_frame
+from radstats.runner.checkpoint import Folder
+from radstats.runner.progress import working
 from radstats.stats.clusters import has_repeats
 from radstats.stats.splits import DEFAULT_SEED
 from radstats.verbs.follow_up import grouping
@@ -28,6 +30,7 @@ from radstats.verbs.follow_up.risk_groups_result import RiskGroups
 from radstats.verbs.performance.apparent import APPARENT
 
 
+@working("Forming risk groups")
 def risk_groups(
     fit: Fit | Model[Any] | str,
     data: pd.DataFrame,
@@ -42,6 +45,7 @@ def risk_groups(
     level: float = 0.95,
     seed: int = DEFAULT_SEED,
     n_jobs: int | None = None,
+    checkpoint: Folder | None = None,
 ) -> RiskGroups:
     """Kaplan–Meier curves by group, with median survival, hazard ratios and a log-rank test.
 
@@ -66,6 +70,8 @@ def risk_groups(
         and everything says "apparent".
     cluster, ids_reused
         As in ``evaluate``.
+    checkpoint
+        As in ``validate``.
 
     Returns
     -------
@@ -117,6 +123,7 @@ def risk_groups(
             ids_reused=ids_reused,
             seed=seed,
             n_jobs=n_jobs,
+            checkpoint=checkpoint,
         )
     layout, prepared, codes = groups.layout, groups.prepared, groups.codes
     sample, source = prepared.sample, Source.of(data)

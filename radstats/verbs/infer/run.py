@@ -21,6 +21,7 @@ from radstats.outcomes.kinds import kind_of
 from radstats.result import Source, tidy_frame
 from radstats.runner.checkpoint import Checkpoint, Folder
 from radstats.runner.parallel import run
+from radstats.runner.progress import working
 from radstats.stats.splits import DEFAULT_SEED, child_seed
 from radstats.verbs.infer.clusters import FeatureClusters
 from radstats.verbs.infer.result import Inference
@@ -37,6 +38,7 @@ _UNTESTED = Sentence(
 )
 
 
+@working("Testing terms")
 def infer(
     model: Model,
     data: pd.DataFrame,

@@ -20,6 +20,7 @@ from radstats.outcomes.metric_set import DEFAULT_THRESHOLDS
 from radstats.resampling.plans import DEFAULT_FOLDS
 from radstats.resampling.sharing import sharing
 from radstats.runner.checkpoint import Checkpoint, Folder
+from radstats.runner.progress import working
 from radstats.stats.splits import DEFAULT_SEED
 from radstats.verbs.added_value.block_test import block_test
 from radstats.verbs.compare.entries import Entries
@@ -31,6 +32,7 @@ from radstats.verbs.study.result import Study
 from radstats.verbs.study.scrutiny import beyond_development, development
 
 
+@working("Running the study")
 def study(
     models: Mapping[str, Model | str],
     data: pd.DataFrame,

@@ -19,6 +19,7 @@ from radstats.resampling.replay import Replay
 from radstats.result import tidy_frame
 from radstats.runner.checkpoint import Checkpoint, Folder
 from radstats.runner.parallel import one_blas_thread
+from radstats.runner.progress import working
 from radstats.stats.splits import DEFAULT_SEED, child_seed
 from radstats.verbs.performance.breakdown import Breakdown
 from radstats.verbs.performance.by_stratum import strata_breakdown
@@ -63,6 +64,7 @@ def validate(
 ) -> LeaveOut: ...
 
 
+@working("Validating")
 def validate(
     model: Model,
     data: pd.DataFrame,
