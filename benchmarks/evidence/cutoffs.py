@@ -96,6 +96,8 @@ _SETTINGS = {
         100,
         Targets(rs.Classifier(f"y ~ {BLOCK}", "naive_bayes"), Cohorts(60)),
     ),
+    "Linear SVM, n 80": (100, Targets(rs.Classifier(f"y ~ {BLOCK}", "linear_svm"), Cohorts(80))),
+    "RBF SVM, n 80": (100, Targets(rs.Classifier(f"y ~ {BLOCK}", "rbf_svm"), Cohorts(80))),
     "Cox, 3 predictors, n 60": (200, Targets(rs.Cox(f"{TIMED} ~ {THREE}"), Cohorts(60))),
     "LASSO-Cox, one-SE rule, 30 features, n 200": (
         60,

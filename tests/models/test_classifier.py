@@ -3,10 +3,11 @@ import random
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression, LogisticRegressionCV
 from sklearn.metrics import roc_auc_score, roc_curve
-from sklearn.model_selection import GridSearchCV, cross_val_predict
+from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
@@ -60,16 +61,60 @@ def test_tuning_link_and_cutoff_agree_with_scikit_learn_on_the_same_folds():
     assert final.search.aucs == pytest.approx(search.cv_results_["mean_test_score"], abs=1e-10)
     assert final.search.chosen == search.best_index_
 
-    held_out = cross_val_predict(search.best_estimator_, x, y, cv=folds, method="decision_function")
+    def standardised(train):
+        scores = clone(search.best_estimator_).fit(x[train], y[train]).decision_function(x)
+        return (scores - scores[train].mean()) / scores[train].std()
+
+    held_out = np.empty(120)
+    for train, test in folds:
+        held_out[test] = standardised(train)[test]
     target = np.where(y, 49 / 50, 1 / 74)
     platt = LogisticRegression(C=1e12, tol=1e-12).fit(
         np.tile(held_out, 2)[:, None], np.repeat([1, 0], 120), np.append(target, 1 - target)
     )
-    expected = platt.predict_proba(search.decision_function(x)[:, None])[:, 1]
+    expected = platt.predict_proba(standardised(np.arange(120))[:, None])[:, 1]
     np.testing.assert_allclose(fit.predict(data), expected, rtol=1e-5, atol=1e-5)
     false, true, cutoffs = roc_curve(y, platt.predict_proba(held_out[:, None])[:, 1])
     cutoff = cutoffs[np.isclose(true - false, max(true - false))].min()
     assert fit.cutoffs[0].value == pytest.approx(cutoff, abs=1e-5)
+
+
+class Drifting(LogisticRegression):
+    """Each fit has a level and a spread of its own, which its rows settle."""
+
+    def decision_function(self, x):
+        rng = np.random.default_rng(int(abs(self.coef_[0, 0]) * 1e6))
+        return rng.normal(scale=20) + rng.lognormal() * super().decision_function(x)
+
+
+def test_no_fits_own_level_or_spread_reaches_the_risks_or_the_cutoffs():
+    data = simulate()
+    steady, drifting = (
+        rs.Classifier(FORMULA, learner, cutoffs=rs.Sensitivity(0.9)).fit(data, n_jobs=1)
+        for learner in (LogisticRegression(), Drifting())
+    )
+    np.testing.assert_allclose(drifting.predict(data), steady.predict(data), atol=1e-6)
+    assert drifting.cutoffs[0].value == pytest.approx(steady.cutoffs[0].value, abs=1e-6)
+    without = [
+        fit._training.procedure.refit(fit._predictor, fit._training.sample, seed=0, without="x1")
+        for fit in (steady, drifting)
+    ]
+    np.testing.assert_allclose(
+        *(each.score(steady._training.sample) for each in without), atol=1e-6
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "grid"), [("naive_bayes", None), ("rbf_svm", {"C": [0.1], "gamma": [0.001]})]
+)
+def test_a_cutoff_meets_its_target_in_new_patients(name, grid):
+    model = rs.Classifier(FORMULA, name, grid=grid, cutoffs=rs.Sensitivity(0.8))
+    cases = simulate(1000, 15, seed=99).query("y == 1")
+    fits = [model.fit(simulate(63, 15, seed=seed), n_jobs=1) for seed in range(30)]
+    met = np.array([(fit.predict(cases) >= fit.cutoffs[0].value).mean() for fit in fits])
+    # A quantile of 26 cases has an SD of 0.08.
+    assert met.mean() == pytest.approx(0.8, abs=0.04)
+    assert met.std() < 0.13
 
 
 def test_link_by_hand():

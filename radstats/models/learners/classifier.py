@@ -57,6 +57,13 @@ _PLATT = Sentence(
     "classifier_platt",
     "Scores were turned into risks by an increasing logistic curve ({@Platt 1999}).",
 )
+_SCALED = Sentence(
+    "classifier_scaled",
+    "Before a classifier's scores were turned into risks, by a rule of ours, each fit's scores "
+    "were centred on their mean in its training {#rows} and, for a binary outcome, divided by "
+    "their SD there.",
+    detail=True,
+)
 _FOLDS = Sentence(
     "classifier_folds",
     "This used held-out scores from five-fold cross-validation of the training {#rows} (fewer "
@@ -195,6 +202,8 @@ class Classifier(FormulaModel):
             sentences.append(_PLATT())
         if tuner.needs_folds:
             sentences.append(_FOLDS())
+        if self.calibrate and not tuner.learner.gives_shares:
+            sentences.append(_SCALED())
         return sentences
 
 

@@ -14,7 +14,7 @@ from radstats.errors import FitError
 from radstats.models.chain import FinalFit
 from radstats.models.classes.final import ClassFinal
 from radstats.models.learners.classes import ClassLink, class_scores
-from radstats.models.learners.link import Link
+from radstats.models.learners.link import Link, Scale
 from radstats.models.learners.named import Learner, own_risk, raw_score
 from radstats.notes import Sentence
 from radstats.outcomes.kinds import kind_of
@@ -143,6 +143,15 @@ class ClassLearnerFinal(ClassFinal, ClassifierFinal):
         return self.link.risk(self.raw(self.inputs(sample)))
 
 
+def score_scale(learner: Learner, final: FinalFit, training: Sample) -> Scale:
+    """What standardises a binary fit's raw scores. One of classes has its ``mean_scores``."""
+    assert isinstance(final, ClassifierFinal)
+    if learner.gives_shares or final.is_empty or isinstance(final, ClassLearnerFinal):
+        return Scale()
+    real = training.real()
+    return Scale.of(final.raw(final.inputs(real.take(real.patient_order()))))
+
+
 def fit_learner(
     learner: Learner, sample: Sample, settings: Settings, *, seed: int
 ) -> ClassifierFinal:
@@ -180,6 +189,6 @@ def fit_learner(
         return final
     shares = outcome.sizes / len(sample)
     means = np.zeros(len(shares))
-    if estimator is not None:
+    if estimator is not None and not learner.gives_shares:
         means = class_scores(estimator, (x - centres) / scales).mean(axis=0)
     return ClassLearnerFinal(**vars(final), shares=shares, mean_scores=means)

@@ -1,6 +1,6 @@
 """Turn a learner's scores into risks, by a curve that can only rise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -8,6 +8,27 @@ from scipy.special import expit, logit
 
 # Log odds per SD of the score: flat to any reader, yet the learner's ranking survives.
 LEAST_SLOPE = 1e-3
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The mean and SD of one fit's scores of its training rows.
+
+    Fits to nearly the same rows can differ in level or spread by more than patients do, as a
+    strongly penalised SVM's do. So a link is learnt on scores that each fit has standardised.
+    """
+
+    mean: float = 0.0
+    sd: float = 1.0
+
+    @classmethod
+    def of(cls, scores: np.ndarray) -> "Scale":
+        mean, sd = float(scores.mean()), float(scores.std())
+        return cls(mean, sd if sd > _ROUNDING * max(abs(mean), 1) else 1.0)
+
+    def standardised(self, scores: np.ndarray) -> np.ndarray:
+        return (scores - self.mean) / self.sd
 
 
 @dataclass(frozen=True)
@@ -20,6 +41,12 @@ class Link:
 
     def risk(self, score: np.ndarray) -> np.ndarray:
         return expit(self.intercept + self.slope * score)
+
+    def carried(self, source: Scale, target: Scale) -> "Link":
+        """For scores on the ``target`` scale: as many SDs from the mean give the same risk."""
+        slope = self.slope * source.sd / target.sd
+        at_mean = self.intercept + self.slope * source.mean
+        return replace(self, intercept=at_mean - slope * target.mean, slope=slope)
 
 
 def learn_link(events: np.ndarray, score: np.ndarray, prevalence: float) -> Link:

@@ -16,6 +16,8 @@ from radstats.steps.estimators import one_line, own_copy
 PADDING = 0.005
 _N_TREES = 200
 _N_HIDDEN = 2
+# A user's classifier with neither of these is taken to give shares.
+_UNBOUNDED_SCORES = ("decision_function", "predict_joint_log_proba")
 
 _GIVEN = Sentence("learner_given", "the classifier {estimator}")
 _WITH = Sentence("learner_with", "{learner}, with {presets:and}")
@@ -30,7 +32,9 @@ _RELU = Sentence("learner_relu", "ReLU activation")
 class Learner:
     """``make`` takes the number of columns and returns an unfitted scikit-learn classifier.
 
-    ``presets`` has the words for settings that ``make`` gives, by their names.
+    ``presets`` has the words for settings that ``make`` gives, by their names. ``gives_shares``
+    is whether its scores are shares of training rows, as a tree's are. Those mean the same in every
+    fit, and standardising them would only add noise.
     """
 
     title: str
@@ -38,6 +42,7 @@ class Learner:
     make: Callable[[int], Any]
     grid: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     standardises: bool = False
+    gives_shares: bool = False
     presets: Mapping[str, str] = field(default_factory=dict)
 
     @property
@@ -122,14 +127,18 @@ LEARNERS = {
         {"min_samples_leaf": (40, 20, 10, 5, 2)},
         # scikit-learn's trees never split between values that are within 1e-7.
         standardises=True,
+        gives_shares=True,
     ),
-    "ripper": _named("ripper", "RIPPER", "a RIPPER rule set ({@Cohen 1995})", _ripper),
+    "ripper": _named(
+        "ripper", "RIPPER", "a RIPPER rule set ({@Cohen 1995})", _ripper, gives_shares=True
+    ),
     "random_forest": _named(
         "random_forest",
         "Random forest",
         "a random forest ({@Breiman 2001})",
         _random_forest,
         standardises=True,
+        gives_shares=True,
         presets={"n_estimators": _TREES(n=_N_TREES), "max_features": _CANDIDATES()},
     ),
     "linear_svm": _named(
@@ -182,7 +191,9 @@ def as_learner(declared: Any) -> Learner:
         )
     estimator = own_copy(declared)
     phrase = _GIVEN(estimator=one_line(estimator))
-    return Learner(type(estimator).__name__, phrase, partial(_as_given, estimator))
+    gives_shares = not any(hasattr(estimator, name) for name in _UNBOUNDED_SCORES)
+    make = partial(_as_given, estimator)
+    return Learner(type(estimator).__name__, phrase, make, gives_shares=gives_shares)
 
 
 def raw_score(estimator: Any, x: np.ndarray) -> np.ndarray:

@@ -23,9 +23,10 @@ from radstats.models.learners.final import (
     GridSearch,
     Settings,
     fit_learner,
+    score_scale,
     settings_label,
 )
-from radstats.models.learners.link import Link, learn_link
+from radstats.models.learners.link import Link, Scale, learn_link
 from radstats.models.learners.named import Learner
 from radstats.models.procedure import Predictor
 from radstats.outcomes.kinds import kind_of
@@ -46,23 +47,36 @@ class Choice:
     rows: np.ndarray
     risks: np.ndarray
 
+    def applied(
+        self, learner: Learner, final: ClassifierFinal, training: Sample
+    ) -> ClassifierFinal:
+        """``final``, which learnt from these rows, with the link put on its own scale."""
+        link = self.link
+        if isinstance(link, Link):
+            link = link.carried(Scale(), score_scale(learner, final, training))
+        return replace(final, link=link, search=self.search)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _GridFits(FinalFit):
-    """One learner under several settings. Its score is rows × settings, by any classes."""
+    """One learner under several settings. Its score is rows × settings, by any classes.
+
+    With ``scales``, scores are the learner's own, standardised. Without, they are its risks.
+    """
 
     finals: tuple[ClassifierFinal, ...]
-    raw: bool
+    scales: tuple[Scale, ...]
 
     @property
     def is_empty(self) -> bool:
         return self.finals[0].is_empty
 
     def score(self, sample: Sample) -> np.ndarray:
-        if not self.raw or self.is_empty:
+        if not self.scales or self.is_empty:
             return np.stack([final.risks(sample) for final in self.finals], axis=1)
         x = self.finals[0].inputs(sample)
-        return np.stack([final.raw(x) for final in self.finals], axis=1)
+        fits = zip(self.finals, self.scales, strict=True)
+        return np.stack([scale.standardised(final.raw(x)) for final, scale in fits], axis=1)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -156,8 +170,10 @@ class Tuner:
         self, sample: Sample, *, seed: int, n_jobs: int | None, candidates: Sequence[Settings]
     ) -> FinalFit:
         finals = tuple(fit_learner(self.learner, sample, each, seed=seed) for each in candidates)
+        linked = finals if self.calibrate else ()
+        scales = tuple(score_scale(self.learner, final, sample) for final in linked)
         return _GridFits(
-            design=finals[0].design, features=sample.names, finals=finals, raw=self.calibrate
+            design=finals[0].design, features=sample.names, finals=finals, scales=scales
         )
 
 
@@ -192,7 +208,14 @@ class TunedChain(Chain):
         reduced = self._settled(tuned).refit(trained, sample, seed=seed, without=without)
         assert isinstance(reduced, TrainedChain)
         assert isinstance(reduced.final, ClassifierFinal)
-        return replace(reduced, final=replace(reduced.final, link=trained.final.link))
+        link = trained.final.link
+        if isinstance(link, Link):
+            before, after = (
+                score_scale(self.tuner.learner, each.final, each.transformed_training(sample))
+                for each in (trained, reduced)
+            )
+            link = link.carried(before, after)
+        return replace(reduced, final=replace(reduced.final, link=link))
 
     def _settled(self, settings: Settings) -> Chain:
         learn_final = partial(self.learn_final, settings=settings)
@@ -205,7 +228,8 @@ class TunedChain(Chain):
         choice = self.tuner.choose(self, sample, seed=seed, n_jobs=n_jobs)
         trained = self._settled(choice.settings).learn(sample, seed=seed, n_jobs=n_jobs)
         assert isinstance(trained.final, ClassifierFinal)
-        final = replace(trained.final, link=choice.link, search=choice.search)
+        training = trained.transformed_training(sample)
+        final = choice.applied(self.tuner.learner, trained.final, training)
         return replace(trained, final=final), choice
 
 
