@@ -1,7 +1,9 @@
-"""The tests of a prespecified regression's terms, where patients have several lesions."""
+"""The tests of a prespecified regression's terms, where patients have several lesions or one."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +24,21 @@ def _study(n_patients: int, population: Population, rng: np.random.Generator) ->
     yield Tested("Wald test of a patient's term", True, p_value < 0.05)
 
 
+def _single_rows(model: Any, population: Population, rng: np.random.Generator) -> Iterator[Tested]:
+    """The ids are named, though each patient has one row. x1 is skewed, and does not matter."""
+    data = population.draw(45, rng)
+    fit = model.fit(data.assign(x1=np.exp(0.7 * data["x1"])), n_jobs=1)
+    yield Tested("Wald test", True, fit.get("coefficient", term="x1").p_value < 0.05)
+
+
+_TIMED, _FOLLOWED = "Surv(time, status) ~ x0 + x1", Population(2, 1, 0.6, survival=True)
+_SINGLE = {
+    "Cox": (rs.Cox(_TIMED, cluster="patient"), _FOLLOWED),
+    "Fine–Gray": (
+        rs.FineGray(_TIMED, competing=2, cluster="patient"),
+        replace(_FOLLOWED, competing=0.8),
+    ),
+}
 EXPERIMENTS = [
     Experiment(
         "fit",
@@ -31,4 +48,7 @@ EXPERIMENTS = [
     )
     for family, survival in (("Logistic", False), ("Cox", True))
     for n in (20, 50)
+] + [
+    Experiment("fit", f"{family}, n 45, one row a patient", 600, partial(_single_rows, *each))
+    for family, each in _SINGLE.items()
 ]

@@ -14,6 +14,7 @@ from radstats.stats.splines import place_knots, spline_basis
 
 ENOUGH_IN_A_CLASS = 100
 _CURVE_POINTS = 200
+_HIGHEST_RISK = 0.999
 
 _CERTAIN_RISKS = Sentence(
     "calibration_certain_risks",
@@ -21,6 +22,12 @@ _CERTAIN_RISKS = Sentence(
     "{low:.2g} and 1 − {high:.2g}.",
     detail=True,
 )
+CAPPED_RISKS = Sentence(
+    "calibration_capped_risks",
+    "For the calibration intercept and slope at a horizon, by a rule of ours, any risk above "
+    "{percent:g}% was taken as {percent:g}%.",
+    detail=True,
+)(percent=100 * _HIGHEST_RISK)
 _LINEAR = Sentence("calibration_linear", "the log odds")
 _SPLINE = Sentence(
     "calibration_spline", "a restricted cubic spline of the log odds with {knots} knots"
@@ -36,6 +43,14 @@ def finite_log_odds(risks: np.ndarray) -> tuple[np.ndarray, list[Note]]:
     ends = np.append(log_odds[~certain], logit([0.5 / len(risks), 1 - 0.5 / len(risks)]))
     note = _CERTAIN_RISKS(n=certain.sum(), low=expit(ends.min()), high=expit(-ends.max()))
     return log_odds.clip(ends.min(), ends.max()), [note]
+
+
+def horizon_log_odds(risks: np.ndarray) -> tuple[np.ndarray, list[Note]]:
+    """Under proportional hazards, high log odds grow exponentially with the score.
+
+    Uncapped, a survivor too rare for most cohorts to hold would set the population's slope.
+    """
+    return finite_log_odds(np.minimum(risks, _HIGHEST_RISK))
 
 
 class Spline(NamedTuple):

@@ -69,10 +69,9 @@ def test_the_check_of_proportional_odds_agrees_with_nominal_test(r):
 
 @pytest.mark.checks("Ordinal", "Robust errors", "classes.json: ordinal sandwich")
 def test_robust_errors_agree_with_sandwich(r):
-    fit = rs.Ordinal(FORMULA, order=ORDER, cluster="patient").fit(
-        r["data"].assign(patient=range(160))
-    )
-    assert_allclose(rows_of(fit, "coefficient").se, r["ordinal"]["robust"], atol=1e-7)
+    fit = rs.Ordinal(FORMULA, order=ORDER, cluster=False).fit(r["data"])
+    regression = fit._final.regress(fit._training_rows(), np.arange(160))
+    assert_allclose(regression.coefficients().errors, r["ordinal"]["robust"], atol=1e-7)
 
 
 @pytest.mark.parametrize("family", [BaselineLogits(4), CumulativeLogits(4)])

@@ -63,3 +63,42 @@ def test_cox_holds_its_level_with_few_patients_of_unequal_size():
         fit = fit_cox(x, RiskSets(time, 1.0 * (time < 0.7), np.zeros(len(time))))
         p_values += [*CoxRegression(("a", "b", "c"), patient, fit).coefficients().p_values]
     assert np.mean(np.array(p_values) < 0.05) < 0.07
+
+
+@pytest.mark.parametrize(
+    ("kind", "outcome", "options"),
+    [
+        (rs.Cox, "Surv(time, y)", {}),
+        (rs.Cox, "Surv(time, status)", {"competing": 2}),
+        (rs.FineGray, "Surv(time, status)", {"competing": 2}),
+        (rs.Logistic, "y", {}),
+        (rs.Multinomial, "status", {}),
+        (rs.Ordinal, "status", {"order": [0, 1, 2]}),
+    ],
+)
+def test_naming_the_ids_of_single_rows_changes_no_inference(kind, outcome, options):
+    rng = np.random.default_rng(3)
+    data = pd.DataFrame(rng.normal(size=(45, 2)), columns=["x", "z"]).assign(
+        who=range(45), time=rng.exponential(size=45), status=rng.integers(3, size=45)
+    )
+    data["y"] = data["status"] > 0
+    named, plain = (
+        kind(f"{outcome} ~ x + z", cluster=cluster, **options).fit(data)
+        for cluster in ("who", False)
+    )
+    pd.testing.assert_frame_equal(named.tidy(), plain.tidy())
+    pd.testing.assert_frame_equal(named.anova().tidy(), plain.anova().tidy())
+    assert "cluster" not in named.methods() + named.anova().methods()
+
+
+def test_methods_say_how_the_gaps_of_a_patients_lesions_were_drawn(reference):
+    data = pd.DataFrame(reference("logistic")["data"])
+    data.loc[::4, "x"] = np.nan
+    steps = [rs.Impute(method="multiple", n_imputations=2)]
+    lesions, single = (
+        rs.Logistic("y ~ x + z", steps=steps, cluster=cluster).fit(data).methods()
+        for cluster in ("patient", False)
+    )
+    assert "correlation of the residuals within patients" in lesions
+    assert "within patients" not in single
+    assert "Bayesian bootstrap" in single

@@ -48,7 +48,7 @@ tied <- coxph(
   Surv(fgstart, fgstop, fgstatus) ~ x + z, long, weights = fgwt, cluster = patient, control = tight
 )
 fine_gray <- list(
-  coefficients = unname(fg$coef), se = sqrt(diag(fg$var)),
+  coefficients = unname(fg$coef), se = sqrt(diag(fg$var)), model_se = sqrt(diag(fg$invinf)),
   risk = t(curves[findInterval(times, curves[, 1]), -1]),
   tied = unname(coef(tied)), tied_se_by_patient = sqrt(diag(tied$var)),
   tied_risk = t(1 - summary(survfit(tied, new), times = times)$surv)

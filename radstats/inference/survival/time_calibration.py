@@ -14,7 +14,7 @@ from radstats.inference.survival.cohort import Cohort
 from radstats.inference.survival.results import SurvivalResult, marker_cell
 from radstats.notes import LABELLED, ROWS_HEADING, Note, Sentence
 from radstats.result import Plot, tidy_frame
-from radstats.stats.calibration_curve import finite_log_odds
+from radstats.stats.calibration_curve import CAPPED_RISKS, horizon_log_odds
 from radstats.stats.survival import accuracy
 from radstats.stats.survival.discrimination import Linearised
 from radstats.stats.survival.uncertainty import Uncertain, difference_rows
@@ -46,7 +46,7 @@ _INTERVALS = Sentence(
     "Standard errors of the calibration intercept and slope were corrected for each patient's "
     "leverage ({@Mancl and DeRouen 2001}). Intervals for calibration used the t distribution, on "
     "the log scale for the Brier score and the ratio of observed to predicted risk. The degrees "
-    "of freedom of the intercept and the ratio were estimated ({@Pan and Wall 2002}); by a rule "
+    "of freedom of the intercept, slope and ratio were estimated ({@Pan and Wall 2002}); by a rule "
     "of ours, the others were the fewer of the cases and controls, less one.",
     detail=True,
 )
@@ -110,6 +110,7 @@ class TimeCalibration(SurvivalResult):
         return [
             _METHODS(time=self.horizon, curve=self.wording.curve),
             *self.wording.controls,
+            CAPPED_RISKS,
             self._influence_sentence(),
             _INTERVALS(),
             *self._pairs_sentences(),
@@ -180,7 +181,7 @@ def time_calibration(
     at, counts = cohort.outcome.at(horizon), cohort.patient_counts(horizon)
     logits, clipped = {}, []
     for name, risks in cohort.markers.items():
-        logits[name], notes = finite_log_odds(risks)
+        logits[name], notes = horizon_log_odds(risks)
         whose = _TIME(time=horizon)
         if len(cohort.markers) > 1:
             whose = _MODEL_AT_TIME(model=name, time=horizon)
@@ -200,7 +201,7 @@ def time_calibration(
             briers[name].positive(level),
             ratio.with_estimated_df().positive(level),
             intercept.with_estimated_df().plain(level),
-            slope.plain(level),
+            slope.with_estimated_df().plain(level),
         )
     rows: list[dict[str, Any]] = []
     for j, statistic in enumerate(_STATISTICS):

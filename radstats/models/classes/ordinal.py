@@ -17,6 +17,7 @@ from radstats.models.classes.regression import ClassRegressionModel
 from radstats.models.classes.regression_fit import OrdinalFit
 from radstats.models.completions import completions
 from radstats.models.fit import Fit
+from radstats.models.regression.fit import is_clustered
 from radstats.notes import Note, Sentence
 from radstats.outcomes.classes.kind import ORDERED
 from radstats.result import tidy_frame
@@ -84,7 +85,7 @@ class Ordinal(ClassRegressionModel[OrdinalFit]):
     def elaborate(self, fit: Fit, level: float) -> OrdinalFit:
         own = super().elaborate(fit, level)
         sample = own._chain.transformed_training(own._require_training("Inference").sample)
-        clusters = sample.clusters if own._layout.cluster else None
+        clusters = sample.clusters if is_clustered(own) else None
         tests = [_odds_tests(own._final, each, clusters) for each in completions(sample)]
         pooled = {term: pooled_chi_squared([each[term] for each in tests]) for term in tests[0]}
         rows = [{"statistic": STATISTIC, "term": t} | row for t, row in pooled.items() if row["df"]]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from radstats.data.classes import Classes, as_order
 from radstats.data.formula.parse import ResolvedFormula
-from radstats.data.layout import Layout, Response
+from radstats.data.layout import Response
 from radstats.data.sample import Sample
 from radstats.errors import FitError
 from radstats.models.chain import Chain
@@ -131,5 +131,5 @@ class ClassRegressionModel(RegressionModel[Fitted]):
             own.insert(0, self.signature_methods)
         return [*filter_methods(self), *own]
 
-    def robust_errors(self, layout: Layout) -> Note | None:
-        return _ROBUST() if layout.cluster else None
+    def robust_errors(self, *, clustered: bool) -> Note | None:
+        return _ROBUST() if clustered else None

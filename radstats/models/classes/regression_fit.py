@@ -14,7 +14,7 @@ from radstats.models.classes.fit import ClassFit
 from radstats.models.classes.odds_check import STATISTIC, OddsCheck
 from radstats.models.fit import Fit
 from radstats.models.regression.coefficient_table import ratio_rows
-from radstats.models.regression.fit import RegressionFit
+from radstats.models.regression.fit import RegressionFit, is_clustered
 from radstats.models.regression.withholding import caveat
 from radstats.models.signature.learnt import ScoredChain
 from radstats.notes import LABELLED, Note, Sentence
@@ -199,7 +199,7 @@ class OrdinalFit(ClassRegressionFit):
             estimates=tidy_frame(rows.dropna(axis=1, how="all")),
             notes=(self._counts.sentence(),),
             source=self.source,
-            clustered=self._layout.cluster is not None,
+            clustered=is_clustered(self),
         )
 
     def _checks(self) -> list[OddsCheck]:

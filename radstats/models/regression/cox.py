@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 import numpy as np
 
 from radstats.data.formula.terms import Terms
-from radstats.data.layout import Layout
 from radstats.data.sample import Sample
 from radstats.errors import FitError
 from radstats.models.cutoffs import as_cutoffs
@@ -20,6 +19,7 @@ from radstats.models.regression.cause_specific import (
     competing_as_event,
 )
 from radstats.models.regression.cox_fit import TIES, CoxFinal, CoxFit, risk_sets, unpenalised
+from radstats.models.regression.fit import is_clustered
 from radstats.models.regression.model import RegressionModel
 from radstats.notes import Note, Sentence
 from radstats.outcomes.competing.kind import COMPETING
@@ -59,7 +59,8 @@ class Cox(RegressionModel[CoxFit], FollowUpModel[CoxFit]):
         then fitted to their hazard, and the risk is the cumulative incidence. The score orders rows
         by it, at the latest time of the ``cutoffs`` or else at the events' median time.
     robust
-        Use sandwich standard errors (Lin and Wei 1989). With ``cluster`` they are always used.
+        Use sandwich standard errors (Lin and Wei 1989). Where a patient has several rows they are
+        always used.
     cutoffs
         As for ``Logistic``, but a chosen cutoff needs its ``time=``.
     steps, cluster, event, penalty, rule
@@ -142,13 +143,13 @@ class Cox(RegressionModel[CoxFit], FollowUpModel[CoxFit]):
         own = super().elaborate(fit, level)
         return own if self.competing is None else CauseSpecificFit.of(own)
 
-    def robust_errors(self, layout: Layout) -> Note | None:
-        if layout.cluster:
+    def robust_errors(self, *, clustered: bool) -> Note | None:
+        if clustered:
             return _CLUSTER_ROBUST()
         return _ROBUST() if self.robust else None
 
     def extend(self, fit: Fit, **fields: Any) -> CoxFit:
-        return fit._extended(CoxFit, _robust=self.robust_errors(fit._layout) is not None, **fields)
+        return fit._extended(CoxFit, _robust=self.robust or is_clustered(fit), **fields)
 
 
 def _without_predictors(sample: Sample) -> CoxFinal:

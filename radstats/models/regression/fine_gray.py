@@ -6,7 +6,6 @@ from typing import Any, ClassVar, NoReturn
 
 import numpy as np
 
-from radstats.data.layout import Layout
 from radstats.data.sample import Sample
 from radstats.errors import OptionError
 from radstats.models.fit import Fit
@@ -19,6 +18,7 @@ from radstats.models.regression.model import RegressionModel
 from radstats.notes import Note, Sentence
 from radstats.outcomes.competing.kind import COMPETING, NO_RECALIBRATION
 from radstats.outcomes.kind import Line
+from radstats.stats.clusters import has_repeats
 from radstats.stats.regression.coefficients import Regression
 from radstats.stats.regression.cox import fit_cox
 from radstats.stats.regression.fine_gray import FineGrayRegression, SubdistributionSets
@@ -32,7 +32,9 @@ _METHODS = Sentence(
     "({@Fine and Gray 1999}), with censoring weights from the Kaplan–Meier curve of all {#rows}.",
 )
 _ROBUST = Sentence(
-    "fine_gray_robust", "Standard errors were robust, and included the estimation of censoring."
+    "fine_gray_robust",
+    "Standard errors were robust, and included the estimation of censoring; by a rule of ours, "
+    "none was taken below the model's own.",
 )
 _CLUSTER_ROBUST = Sentence(
     "fine_gray_cluster_robust",
@@ -56,7 +58,10 @@ class FineGrayFinal(CoxFinal):
     def regress(self, sample: Sample, clusters: np.ndarray | None) -> Regression:
         fit = fit_cox(self.matrix(sample), _risk_sets(sample))
         patients = np.arange(len(sample)) if clusters is None else clusters
-        return FineGrayRegression(self.columns, patients, fit)
+        # Lesions have a jackknife. The plain sandwich rejects up to twice too often.
+        return FineGrayRegression(
+            self.columns, patients, fit, only_widens=not has_repeats(patients)
+        )
 
     def rescaled(self, line: Line, sample: Sample) -> NoReturn:
         """The inherited method would estimate a baseline of the cause-specific hazard."""
@@ -90,7 +95,8 @@ class FineGray(RegressionModel[FineGrayFit], FollowUpModel[FineGrayFit]):
     """Fine and Gray's (1999) regression of an event's cumulative incidence, after any steps.
 
     A ``subdistribution_hazard_ratio`` above 1 means a higher risk at every time. The score is its
-    log, against the average training row. Errors are always robust.
+    log, against the average training row. Errors are always robust. With one row a patient they are
+    never below the model's own: the larger of ``var`` and ``invinf`` in R's ``crr``.
 
     Parameters
     ----------
@@ -163,8 +169,8 @@ class FineGray(RegressionModel[FineGrayFit], FollowUpModel[FineGrayFit]):
     def final_methods(self, subject: Note) -> list[Note]:
         return [*self.by_cause_methods(), _METHODS(subject=subject), TIES()]
 
-    def robust_errors(self, layout: Layout) -> Note:
-        return _CLUSTER_ROBUST() if layout.cluster else _ROBUST()
+    def robust_errors(self, *, clustered: bool) -> Note:
+        return _CLUSTER_ROBUST() if clustered else _ROBUST()
 
     def extend(self, fit: Fit, **fields: Any) -> FineGrayFit:
         return fit._extended(FineGrayFit, **fields)

@@ -220,7 +220,7 @@ class RegressionFit(Fit):
                 + (customary if self._final.penalty is None else "")
             )
         hypotheses = hypotheses_of(self._final, variables)
-        clusters = sample.clusters if self._layout.cluster else None
+        clusters = sample.clusters if is_clustered(self) else None
         regression = pooled_regression(self._final, sample, clusters)
         statistic = POOLED_TEST if isinstance(regression, PooledRegression) else "likelihood_ratio"
         rows = [
@@ -232,7 +232,7 @@ class RegressionFit(Fit):
             estimates=tidy_frame(rows),
             notes=(self._counts.sentence(), *caveat(self._flaws(), naive=True)),
             source=self.source,
-            clustered=self._layout.cluster is not None,
+            clustered=is_clustered(self),
         )
 
     def concerns(self) -> list[str]:
@@ -309,6 +309,11 @@ class RegressionFit(Fit):
         )
         withheld = [paragraph([why, self._remedy()]) for why in caveat(self._flaws(), naive=False)]
         return repr(self._annotated(table.with_notes(*withheld), main=True))
+
+
+def is_clustered(fit: Fit) -> bool:
+    """Whether some patient has several rows. Otherwise a sandwich would only add noise."""
+    return fit._counts.patients not in (None, fit._counts.rows)
 
 
 def coefficient_rows(rows: pd.DataFrame) -> pd.DataFrame:

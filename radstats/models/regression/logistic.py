@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.special import expit
 
-from radstats.data.layout import Layout
 from radstats.data.sample import Sample
 from radstats.errors import OptionError
 from radstats.models.fit import Fit
@@ -79,8 +78,8 @@ class Logistic(RegressionModel[LogisticFit]):
     steps
         Steps that act on the feature block, in order. Every resample replays them.
     cluster
-        The column of patient ids. Resamples keep a patient's rows together, and standard errors
-        are cluster-robust.
+        The column of patient ids. Where a patient has several rows, resamples keep them together
+        and standard errors are cluster-robust.
     event
         The level of the outcome that is the event, unless it is 1 or True.
     cutoffs
@@ -140,8 +139,8 @@ class Logistic(RegressionModel[LogisticFit]):
     def final_methods(self, subject: Note) -> list[Note]:
         return self.fitting_methods(subject) or [_METHODS(subject=subject)]
 
-    def robust_errors(self, layout: Layout) -> Note | None:
-        return _ROBUST() if layout.cluster else None
+    def robust_errors(self, *, clustered: bool) -> Note | None:
+        return _ROBUST() if clustered else None
 
     def extend(self, fit: Fit, **fields: Any) -> LogisticFit:
         return fit._extended(LogisticFit, **fields)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from radstats.models.regression.linear import LinearFit, term_cell
-from radstats.notes import Sentence
+from radstats.notes import Note, Sentence
 from radstats.tables.cells import Cell, Number
 from radstats.tables.table import Row, Table
 
@@ -19,6 +19,23 @@ POOLED_INFERENCE = Sentence(
     detail=True,
 )()
 
+_BOOTSTRAP = Sentence(
+    "pooled_bootstrap",
+    "Each imputation weighted the patients by a Bayesian bootstrap, which carried the uncertainty "
+    "of the imputation models.",
+    detail=True,
+)
+_WITHIN_PATIENTS = Sentence(
+    "pooled_within_patients",
+    "By a procedure of ours for patients with several {#rows}, a variable that never differed "
+    "within a patient was imputed once for the patient, or copied from a {#row} that had it. The "
+    "imputation model of any other variable also held the patient's means of the outcome and the "
+    "other terms; its gaps were drawn in turn, each moved towards the patient's values so far by "
+    "the correlation of the residuals within patients, and a number then took the nearest observed "
+    "value. Where too few patients had two values to tell how alike they were, each {#row} was "
+    "drawn on its own.",
+    detail=True,
+)
 _FIRTH = Sentence(
     "pooled_firth",
     "Where an imputation's likelihood had no maximum, Firth's penalised likelihood was used "
@@ -28,6 +45,11 @@ _MEANING = Sentence(
     "pooled_fraction",
     "FMI is the share of the information on a coefficient that the missing values cost.",
 )
+
+
+def drawing_methods(*, clustered: bool) -> list[Note]:
+    """How the gaps were drawn, beyond what the step says before it has seen the rows."""
+    return [_BOOTSTRAP(), _WITHIN_PATIENTS()] if clustered else [_BOOTSTRAP()]
 
 
 def without_profiles(notes: Sequence[str], final: LinearFit) -> tuple[str, ...]:

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from radstats.data.formula.parse import ResolvedFormula
-from radstats.data.layout import Layout
 from radstats.data.sample import Sample
 from radstats.errors import FitError, FormulaError, OptionError, check_choice, listed
 from radstats.models.chain import Chain
@@ -17,11 +16,12 @@ from radstats.models.display.spreads import spreads_of
 from radstats.models.fit import Fit
 from radstats.models.model import FormulaModel
 from radstats.models.pooled import pooled_regression
-from radstats.models.regression.fit import RegressionFit, coefficient_rows
+from radstats.models.regression.fit import RegressionFit, coefficient_rows, is_clustered
 from radstats.models.regression.linear import LinearFit
 from radstats.models.regression.missing_information import (
     FRACTION,
     POOLED_INFERENCE,
+    drawing_methods,
     without_profiles,
 )
 from radstats.models.signature.chain import SignatureChain, weight_methods
@@ -29,6 +29,7 @@ from radstats.models.signature.step import Signature
 from radstats.models.training_data.concerns import collinear_predictors
 from radstats.models.training_data.leak import LEAKED
 from radstats.notes import Note, Sentence
+from radstats.stats.clusters import has_repeats
 from radstats.stats.regression.term_tests import few_clusters_notes
 from radstats.stats.signature.recipe import ELASTIC_NET_ALPHA
 from radstats.steps.drop_collinear import independent_columns
@@ -120,7 +121,7 @@ class RegressionModel(FormulaModel[Fitted]):
         return titles.get(str(self.penalty), _TITLE)(regression=self.regression)
 
     @abstractmethod
-    def robust_errors(self, layout: Layout) -> Note | None:
+    def robust_errors(self, *, clustered: bool) -> Note | None:
         """The sentence on its sandwich errors, or None if they are the model's own."""
 
     @abstractmethod
@@ -136,7 +137,7 @@ class RegressionModel(FormulaModel[Fitted]):
         final = own._final
         training = own._require_training("Inference").sample
         sample = own._chain.transformed_training(training)
-        robust = self.robust_errors(fit._layout)
+        robust = self.robust_errors(clustered=is_clustered(fit))
         clusters = sample.clusters if robust else None
         rows = pd.DataFrame(final.by_term().items(), columns=["term", "estimate"])
         footer, inference, unreached = [], [], []
@@ -151,7 +152,9 @@ class RegressionModel(FormulaModel[Fitted]):
             if FRACTION in rows:
                 inference.append(POOLED_INFERENCE)
         notes, firth = fit.notes, tuple[str, ...](final.firth_notes())
+        drawing = []
         if fit._predictor.drawn():
+            drawing = drawing_methods(clustered=has_repeats(sample.clusters))
             notes, firth = without_profiles(notes, final), without_profiles(firth, final)
         return replace(
             own,
@@ -160,7 +163,7 @@ class RegressionModel(FormulaModel[Fitted]):
             _footer=tuple(footer),
             _spreads=spreads_of(own._chain, training),
             notes=(*notes, *inference, *unreached),
-            _model_methods=fit._methods_with([*firth, *inference]),
+            _model_methods=fit._methods_with([*drawing, *firth, *inference]),
         )._with_estimates()
 
     def check(self, formula: ResolvedFormula) -> None:

@@ -21,7 +21,8 @@ from radstats.outcomes.findings import Findings, IntervalMethod, Request, TidyRo
 from radstats.outcomes.survival.metrics import COX_SLOPE, slope_regression
 from radstats.result import Result
 from radstats.stats.clusters import has_repeats
-from radstats.stats.regression.cox_tests import CoxRegression
+from radstats.stats.regression.cox_tests import patient_steps
+from radstats.stats.regression.term_tests import left_out
 from radstats.stats.survival.accuracy import RATES, likelihood_ratio, rate_at, rate_weights
 from radstats.stats.survival.uncertainty import Uncertain, difference_rows
 
@@ -36,6 +37,13 @@ WITHIN_STRATA = Sentence(
 _C_INDEX = Sentence("undefined_c_index", "C index")
 _AT_TIME = Sentence("undefined_at_time", "estimate at {time:time}")
 _CAPTION_AT_TIME = Sentence("benefit_caption_at_time", "{caption}, at {time:time}")
+_SLOPE_INTERVAL = Sentence(
+    "cox_slope_interval",
+    "The interval of the Cox calibration slope used a jackknife, with one Newton step after "
+    "leaving out {whom} ({@Lipsitz et al. 1994}), and the t distribution with estimated degrees of "
+    "freedom ({@Pan and Wall 2002}).",
+    detail=True,
+)
 _WEIGHTED = Sentence(
     "rates_weighted",
     "Rates at a cutoff were weighted for censoring, with score intervals ({@Wilson 1927}) at the "
@@ -85,14 +93,19 @@ def aucs(request: Request, *, always_by_risk: bool = False) -> Findings:
 
 
 def _cox_slopes(request: Request) -> Findings:
+    """The model's own error holds only if the score is right, which is what is in question."""
     rows = []
+    clusters = _cohort(request).clusters
+    n_patients = len(np.unique(clusters))
+    n_events = len(np.unique(clusters[request.first.outcome.events == 1]))
     for name, scored in request.models.items():
         if fit := slope_regression(scored):
-            clusters = request.clusters if has_repeats(request.clusters) else None
-            found = CoxRegression(("slope",), clusters, fit).rows(request.level).iloc[0]
-            row = {"statistic": COX_SLOPE.name, "model": name, "estimate": fit.coefficients[0]}
-            rows.append(row | {field: found[field] for field in ("se", "lower", "upper")})
-    return Findings(tuple(rows), (COX_SLOPE.methods,) if rows else ())
+            steps = patient_steps(fit.at, clusters[scored.prediction.informative])[:, 0]
+            slope = Uncertain(fit.coefficients[0], steps / fit.scale[0], n_events, n_patients)
+            found = slope.with_estimated_df().plain(request.level)
+            rows.append({"statistic": COX_SLOPE.name, "model": name} | found)
+    interval = _SLOPE_INTERVAL(whom=left_out(n_patients))
+    return Findings(tuple(rows), (COX_SLOPE.methods, interval) if rows else ())
 
 
 def _at_horizon(method: Callable[[Request, float], Findings]) -> IntervalMethod:

@@ -8,7 +8,7 @@ import numpy as np
 
 from radstats.stats.classes.families import Family
 from radstats.stats.clusters import cluster_sums, has_repeats
-from radstats.stats.regression.term_tests import jackknife_covariance
+from radstats.stats.regression.term_tests import jackknife_steps
 from radstats.stats.wald import deviations
 
 _MOST_STEPS = 200
@@ -136,7 +136,8 @@ class Likelihood:
                 return totals[patient], information - lost
 
             if has_repeats(clusters):
-                inner = jackknife_covariance(totals, information, leave_out)
+                steps = jackknife_steps(totals, information, leave_out)
+                inner = steps.T @ steps
             else:
                 influence = deviations(scores @ inner, None)
                 inner = influence.T @ influence

@@ -1,7 +1,7 @@
 """Inference on the coefficients of an unpenalised regression, of whichever family."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -58,6 +58,8 @@ class Regression(ABC):
 
     terms: tuple[str, ...]
     clusters: np.ndarray | None
+    # Whether ``coefficients`` always takes ``only_widen``.
+    only_widens: bool = field(default=False, kw_only=True)
 
     @property
     @abstractmethod
@@ -95,7 +97,8 @@ class Regression(ABC):
         Nor is it where patients are few, or after Firth's fit, which leaves almost no residual.
         """
         covariance, df = self.covariance(self.clusters), sandwich_df(self.clusters)
-        if self.clusters is not None and (only_widen or self.by_firth or df < np.inf):
+        only_widen |= self.only_widens or self.by_firth or df < np.inf
+        if self.clusters is not None and only_widen:
             widest = np.maximum(np.diag(covariance), np.diag(self.covariance(None)))
             np.fill_diagonal(covariance, widest)
         return Coefficients(self.terms, self.estimates, covariance, df)

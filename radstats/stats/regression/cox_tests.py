@@ -12,7 +12,7 @@ from radstats.stats.regression.term_tests import (
     UNTESTABLE,
     chi_squared_row,
     design_effects,
-    jackknife_covariance,
+    jackknife_steps,
 )
 from radstats.stats.survival.kaplan_meier import RiskTable
 
@@ -46,7 +46,7 @@ class CoxRegression(Regression):
         return full
 
     def likelihood_ratio(self, positions: list[int]) -> dict[str, float]:
-        return likelihood_ratio(self.fit, positions, self.clusters)
+        return likelihood_ratio(self.fit, positions, self.clusters, only_widen=self.only_widens)
 
     def profile_limits(self, position: int, se: float, critical: float) -> list[float]:
         at, j = self.fit.at, int(self.fit.estimable[:position].sum())
@@ -61,7 +61,7 @@ class CoxRegression(Regression):
 
 
 def likelihood_ratio(
-    fit: CoxSolution, columns: list[int], clusters: np.ndarray | None
+    fit: CoxSolution, columns: list[int], clusters: np.ndarray | None, *, only_widen: bool = False
 ) -> dict[str, float]:
     """Test that the coefficients of these columns are all zero."""
     at, tested = fit.at, _among_estimable(fit, columns)
@@ -74,7 +74,9 @@ def likelihood_ratio(
     drop = at.value(firth=fit.monotone) - reduced.value(firth=fit.monotone)
     block = np.ix_(tested, tested)
     effects = design_effects(_covariance(at, None)[block], _covariance(at, clusters)[block])
-    return chi_squared_row(2 * drop, np.maximum(effects, 1) if fit.monotone else effects, clusters)
+    if fit.monotone or only_widen:
+        effects = np.maximum(effects, 1)
+    return chi_squared_row(2 * drop, effects, clusters)
 
 
 def proportional_hazards(
@@ -111,10 +113,17 @@ def _covariance(at: Likelihood, clusters: np.ndarray | None) -> np.ndarray:
     inverse = np.linalg.inv(at.information)
     if clusters is None:
         return inverse
+    if has_repeats(clusters):
+        steps = patient_steps(at, clusters)
+        return steps.T @ steps
+    scores = cluster_sums(at.score_residuals(), clusters[at.sets.order])
+    return inverse @ scores.T @ scores @ inverse
+
+
+def patient_steps(at: Likelihood, clusters: np.ndarray) -> np.ndarray:
+    """How far leaving out each patient moves the scaled coefficients, by one Newton step."""
     patients = np.unique(clusters[at.sets.order], return_inverse=True)[1]
     scores = cluster_sums(at.score_residuals(), patients)
-    if not has_repeats(clusters):
-        return inverse @ scores.T @ scores @ inverse
     gradient, offset = at.gradient(), np.broadcast_to(at.offset, len(patients))
 
     def leave_out(patient: int) -> tuple[np.ndarray, np.ndarray]:
@@ -124,7 +133,7 @@ def _covariance(at: Likelihood, clusters: np.ndarray | None) -> np.ndarray:
         rest = Likelihood(at.sets.take(kept), at.x[kept], at.beta, offset[kept])
         return gradient - rest.gradient(), rest.information
 
-    return jackknife_covariance(scores, at.information, leave_out)
+    return jackknife_steps(scores, at.information, leave_out)
 
 
 def _profile_limit(at: Likelihood, j: int, reach: float, critical: float) -> float:

@@ -19,7 +19,7 @@ from radstats.stats.regression.term_tests import (
     UNTESTABLE,
     chi_squared_row,
     design_effects,
-    jackknife_covariance,
+    jackknife_steps,
 )
 
 _DEVIANCE = Sentence(
@@ -110,6 +110,6 @@ def _covariance(
         own = weighted[patients == patient]
         return scores[patient], information - own.T @ own
 
-    to_raw, inner = np.linalg.inv(triangle), jackknife_covariance(scores, information, leave_out)
-    full[np.ix_(fit.estimable, fit.estimable)] = to_raw @ inner @ to_raw.T
+    to_raw, steps = np.linalg.inv(triangle), jackknife_steps(scores, information, leave_out)
+    full[np.ix_(fit.estimable, fit.estimable)] = to_raw @ (steps.T @ steps) @ to_raw.T
     return full

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
-from radstats.notes import Sentence
+from radstats.notes import Note, Sentence
 from radstats.stats.clusters import has_repeats
 from radstats.stats.wald import degrees_of_freedom
 
@@ -30,12 +30,12 @@ _EACH = Sentence("regression_jackknife_each", "each patient")
 _INFLUENTIAL = Sentence("regression_jackknife_some", "each of the {n} most influential patients")
 
 
-def jackknife_covariance(
+def jackknife_steps(
     scores: np.ndarray,
     information: np.ndarray,
     leave_out: Callable[[int], tuple[np.ndarray, np.ndarray]],
 ) -> np.ndarray:
-    """The sum of squares of the Newton steps that leaving out each patient would cause.
+    """The Newton step that leaving out each patient would cause. Their squares sum to a variance.
 
     A fit bends toward a patient with many lesions, so the sandwich of ``scores``, a row for each
     patient, is too small. ``leave_out(k)`` gives the gradient that goes with patient k, and the
@@ -46,7 +46,12 @@ def jackknife_covariance(
     for k in np.argsort(-(steps * scores).sum(axis=1))[:_MOST_LEFT_OUT]:
         gradient, left = leave_out(k)
         steps[k] = np.linalg.lstsq(left, gradient, rcond=_ALIASED)[0]
-    return steps.T @ steps
+    return steps
+
+
+def left_out(n_patients: float) -> Note:
+    """Whom ``jackknife_steps`` leaves out."""
+    return _EACH() if n_patients <= _MOST_LEFT_OUT else _INFLUENTIAL(n=_MOST_LEFT_OUT)
 
 
 def sandwich_df(clusters: np.ndarray | None) -> float:
@@ -62,8 +67,7 @@ def few_clusters_notes(clusters: np.ndarray | None) -> list[str]:
     """How a robust variance allows for the number of patients."""
     notes: list[str] = []
     if has_repeats(clusters):
-        all_left_out = degrees_of_freedom(clusters) < _MOST_LEFT_OUT
-        notes.append(_JACKKNIFE(whom=_EACH() if all_left_out else _INFLUENTIAL(n=_MOST_LEFT_OUT)))
+        notes.append(_JACKKNIFE(whom=left_out(degrees_of_freedom(clusters) + 1)))
     if sandwich_df(clusters) < np.inf:
         notes.append(_FEW_CLUSTERS(n=_ENOUGH_CLUSTERS))
     return notes

@@ -19,6 +19,7 @@ from radstats.notes import Sentence
 from radstats.outcomes.findings import TidyRow
 from radstats.outcomes.kinds import kind_of
 from radstats.result import Plot
+from radstats.stats.clusters import has_repeats
 from radstats.stats.regression.coefficients import INTERCEPT
 from radstats.stats.regression.term_tests import few_clusters_notes
 from radstats.tables.cells import PValue, Text
@@ -91,7 +92,8 @@ class AdjustedRatios:
 def _tested(
     chain: ScoredChain, left: Sample, units: Units, layout: Layout, level: float, notes: list[str]
 ) -> tuple[list[TidyRow], Table]:
-    kind, clusters = kind_of(left.outcome), left.clusters if layout.cluster else None
+    kind = kind_of(left.outcome)
+    clusters = left.clusters if layout.cluster and has_repeats(left.clusters) else None
     if kind.limiting_count(left.outcome, left.clusters) <= len(chain.final.columns):
         raise FitError(_TOO_FEW())
     regression = chain.final.regress(left, clusters)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from radstats.inference.binary.results import with_interval
 from radstats.models.display.units import Units
+from radstats.models.regression.missing_information import drawing_methods
 from radstats.models.regression.model import RegressionModel
 from radstats.notes import Sentence, ask, names
 from radstats.result import Plot, Result
@@ -75,6 +76,7 @@ class Inference(Result):
     model: RegressionModel
     by_cluster: FeatureClusters
     ratio: str
+    clustered: bool
     units: Units
     n_resamples: int
     level: float
@@ -173,11 +175,12 @@ class Inference(Result):
         return [
             _TESTED(model=self.model.describe()),
             *self.model.sentences(),
+            *(drawing_methods(clustered=self.clustered) if self.model.is_pooled else ()),
             _SPLITTING(
                 n=self.n_resamples,
                 seed=self.seed,
                 rows=_REAL_ROWS if adds_rows else "",
-                errors=_ROBUST if self.model.cluster else "",
+                errors=_ROBUST if self.clustered else "",
             ),
             *self.by_cluster.methods,
         ]

@@ -165,6 +165,7 @@ def infer(
         source=Source.of(data),
         model=model,
         ratio=ratio,
+        clustered=splitting.clustered,
         units=units,
         n_resamples=n_resamples,
         level=level,

@@ -11,6 +11,7 @@ from radstats.errors import FitError, OptionError, listed
 from radstats.models.chain import Chain, FinalFit
 from radstats.models.pooled import pooled_regression
 from radstats.outcomes.kinds import kind_of
+from radstats.stats.clusters import has_repeats
 from radstats.stats.regression.coefficients import Regression
 from radstats.stats.splits import child_seed, fold_splits
 
@@ -41,6 +42,10 @@ class Splitting:
     sample: Sample
     seed: int
 
+    @property
+    def clustered(self) -> bool:
+        return self.chain.layout.cluster is not None and has_repeats(self.sample.clusters)
+
 
 def select_and_test(splitting: Splitting, index: int) -> SplitTests:
     sample, seed = splitting.sample, child_seed(splitting.seed, "split", index)
@@ -57,8 +62,7 @@ def select_and_test(splitting: Splitting, index: int) -> SplitTests:
         adapted = trained.adapt(testing.without_outcome())
         half = adapted.transformed(testing.without_outcome())
         half = replace(half, known_outcome=testing.outcome)
-        clustered = splitting.chain.layout.cluster is not None
-        return _tested(adapted.final, half, clustered, SplitTests(selected))
+        return _tested(adapted.final, half, splitting.clustered, SplitTests(selected))
     except FitError as error:
         return SplitTests(selected, failure=str(error))
 

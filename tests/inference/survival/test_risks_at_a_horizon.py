@@ -71,9 +71,10 @@ def test_certain_risks_keep_the_brier_score():
     assert "exactly 0 or 1" in str(result)
 
 
-def test_certain_risks_are_calibrated_as_for_a_binary_outcome():
+def test_certain_risks_are_calibrated_as_capped_ones_of_a_binary_outcome():
     time, risk = np.arange(1.0, 9), np.array([1, 0, 0.7, 0.4, 0.5, 0, 0.2, 0.1])
-    result, binary = time_calibration(time, [1] * 8, risk, times=4), calibration(time <= 4, risk)
+    result = time_calibration(time, [1] * 8, risk, times=4)
+    binary = calibration(time <= 4, risk.clip(max=0.999))
     outcome = Survival(np.ones(8), time)
     prediction = Prediction(risk, risk[:, None], np.empty((8, 0)), np.ones(8, dtype=bool))
     resampled = MetricSet.of(outcome, 4).values(outcome, prediction)
