@@ -9,6 +9,8 @@ import radstats as rs
 from benchmarks.evidence.experiment import Experiment, Tested
 from benchmarks.evidence.feature_groups import FeatureGroups
 from benchmarks.evidence.populations import Population
+from radstats.stats.signature.null_model import NullModel
+from radstats.stats.signature.sign_flip import sign_flip_test
 from radstats.verbs.added_value.block_test import block_test
 
 _UNRELATED = 50
@@ -38,6 +40,20 @@ def infer_study(n: int, population: Population, rng: np.random.Generator) -> Ite
         yield Tested("Any cluster", True, wrong)
 
 
+def whole_block_study(n: int, population: Population, rng: np.random.Generator) -> Iterator[Tested]:
+    """That test alone, with few flips, so that enough studies can be run to know its level."""
+    data = population.draw(n, rng)
+    null = NullModel(
+        events=data["status" if population.survival else "y"].to_numpy(float),
+        named=np.empty((len(data), 0)),
+        clusters=data["patient"].to_numpy(),
+        time=data["time"].to_numpy() if population.survival else None,
+    )
+    features = data.filter(like="x").to_numpy()
+    found = sign_flip_test(features, null, n_flips=399, seed=int(rng.integers(2**31)))
+    yield Tested("The whole block, in many studies", True, found.p_value <= 0.05)
+
+
 def added_value_study(
     groups: FeatureGroups, missing: float, rng: np.random.Generator
 ) -> Iterator[Tested]:
@@ -60,6 +76,11 @@ _INFER = {
         _REAL(3, 0.8, lesions=3, unequal=True),
     ),
 }
+_NOISE = {
+    "n 120, 200 real features": (120, _REAL()),
+    "n 50, 3 lesions on average, 200 real features": (50, _REAL(lesions=3, unequal=True)),
+    "n 120, 200 real features, censored": (120, _REAL(survival=True)),
+}
 _ADDED = {
     "binary, no gain": (FeatureGroups(), 0),
     "binary, 1–4 lesions, 30% of the clinical term missing, no gain": (
@@ -72,6 +93,10 @@ _ADDED = {
 }
 EXPERIMENTS = [
     *(Experiment("infer", name, 80, partial(infer_study, *each)) for name, each in _INFER.items()),
+    *(
+        Experiment("infer", name, 1000, partial(whole_block_study, *each))
+        for name, each in _NOISE.items()
+    ),
     *(
         Experiment(
             "added_value", f"n 150, 200 features, {name}", 150, partial(added_value_study, *each)
