@@ -142,10 +142,10 @@ def test_uncalibrated_risks_are_the_learners_own():
 
 
 def test_selection_on_noise_does_not_give_confident_risks():
-    new = simulate(300, 300, effect=0, seed=9)
+    new = simulate(300, 1000, effect=0, seed=9)
     replayed, leaked = [], []
     for seed in range(4):
-        data = simulate(100, 300, effect=0, seed=seed)
+        data = simulate(100, 1000, effect=0, seed=seed)
         fit = rs.Classifier(FORMULA, "linear_svm", steps=[rs.KeepPredictive(top=10)]).fit(data)
         after = rs.Classifier("y ~ " + " + ".join(fit.selected), "linear_svm").fit(data)
         replayed.append(((fit.predict(new) - new.y) ** 2).mean())
