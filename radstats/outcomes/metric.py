@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from radstats.outcomes.prediction import Prediction
-from radstats.stats.calibration_curve import curve_errors, finite_log_odds
+from radstats.stats.calibration_curve import curve_errors, finite_log_odds, horizon_log_odds
 from radstats.stats.survival.censoring import Horizon
 from radstats.stats.survival.discrimination import Linearised
 from radstats.tables.statistics import STATISTICS, Statistic
@@ -140,7 +140,8 @@ class Scored:
 
     @cached_property
     def log_odds(self) -> np.ndarray:
-        return finite_log_odds(self.risk)[0]
+        log_odds = finite_log_odds if self.target.time is None else horizon_log_odds
+        return log_odds(self.risk)[0]
 
     @cached_property
     def calibration_errors(self) -> np.ndarray:

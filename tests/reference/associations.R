@@ -34,7 +34,7 @@ families <- list(
   cox = function(x) { f <- cox(x); wald(coef(f), vcov(f)) },
   fine_gray = function(x) {
     f <- crr(d$time, d$cause, model.matrix(reformulate(x), d)[, -1, drop = FALSE], gtol = 1e-12)
-    wald(f$coef, f$var)
+    wald(f$coef, diag(pmax(diag(f$var), diag(f$invinf)), length(f$coef)))
   })
 ratios <- lapply(families, function(f)
   list(Univariable = do.call(rbind, lapply(terms, f)), Multivariable = f(terms)))

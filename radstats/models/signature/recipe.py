@@ -64,5 +64,4 @@ def _tuned(learner: Learner, chain: Chain, sample: Sample, seed: int, n_jobs: in
 def _fit_learner(
     learner: Learner, choice: Choice, sample: Sample, *, seed: int, n_jobs: int | None
 ) -> FinalFit:
-    final = fit_learner(learner, sample, choice.settings, seed=seed)
-    return replace(final, link=choice.link, search=choice.search)
+    return choice.applied(learner, fit_learner(learner, sample, choice.settings, seed=seed), sample)

@@ -20,6 +20,7 @@ from radstats.outcomes.metric import Target
 from radstats.outcomes.prediction import FrozenCutoff, Prediction
 from radstats.outcomes.survival.intervals import INTERVALS
 from radstats.outcomes.survival.metrics import C_INDEX
+from radstats.stats.calibration_curve import CAPPED_RISKS
 from radstats.stats.lasso.problem import Problem
 from radstats.stats.regression.coefficients import Regression
 from radstats.stats.regression.cox import RiskSets, fit_cox
@@ -246,7 +247,7 @@ class SurvivalKind(OutcomeKind[Survival]):
 
     def resampling_methods(self, horizons: tuple[float, ...]) -> list[str]:
         wording = wording_of(self.arrays)
-        at_horizons = [*wording.controls, self.horizon_methods()] if horizons else []
+        at_horizons = [*wording.controls, self.horizon_methods(), CAPPED_RISKS] if horizons else []
         return [_HARRELL(), *wording.pairs, *at_horizons]
 
     def horizon_methods(self) -> Note:

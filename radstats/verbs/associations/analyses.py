@@ -16,7 +16,7 @@ from radstats.models.fit import Training
 from radstats.models.model import FormulaModel
 from radstats.models.pooled import pooled_regression
 from radstats.models.regression.anova import POOLED_TEST
-from radstats.models.regression.fit import RegressionFit, coefficient_rows
+from radstats.models.regression.fit import RegressionFit, coefficient_rows, is_clustered
 from radstats.notes import LABELLED, Sentence, names
 from radstats.result import FIELDS, tidy_frame
 from radstats.stats.regression.coefficients import INTERCEPT, Regression
@@ -142,7 +142,8 @@ def _in_imputations_of(widest: RegressionFit, alone: Analysis) -> Analysis:
         )
 
     sample, fits, shared = widest._training_rows(), list(alone.fits), {}
-    clusters = sample.clusters if widest.model.robust_errors(widest._layout) else None
+    robust = widest.model.robust_errors(clustered=is_clustered(widest))
+    clusters = sample.clusters if robust else None
     for position, fit in enumerate(alone.fits):
         if not fit._predictor.drawn() or fit._flaws():
             continue

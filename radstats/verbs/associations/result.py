@@ -10,7 +10,7 @@ import numpy as np
 from radstats.inference.binary.results import with_interval
 from radstats.models.classes.final import ClassLinearFit
 from radstats.models.regression.anova import POOLED_METHODS, POOLED_TEST
-from radstats.models.regression.fit import RegressionFit
+from radstats.models.regression.fit import RegressionFit, is_clustered
 from radstats.models.signature.learnt import ScoredChain
 from radstats.notes import ModelMethods, Sentence
 from radstats.result import Plot, Result
@@ -239,7 +239,8 @@ class Associations(Result):
 
     def _errors(self) -> list[str]:
         """The sentences on robust errors, if the table has any."""
-        robust = self.fit.model.robust_errors(self.fit._layout)
+        clustered = any(is_clustered(fit) for each in self.analyses for fit in each.fits)
+        robust = self.fit.model.robust_errors(clustered=clustered)
         if robust is None or not any(map(self._is_tested, self.analyses)):
             return []
         clusters = self.fit._require_training("associations").sample.clusters
