@@ -317,7 +317,7 @@ _AS_NAMED = Sentence("models_as_named", "{names:and}")
 
 def the_models(*called: str) -> Note:
     """Models by their names, as in "the Clinical model" or "Model 1 and Model 2"."""
-    bare = [name for name in called if "model" not in name.lower().split()]
+    bare = [name for name in called if not {"model", "scenario"} & {*name.lower().split()}]
     if len(bare) < len(called):
         return _AS_NAMED(names=[_MODEL(name=name) if name in bare else name for name in called])
     return _MODEL(name=called[0]) if len(called) == 1 else _MODELS(names=called)

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from radstats.figures.labels import shortened
+from radstats.figures.labels import shortened, wrapped
 from radstats.figures.style import COLOURS, DOUBLE_COLUMN, GREY, SINGLE_COLUMN, new_figure, styled
 from radstats.notes import ROWS_HEADING, in_figure
 
@@ -32,7 +32,7 @@ def score_plot(score: np.ndarray, groups: np.ndarray, labels: Sequence[str], nam
     waterfall.set(xlabel=f"{in_figure(ROWS_HEADING)}, in order of score", xlim=edges[[0, -1]])
     waterfall.set_ylabel(shortened(name))
     waterfall.legend([Patch(color=c) for c in colours], labels, loc="upper left")
-    boxes.set_xticks(range(len(labels)), labels)
+    boxes.set_xticks(range(len(labels)), [wrapped(label, 11) for label in labels])
     return figure
 
 

@@ -27,7 +27,7 @@ from radstats.verbs.study.curves import (
     own_curves,
     targets_in,
 )
-from radstats.verbs.study.flow import flow_of, leads_to
+from radstats.verbs.study.flow import flow_of, is_one_box, leads_to
 from radstats.verbs.study.result import Study
 from radstats.verbs.validate.result import Validation
 
@@ -124,8 +124,10 @@ def settle(entries: Sequence[Entry]) -> None:
         if own and len(leading) == 1 and not figures[leading[0]].is_chosen:
             plot = flow_of(study._cohorts, leading[0])
             own.piece = marked_simulated(plot) if study.source.simulated else plot
-            figures[leading[0]].part = None
+            own.part, figures[leading[0]].part = own.part or (None if own.is_chosen else MAIN), None
             results = [result for result in results if result is not leading[0]]
+        elif own and not own.is_chosen and is_one_box(study._cohorts):
+            own.part = None
         replaced = [n for n, k in _REPLACED_BY.items() if any(isinstance(r, k) for r in results)]
         for shown in entry.shown:
             if str(shown.name).partition(":")[0] in replaced and not shown.is_chosen:

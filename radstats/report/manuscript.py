@@ -161,6 +161,7 @@ class Manuscript:
         numbers = [(shown.kind, n) for shown, n in self._numbers.items() if shown.part != MAIN]
         held = ["further methods"] if self._details else []
         held += [numbered((n for k, n in numbers if k == kind), kind) for kind in _KINDS]
+        held += [f"the {checklist.name} checklist" for checklist in self.checklists]
         return _SUPPLEMENT_HAS(items=filter(None, held)) if any(held) else ""
 
     def _sections(
@@ -188,8 +189,9 @@ class Manuscript:
         ]
         named = [name for each in chain(*paragraphs) if each.cites for name in each.shown_in]
         left = self._uncited(entry, *own.numbers(named))
+        texts: list[list[str]] = []
         for paragraph in filter(None, paragraphs):
-            made = []
+            texts.append(made := [])
             for each in paragraph:
                 tables, figures = own.numbers(each.shown_in if each.cites else ())
                 # A study's statements are on many subjects; another result's are on one.
@@ -198,9 +200,9 @@ class Manuscript:
                     left = [shown for shown in left if shown.kind != "Figure"]
                 clause, where = self._wording.cell(each.clause), cited(tables, figures)
                 made.append(f"{where} {clause}." if each.follows else _citing(clause, where))
-            yield Paragraph(" ".join(made))
-        if left:
-            yield Paragraph(" ".join(map(self._pointer, left)))
+        *earlier, last = texts or [[]]
+        for sentences in filter(None, [*earlier, [*last, *map(self._pointer, left)]]):
+            yield Paragraph(" ".join(sentences))
 
     def _uncited(self, entry: Entry, tables: set[Numbered], figures: set[Numbered]) -> list[Shown]:
         """Of the main text, those that are neither among these nor named in the user's text."""

@@ -71,7 +71,7 @@ _COMMON_WORD = re.compile(r"[A-Z][a-z-]*(?=[ ,])")
 _FINAL, _CURVE = "model_final", "calibration_curve_methods"
 _PLAIN_OPENINGS = ("model_developed", "model_developed_from", "comparison_unfitted")
 # In characters.
-_FULL_PARAGRAPH = 300
+_FULL_PARAGRAPH = 180
 _AMONG_SOURCES = (SIMULATED_NOTE.code, "search_formulas")
 _SEARCHES = ("search_description", "stratified_description")
 

@@ -6,6 +6,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from radstats.models.fit import Fit
+from radstats.models.regression.fit import RegressionFit
 from radstats.notes import Note, Sentence, the_models
 from radstats.outcomes.metric import Key
 from radstats.report.formulas import IN_PROSE
@@ -40,6 +41,7 @@ from radstats.verbs.validate.result import Validation
 _Paragraph: TypeAlias = list[Statement]
 
 _MOST_NAMED = 12
+_MOST_LISTED = 5
 
 _VARIABLES = Sentence("results_variables", "{n} variables")
 _THE_MODEL = Sentence("results_the_model", "the model")()
@@ -53,6 +55,7 @@ _CLAUSES = Sentence("results_clauses", "{setting:capital}, {clauses:*, and }")
 _USED = Sentence("results_used", "{model:capital} used {parts:and}")
 _USED_NOTHING = Sentence("results_used_nothing", "{model:capital} kept no predictor")
 _KEPT = Sentence("results_kept", "{kept} of the {n} candidate features")
+_NAMELY = Sentence("results_namely", "{features}, namely {names:and}")
 _KEPT_ALL = Sentence("results_kept_all", "{n} {n:feature|features}")
 _CROSS_VALIDATED = Sentence("results_cross_validated", "on cross-validation in {cohort}")
 _IN_COHORT = Sentence("results_in_cohort", "in {cohort}")
@@ -126,7 +129,11 @@ def _contents(fit: Fit, model: Note) -> Note:
         parts = [_VARIABLES(n=len(parts))]
     kept, n = len(fit.selected), len(fit._layout.block)
     if n and (kept or parts):
-        parts.append(_KEPT_ALL(n=n) if kept == n else _KEPT(kept=kept or "none", n=n))
+        features = _KEPT_ALL(n=n) if kept == n else _KEPT(kept=kept or "none", n=n)
+        # A regression's table names its features.
+        if 0 < kept <= _MOST_LISTED and not isinstance(fit, RegressionFit):
+            features = _NAMELY(features=features, names=[IN_PROSE(name=f) for f in fit.selected])
+        parts.append(features)
     return _USED(model=model, parts=parts) if parts else _USED_NOTHING(model=model)
 
 
@@ -210,8 +217,14 @@ def _of_study(study: Study) -> Iterator[_Paragraph]:
         ]
     exhibits = [f"{kind}: {name}" for kind in ("model", "nomogram", "equation")]
     tests = study.estimates[study.estimates["statistic"] == ADDED_VALUE]
+    selecting = {n: f for n, f in study.fits.items() if len(f.selected) < len(f._layout.block)}
     yield [
         Statement(_contents(study.fits[name], model), exhibits),
+        *(
+            Statement(_contents(fit, the_models(other)), [f"model: {other}"])
+            for other, fit in selecting.items()
+            if other != name
+        ),
         *(
             Statement(
                 global_test(row, the_models(str(row.model)), level, has_terms=True), [ADDED_VALUE]

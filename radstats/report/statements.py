@@ -28,6 +28,8 @@ _NOT_SHOWN = Sentence(
     "results_not_shown",
     "Compared with {second}, no difference in {label} was shown for {firsts:or}",
 )
+_NONE_SHOWN = Sentence("results_none_shown", "No difference in {label} was shown between any two")
+_NO_OTHER_SHOWN = Sentence("results_no_other_shown", "No other difference in {label} was shown")
 _INFORMATIVE = Sentence(
     "results_informative",
     "A global test found that the features of {model} held information on the outcome{beyond} "
@@ -104,6 +106,11 @@ def differences(rows: pd.DataFrame, key: Key, level: float) -> Iterator[Note]:
             )
         else:
             undecided.setdefault(row.second, []).append(_WITH_GAP(model=first, gap=gap))
+    # Of every pair of several models, the table has the numbers.
+    if len(undecided) > 1:
+        is_any_shown = sum(map(len, undecided.values())) < len(pairs)
+        yield (_NO_OTHER_SHOWN if is_any_shown else _NONE_SHOWN)(label=_label(key))
+        return
     for name, firsts in undecided.items():
         yield _NOT_SHOWN(label=_label(key), second=the_models(name), firsts=firsts)
 

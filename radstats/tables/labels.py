@@ -36,9 +36,9 @@ _UNIT = re.compile(r" \((?:[cm]?m[²³]?|m[Ll]|k?g|HU|Gy|%|days|weeks|months|yea
 # Not "HER2 status", "Ki-67 index" or "Performance Status".
 _PLAIN_WORD = re.compile(r"[A-Z][a-z]+(?:-[a-z]+)*(?=$|[,:]| (?![A-Z][a-z]))")
 _PROPER_NOUNS = re.compile(
-    "Agatston|Barthel|Bosniak|Breslow|Brock|Charlson|Clark|Deauville|Dukes|Edmondson|Feret|"
-    "Fleischner|Framingham|Fuhrman|Gabor|Glasgow|Gleason|Haralick|Hounsfield|Karnofsky|Lauren|"
-    "Masaoka|Mayo|Nottingham|Rankin"
+    "Agatston|Barthel|Bismuth|Borrmann|Bosniak|Breslow|Brock|Charlson|Clark|Deauville|Dukes|"
+    "Edmondson|Feret|Fleischner|Framingham|Fuhrman|Gabor|Glasgow|Gleason|Haralick|"
+    "Hounsfield|Karnofsky|Lauren|Masaoka|Mayo|Nottingham|Rankin"
 )
 
 
@@ -114,16 +114,15 @@ class Labels:
         return _OUR_OWN.get(name) or _readable_feature(name)
 
 
-def in_mid_sentence(label: str, name: str) -> str:
-    """A label without its capital, unless that is a proper noun's or the column's ``name`` has it.
+def in_mid_sentence(label: str) -> str:
+    """A label without its capital, unless it opens with an abbreviation or a known eponym.
 
     Examples
     --------
-    >>> in_mid_sentence("Nodule type", "type"), in_mid_sentence("Gleason score", "gleason")
+    >>> in_mid_sentence("Nodule type"), in_mid_sentence("Gleason score")
     ('nodule type', 'Gleason score')
     """
-    word = _PLAIN_WORD.match(label)
-    if word is None or _PROPER_NOUNS.match(label) or word[0] in name:
+    if not _PLAIN_WORD.match(label) or _PROPER_NOUNS.match(label):
         return label
     return label[0].lower() + label[1:]
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 
 from rich.cells import cell_len
 
@@ -65,10 +66,11 @@ def fit(grid: Grid, *, portrait: float, landscape: float) -> list[Fitted]:
     )
     for is_folded, room in ((False, portrait), (True, portrait), (False, landscape)):
         shown = _folded(grid) if is_folded else grid
-        for size in _SIZES:
+        for size in _SIZES[-1:] if is_folded else _SIZES:
             least, wanted = _needs(shown, size, is_folded=is_folded)
             if sum(least) <= room:
-                return [Fitted(shown, _shared(least, wanted, room), size, room > portrait)]
+                widths = _shared(least, wanted, room)
+                return [Fitted(_broken(shown, widths, size), widths, size, room > portrait)]
     size = _SIZES[-1]
     least, _ = _needs(grid, size)
     parts = grid.split(lambda columns: sum(least[column] for column in columns) <= landscape)
@@ -81,6 +83,17 @@ def _folded(grid: Grid) -> Grid:
         replace(line, texts=[_LIMITS.sub(_unbroken, text) for text in line.texts])
         for line in grid.lines
     ]
+    return replace(grid, lines=lines)
+
+
+def _broken(grid: Grid, widths: Sequence[float], size: int) -> Grid:
+    """A number that must wrap does so before its limits, where Word would break at their dash."""
+
+    def broken(text: str, column: int) -> str:
+        is_too_wide = _ems(text) * size + 2 * PADDING > widths[column] + 0.01
+        return text.replace(" (", "\n(", 1) if grid.numeric[column] and is_too_wide else text
+
+    lines = [replace(line, texts=list(map(broken, line.texts, count()))) for line in grid.lines]
     return replace(grid, lines=lines)
 
 

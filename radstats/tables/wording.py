@@ -57,13 +57,13 @@ class Wording(Writer):
 
     def name(self, name: str, *, quoted: bool) -> str:
         label = self.labels.term(name)
-        return super().name(name, quoted=quoted) if label == name else self._cased(name, label)
+        return super().name(name, quoted=quoted) if label == name else self._cased(label)
 
     def in_prose(self, name: str) -> str:
-        return self._cased(name, self.labels.without_unit(name))
+        return self._cased(self.labels.without_unit(name))
 
-    def _cased(self, name: str, label: str) -> str:
-        return in_mid_sentence(label, name) if self.is_mid_sentence else label
+    def _cased(self, label: str) -> str:
+        return in_mid_sentence(label) if self.is_mid_sentence else label
 
     def formula(self, formula: str) -> str:
         """As it was typed. Only a ``cols()`` that lists over a dozen names is cut short."""
@@ -80,7 +80,7 @@ class Wording(Writer):
                 parts.append(writer._labelled_cell(part))
             return Text(cell.template, *parts)
         if isinstance(cell, Name) and isinstance(label := self.labels.cell(cell), str):
-            return self._cased(str(cell.value), label)
+            return self._cased(label)
         return self.note(cell) if isinstance(cell, Note) else cell
 
     def table(self, table: AnyTable) -> AnyTable:

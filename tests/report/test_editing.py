@@ -33,7 +33,7 @@ def text(*items, **options):
         ("her2", "HER2 status", "HER2 status"),
         ("ki67", "Ki-67 index", "Ki-67 index"),
         ("gleason", "Gleason score", "Gleason score"),
-        ("Bismuth", "Bismuth type", "Bismuth type"),
+        ("Cohort", "Cohort", "cohort"),
     ],
 )
 def test_a_label_has_a_capital_in_mid_sentence_only_if_it_is_its_own(name, label, inside):

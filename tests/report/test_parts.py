@@ -150,6 +150,13 @@ def test_a_flow_that_leads_to_the_study_heads_its_diagram(study):
         ]
 
 
+def test_one_cohort_that_lost_no_one_has_no_flow_and_an_explanation_names_its_model():
+    small = rs.study({"Age": rs.Logistic("y ~ age"), "Other": rs.Logistic("y ~ x0")}, DEV, **QUICK)
+    titles = shown(rs.Report(small, rs.explain(small.fits["Age"], DEV)), "main")
+    assert not any("Flow" in title for title in titles)
+    assert any("The Age model. Importance" in title for title in titles)
+
+
 def test_no_ratio_of_the_final_model_is_printed_twice(study):
     tables = study.tables()
     assert "Final model" not in repr(tables["associations: Combined"])

@@ -102,3 +102,12 @@ def test_risk_groups_are_said_to_differ_only_by_a_valid_test():
     assert "differed between" in clauses(real)[0]
     assert clauses(noise)[0].startswith("No difference")
     assert clauses(rs.risk_groups("Surv(months, died) ~ real", data, apparent=True)) == []
+
+
+def test_of_all_pairs_only_the_differences_that_are_shown_are_quoted():
+    pairs = [("A", "B", -0.1, 0.5), ("A", "C", 0.05, 0.01), ("B", "C", -0.1, 0.5)]
+    rows = pd.DataFrame(pairs, columns=["first", "second", "lower", "p_value"])
+    rows = rows.assign(statistic="auc_difference", estimate=0.1, upper=0.3, p_adjusted=rows.p_value)
+    found, rest = differences(rows, Key("auc"), 0.95)
+    assert "higher for the A model than for the C model" in found
+    assert rest == "No other difference in AUC was shown"

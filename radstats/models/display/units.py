@@ -23,7 +23,7 @@ Step: TypeAlias = str | float
 Per: TypeAlias = Step | Mapping[str, Step] | None
 
 # With an SD between these, a ratio per unit can be read at two decimals.
-_READABLE_SD = (0.3, 25.0)
+_READABLE_SD = (0.3, 15.0)
 _LOGARITHM = re.compile(r"log\((`[^`]+`|[\w.]+)\)")
 
 

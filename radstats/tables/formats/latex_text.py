@@ -31,6 +31,7 @@ _COMMANDS = {
     "\N{NARROW NO-BREAK SPACE}": r"\,",
     "\N{THIN SPACE}": r"\,",
     "\N{NO-BREAK SPACE}": "~",
+    "\n": " ",
     "\N{PRIME}": r"\ensuremath{'}",
 }
 # What pdfLaTeX prints from UTF-8 with the T1 encoding.

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,8 @@ from radstats.tables.formats.word_setup import BULLET, NOTE, add_field, blank_fi
 from radstats.tables.formats.word_table import add_table
 
 _CAPTION_INCHES = 1.0
+# A paragraph of no more characters than this stays with the table that it introduces.
+_LEAD_IN = 100
 
 
 def render(document: Document, template: Path | None = None) -> bytes:
@@ -30,7 +33,7 @@ def render(document: Document, template: Path | None = None) -> bytes:
     pages = _Pages(file)
     # Headings wait for what follows them, so as to share its page if that is turned.
     headings = [Heading(document.title, 0)] if document.title else []
-    for block in document.blocks:
+    for block, following in pairwise([*document.blocks, None]):
         if isinstance(block, Heading):
             headings.append(block)
             continue
@@ -40,7 +43,9 @@ def render(document: Document, template: Path | None = None) -> bytes:
         headings = []
         match block:
             case Paragraph(text):
-                file.add_paragraph(text)
+                paragraph = file.add_paragraph(text)
+                if isinstance(following, Exhibit) and len(text) <= _LEAD_IN:
+                    paragraph.paragraph_format.keep_with_next = True
             case Bullets(items):
                 _add_bullets(file, items)
             case Exhibit():

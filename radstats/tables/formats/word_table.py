@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from docx.oxml.ns import qn
 from docx.shared import Pt
 
 from radstats.tables.formats.word_setup import CELL, element
@@ -98,10 +97,9 @@ class _Rows:
             layout.append(element("jc", val="center"))
         font = element("rPr", *([element("b")] if box.bold else []))
         font.append(element("sz", val=2 * self.fitted.size))
-        text = element("t")
-        text.text = box.text
-        text.set(qn("xml:space"), "preserve")
-        return element("p", layout, element("r", font, text))
+        run = element("r", font)
+        run.text = box.text
+        return element("p", layout, run)
 
 
 def _rule(side: str, weight: int) -> Any:

@@ -107,9 +107,10 @@ class Characteristics(Result):
         if self.grouping:
             name = self._name(self.grouping)
             if isinstance(name, str):
-                name = in_mid_sentence(name, self.grouping)
-            template = "{}, by {} (no or yes)" if _is_no_or_yes(self.groups) else "{}, by {}"
-            caption = Text(template, caption, name)
+                name = in_mid_sentence(name)
+            caption = Text("{}, by {}", caption, name)
+            if _is_no_or_yes(self.groups):
+                caption = Text("{} ({} or {})", caption, *map(str.lower, self.groups))
         return {"characteristics": Table(caption, columns, padded, spans, notes)}
 
     def _plots(self) -> dict[str, Plot]:
@@ -144,7 +145,7 @@ class Characteristics(Result):
             p_value = Text("{}{}", PValue(row.p_value), self._tests.get(row.test))
             comparison = [None if np.isnan(row.p_value) else p_value, Number(difference.iloc[0], 2)]
         levels = list(summaries["level"].unique()) if kind == "count" else []
-        if _is_no_or_yes(levels) or levels == ["0", "1"]:
+        if _is_no_or_yes(levels):
             if levels[1] == "1":
                 label = Text("{} = 1, {}{}", self._name(name), _SUMMARIES[kind](), unit)
             present = summaries[summaries["level"] == levels[1]]
@@ -195,7 +196,7 @@ def methods_of_tables(tables: Sequence[Characteristics]) -> list[Note]:
 
 
 def _is_no_or_yes(levels: Sequence[str]) -> bool:
-    return [level.lower() for level in levels] == ["no", "yes"]
+    return [level.lower() for level in levels] in (["no", "yes"], ["0", "1"])
 
 
 def _count(value: float) -> Cell:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from radstats.errors import OptionError, did_you_mean
-from radstats.notes import Sentence
+from radstats.notes import ModelMethods, Sentence
 from radstats.result import SIMULATED_COLUMN, Plot, Result, marked_simulated
 from radstats.tables.cells import Name, Number, Percent, Text
 from radstats.tables.styles import plain
@@ -104,6 +104,7 @@ class Explanation(Result):
     _scale: str
     _cohort: str
     _method: str
+    _model: ModelMethods
 
     def contributions(self, name: str | None = None) -> pd.DataFrame:
         """A column for each variable, on the data's index; or for each feature of a signature.
@@ -183,6 +184,9 @@ class Explanation(Result):
             caption = _BEESWARM_WITHIN(name=name, scale=scale)
             plots[f"beeswarm_{name}"] = Plot(caption, partial(self._draw_beeswarm, shares))
         return plots
+
+    def _models(self) -> list[ModelMethods]:
+        return [self._model]
 
     def _methods(self) -> list[str]:
         return [self._method]

@@ -146,6 +146,7 @@ def explain(
         _complete=complete,
         _scale=scale,
         _cohort=cohort,
+        _model=fit._model_methods,
         _method=method,
     )
 

@@ -38,6 +38,11 @@ def leads_to(flow: Flow, cohorts: Mapping[str, Cohort]) -> bool:
     return is_undivided and flow["rows_remaining"].estimate == _total(cohorts)
 
 
+def is_one_box(cohorts: Mapping[str, Cohort]) -> bool:
+    """One cohort that lost no one needs no diagram."""
+    return len(cohorts) == 1 and bool(cohorts[DEVELOPMENT].comparison.rows_used.all())
+
+
 def _total(cohorts: Mapping[str, Cohort]) -> int:
     return sum(len(cohort.comparison.rows_used) for cohort in cohorts.values())
 

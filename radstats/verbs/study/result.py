@@ -139,6 +139,8 @@ class Study(Result):
     def _ratio_tables(self) -> tuple[str, ...]:
         """No ratio is printed twice: a final model that has intervals is in its associations."""
         found = self.associations
+        if not isinstance(self.fits[self._principal.name], RegressionFit):
+            return ()
         if found is None or len(found.analyses) == 1:
             return ("model",)
         return ("associations", "model") if found.fit._flaws() else ("associations",)
