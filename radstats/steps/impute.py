@@ -80,7 +80,7 @@ _OUTCOMES = {
 _OUTCOME = Sentence("impute_outcome", "the outcome")
 _EXPECTED = Sentence(
     "impute_expected",
-    "For held-out and new patients, and for any other step, a missing value was replaced by its "
+    "A missing value in a held-out or new patient, or in any other step, was replaced by its "
     "expected value or likeliest level given the {#row}'s other predictors, without the outcome.",
     detail=True,
 )

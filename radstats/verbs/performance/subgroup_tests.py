@@ -23,6 +23,7 @@ _METHODS = Sentence(
     "({@Cochran 1954}), with {p}-values adjusted over the measures ({@Holm 1979}). By a rule of "
     "ours, each group's variance was recovered from its confidence limit on the side of the "
     "common value.",
+    detail=True,
 )
 _LEGEND = Sentence(
     "group_tests_legend",

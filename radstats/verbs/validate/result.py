@@ -50,6 +50,7 @@ _DROPPED_EACH = Sentence(
     "validation_dropped_each",
     "Each variable's contribution was assessed by dropping it from the final fit of every "
     "resample.",
+    detail=True,
 )()
 _THIN = Sentence(
     "validation_thin_horizons", "At {times:time} there are under {least} cases, or controls."
