@@ -13,8 +13,8 @@ import options
 import radstats as rs
 
 DESIGN = """The design follows Alahmari et al. (2018). The Conventional model had the features of
-visit {1}, and the Delta model also had their changes since visit {0}. Each was the winner of a
-search among selectors and learners in the training cohort, and was then frozen and tested."""
+visit {1}, and the Delta model also had their {change} changes since visit {0}. Each won a search
+among selectors and learners in the training cohort, and was then frozen and tested."""
 DIAGNOSIS = """The test cohort served twice: for risk prediction, with visits {0} and {1}; and for
 diagnosis, with visits {1} and {2}, in the patients who had both."""
 GAINS = ["auc", "auc_difference", "accuracy", "accuracy_difference"]
@@ -25,25 +25,26 @@ takes = "lesion change cohort development retest retest_first clinical size wide
 args = options.parse(__doc__, examples.delta_radiomics, "binary", "cluster visit visits", takes)
 columns = rs.variables(args.formula, args.data, cluster=args.cluster)
 report = rs.Report(title="Do changes between visits add to radiomic features?", **args.wording)
-report.add("# Design", DESIGN.format(*args.visits), *args.about)
+design = DESIGN.format(*args.visits, change=args.change.replace("_", "-"))
+report.add("# Design", design, *args.about)
 
 # One row for each lesion, with its features and their changes.
 change = {"id": args.ids, "visit": args.visit, "features": columns.features, "change": args.change}
 flow = rs.Flow(args.data, cluster=args.cluster)
-lesions = rs.delta(args.data, between=args.visits[:2], flow=flow, **change)
-train, test = rs.split(lesions, **args.division, stratify=columns.outcome, flow=flow)
+train_scans, test_scans = rs.split(args.data, **args.division, stratify=columns.outcome, flow=flow)
+train = rs.delta(train_scans, between=args.visits[:2], flow=flow, **change)
+test = rs.delta(test_scans, between=args.visits[:2], flow=flow, **change)
 tests = {"the test cohort": test}
 if len(args.visits) == 3:
-    scans = args.data[args.data[args.cluster].isin(test[args.cluster])]
-    followed = rs.Flow(scans, cluster=args.cluster)
-    later = rs.delta(scans, between=args.visits[1:], flow=followed, **change)
+    followed = rs.Flow(test_scans, cluster=args.cluster)
+    later = rs.delta(test_scans, between=args.visits[1:], flow=followed, **change)
     tests = {"risk prediction": test, "diagnosis": later}
     report.add(DIAGNOSIS.format(*args.visits))
 
-selectors = {"No selector": None, "ReliefF 10": rs.ReliefF(top=10), "mRMR 10": rs.MRMR(top=10)}
+selectors = {"No selection": None, "ReliefF": rs.ReliefF(top=10), "mRMR": rs.MRMR(top=10)}
 learners = ["naive_bayes", "decision_tree", "linear_svm"]
 if args.wide:
-    selectors["Symmetric uncertainty 10"] = rs.SymmetricUncertainty(top=10)
+    selectors["Symmetric uncertainty"] = rs.SymmetricUncertainty(top=10)
     learners.append("random_forest")
 
 

@@ -51,7 +51,7 @@ calcified nodule counted as benign."""
 
 def size_strata(folder):
     example = _lidc(folder) | _BY_VENDOR
-    return example | {"at": [8, 16], "out": REPORTS / "size_strata"}
+    return example | {"at": [8, 16], "clinical": "nodule_type", "out": REPORTS / "size_strata"}
 
 
 def delta_radiomics(folder):

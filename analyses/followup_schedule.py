@@ -54,19 +54,22 @@ results = {"the development cohort": internal, "the test cohort": tested}
 measures = ["c_index", "c_index_difference", "auc"]
 performance = rs.tabulate(results, measures, caption="Discrimination of each model")
 report = rs.Report(title="A radiomic follow-up schedule", **args.wording)
-report.add("# Design", DESIGN, *args.about, "# Results", cohorts, fit)
+report.add("# Design", DESIGN, *args.about, "# Results", cohorts)
+report.add("## Features selected in the development cohort", fit)
 report.move("model", to="supplement").move("Figure steps", to="main")
-if signs and fit.selected:
+if signs and fit.selected and dev[signs[0]].nunique() <= 10:
     kept = " + ".join(f"`{name}`" for name in fit.selected)
     by_sign = rs.table_one(f"`{signs[0]}` ~ {kept}", dev, cluster=args.cluster)
     report.add(by_sign, only="distributions").add(by_sign, only="characteristics", to="supplement")
-report.add(performance, only=["table", "curves"]).add(rs.risk_groups(fit, test), benchmark)
+report.add("## Performance").add(performance, only=["table", "curves"])
+report.add("## Risk groups and schedules in the test cohort", rs.risk_groups(fit, test), benchmark)
 report.move("rates", "time_to_diagnosis", to="main")
 
 evaluation = rs.evaluate(fit, test, times=args.times)
 counts = evaluation.get("auc", time=early)
 power = rs.auc_power(0.7, cases=int(counts.cases), controls=int(counts.controls))
-report.add(tested, only="auc", to="supplement").add(evaluation, only="performance", to="supplement")
+report.add(tested, only="auc", to="supplement")
+report.add(evaluation, only=["performance", "classification"], to="supplement")
 report.add(schedule.table(), fit.importance(), power, to="supplement")
 if args.scans is not None:
     growth = rs.time_sensitivity(args.scans, id=args.ids, days="days", features=fit.selected)

@@ -22,10 +22,10 @@ args = options.parse(__doc__, examples.size_strata, "binary", "size", takes)
 columns = rs.variables(args.formula, args.data, cluster=args.cluster)
 train, test = rs.split(args.data, **args.division, stratify=columns.outcome)
 
-selectors = {"ReliefF 5": rs.ReliefF(top=5), "CFS 5": rs.CFS(top=5)}
+selectors = {"ReliefF": rs.ReliefF(top=5), "CFS": rs.CFS(top=5)}
 learners = ["logistic", "naive_bayes", "decision_tree"]
 if args.wide:
-    selectors["ReliefF 10"] = rs.ReliefF(top=10)
+    selectors["ReliefF with 10 features"] = rs.ReliefF(top=10)
     learners += ["linear_svm", "random_forest"]
 
 
@@ -57,14 +57,16 @@ cohorts = rs.table_one(args.baseline, {"Training": train, "Test": test}, cluster
 measures = ["auc", "auc_difference", "accuracy", "accuracy_difference"]
 gains = rs.tabulate(main, measures, caption="Performance in the test cohort, by stratum of size")
 report = rs.Report(title="Separate models for each stratum of lesion size", **args.wording)
-report.add("# Design", DESIGN, *args.about, "# Results", cohorts).add(split, only="strata")
-report.add(gains, only=["table", "curves"])
+report.add("# Design", DESIGN, *args.about, "# Results", "## Cohorts and models")
+report.add(cohorts).add(split, only="strata")
+report.add("## Performance in the test cohort").add(gains, only=["table", "curves"])
 report.add(rs.evaluate(split, test), only="strata", to="supplement")
 report.move("Figure strata", to="main")
 report.add(split, only=["features", "overlap"], to="supplement")
 spreads = {f"Stratum {k}": split.table(f"spread_{k}") for k in range(1, len(split.winners) + 1)}
 report.add(
     rs.Table.stack(spreads, caption="Spread due to each choice, from the smallest stratum"),
+    rs.tabulate(main, ["brier", "calibration_slope"], caption="Calibration in the test cohort"),
     rs.tabulate(main, "confusion", caption="Test cohort's confusion matrices at a risk of 0.5"),
     rs.tabulate(further, measures, caption="Performance of the further searches").table(),
     rs.evaluate_candidates(unsplit, test),

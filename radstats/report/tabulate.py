@@ -1,6 +1,6 @@
 """One table of chosen statistics from several results."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, TypeAlias
@@ -14,9 +14,10 @@ from radstats.inference.binary.delong import NO_VARIANCE
 from radstats.inference.binary.results import pair_cell, with_interval
 from radstats.notes import LABELLED, Note, Sentence, the_models
 from radstats.outcomes.metric import Key
-from radstats.report.statements import Statement, differences, measured, overall
+from radstats.report.statements import DIFFERENT, Statement, differences, measured, overall
 from radstats.result import KEYS, Plot, Result, Source, tidy_frame
 from radstats.tables.cells import Cell, Count, Name, PValue, Text
+from radstats.tables.statistics import label_for
 from radstats.tables.table import Row, Table
 from radstats.verbs.compare.result import Comparison
 from radstats.verbs.performance.rows import by_key, cell_of, label_of
@@ -24,6 +25,7 @@ from radstats.verbs.study.curves import CURVES, CurveRow, compared_curves, targe
 
 CONFUSION = "confusion"
 _TABLE = "table"
+_MOST_TOLD = 2
 _RATES = {
     "sensitivity": ("True positive", "False negative"),
     "specificity": ("True negative", "False positive"),
@@ -39,6 +41,17 @@ _SIZE = Sentence("tabulate_size", "For {names:and}, there were {size}.")
 _SIZE_OF_ALL = Sentence("tabulate_size_of_all", "There were {size}.")
 _FOR = Sentence("tabulate_for", "For {name}, {clause:lower}")
 _IN_SUBGROUP = Sentence("tabulate_in_subgroup", "In the subgroup {group:name}, {clause:lower}")
+_NONE_WITHIN = Sentence(
+    "tabulate_none_within",
+    "The {n} {n:comparison|comparisons} within subgroups showed no difference in {label}",
+)
+_NO_OTHER = Sentence(
+    "tabulate_no_other",
+    "The other {n} {n:comparison|comparisons} within subgroups showed no difference",
+)
+_NONE_DIFFERED = Sentence(
+    "tabulate_none_differed", "None of the {n} pairwise comparisons showed a difference in {label}"
+)
 _ALONE = Sentence("tabulate_alone", "{clause:capital}")
 _ASSESSED = Sentence("tabulate_assessed", "performance was assessed {setting}")
 _WITHIN_GROUPS = Sentence(
@@ -96,25 +109,32 @@ class Tabulation(Result):
         return []
 
     def _statements(self) -> list[list[Statement]]:
-        """A paragraph for each name: the first statistic, and every difference, gain or not."""
-        first, *others = self._statistics
-        stated = [first, *filter(_is_difference, others)]
-        paragraphs: dict[str, list[Note]] = {}
-        within: list[Note] = []
-        for name, result in self._named:
-            tidy, level = _in_order(result), _level(result)
-            said = paragraphs.setdefault(name, [])
-            for clause in (each for one in stated for each in _clauses(tidy, one, level)):
-                if name and not said:
-                    said.append(_FOR(name=_told(name, result), clause=clause))
-                else:
-                    said.append(_ALONE(clause=clause))
-            for statistic in [*filter(_is_difference, stated)][:1]:
-                within += _of_subgroups(tidy, statistic, level, name if self.headings else "")
+        """A paragraph for each name, and one on subgroups. Each cites the table once."""
+        paragraphs = [list(self._paragraph(name)) for name in dict(self._named)]
+        within = [
+            clause
+            for statistic in [*filter(_is_difference, self._statistics)][:1]
+            for name, result in self._named
+            for clause in _opened(name if self.headings else "", _of_subgroups(result, statistic))
+        ]
+        shown = [[_TABLE, CURVES]] * len(paragraphs) + [[_TABLE]]
         return [
-            [Statement(each, [_TABLE, CURVES], cites=each is said[0]) for each in said]
-            for said in paragraphs.values()
-        ] + [[Statement(each, [_TABLE], cites=each is within[0]) for each in within]]
+            [Statement(each, names, cites=each is said[0]) for each in said]
+            for said, names in zip([*paragraphs, within], shown, strict=True)
+        ]
+
+    def _paragraph(self, name: str) -> Iterator[Note]:
+        """The first statistic, and every difference, gain or not."""
+        results = [result for own, result in self._named if own == name]
+        tidies, level = [_in_order(result) for result in results], _level(results[0])
+        values = [each for each in self._statistics[:1] if not _is_difference(each)]
+        if _RATES.keys() & values:
+            # Either rate alone would flatter a model.
+            values = [each for each in self._statistics if each in _RATES]
+        clauses = [each for one in values for each in _clauses(pd.concat(tidies), one, level)]
+        for statistic, tidy in product(filter(_is_difference, self._statistics), tidies):
+            clauses += _clauses(tidy, statistic, level)
+        return _opened(_told(name, results[0]), clauses)
 
 
 def tabulate(
@@ -210,14 +230,32 @@ def tabulate(
     )
 
 
-def _of_subgroups(tidy: pd.DataFrame, statistic: str, level: float, name: str) -> Iterator[Note]:
-    for group, rows in tidy.groupby("group", sort=False) if "group" in tidy else ():
-        for k, clause in enumerate(_clauses(rows.drop(columns="group"), statistic, level)):
-            if k:
-                yield _ALONE(clause=clause)
-                continue
-            opening = _IN_SUBGROUP(group=label(group), clause=clause)
-            yield _FOR(name=name, clause=opening) if name else opening
+def _opened(name: str, clauses: Iterable[Note]) -> Iterator[Note]:
+    for k, clause in enumerate(clauses):
+        yield _FOR(name=name, clause=clause) if name and k == 0 else _ALONE(clause=clause)
+
+
+def _of_subgroups(result: Result, statistic: str) -> Iterator[Note]:
+    """Each difference that is shown, and then how many comparisons showed none."""
+    tidy = _in_order(result)
+    if "group" not in tidy:
+        return
+    rows = tidy[(tidy["statistic"] == statistic) & tidy["group"].notna()].dropna(subset="estimate")
+    shown = [
+        _IN_SUBGROUP(group=label(group), clause=clause)
+        for group, own in rows.groupby("group", sort=False)
+        for clause in DIFFERENT.among(
+            _clauses(own.drop(columns="group"), statistic, _level(result))
+        )
+    ]
+    yield from shown
+    if len(shown) < len(rows):
+        measure = label_for(statistic.removesuffix("_difference"))
+        yield (
+            _NO_OTHER(n=len(rows) - len(shown))
+            if shown
+            else _NONE_WITHIN(n=len(rows), label=measure)
+        )
 
 
 def _clauses(tidy: pd.DataFrame, statistic: str, level: float) -> list[Note]:
@@ -230,9 +268,21 @@ def _clauses(tidy: pd.DataFrame, statistic: str, level: float) -> list[Note]:
     if any(rows[each].nunique() > 1 for each in _WITHIN if each in rows):
         return []
     if _is_difference(statistic):
-        return [note for key in by_key(rows) for note in differences(rows, key, level)]
+        return [note for key in by_key(rows) for note in _gaps(rows, key, level)]
     models = rows["model"].dropna().unique().tolist() if "model" in rows else []
     return [measured(rows, key, level, models) for key in by_key(rows)]
+
+
+def _gaps(rows: pd.DataFrame, key: Key, level: float) -> list[Note]:
+    """Many pairs, of which none differs, take one sentence. The table has their intervals."""
+    told, n = list(differences(rows, key, level)), len(by_key(rows)[key])
+    if n > _MOST_TOLD and not DIFFERENT.among(told):
+        return [_NONE_DIFFERED(n=n, label=_in_sentence(label_of(key)))]
+    return told
+
+
+def _in_sentence(measure: str) -> str:
+    return _LOWER(label=measure) if measure.split()[0] in _COMMON_WORDS else measure
 
 
 def _checked(results: object) -> list[tuple[str, Result]]:

@@ -87,5 +87,8 @@ def test_each_cohort_of_a_split_keeps_its_own_account(cluster):
 
 def test_rows_before_a_reshape_go_by_their_own_word(data):
     flow = Flow(data, cluster="patient")
-    flow.reshape(data, data.drop_duplicates("patient"), "Paired", were="scans")
-    assert flow.methods() == "The study began with 5 patients, 7 scans. That left 5 patients."
+    paired = data.drop_duplicates("patient")
+    flow.reshape(data, paired, "Paired", were="scans")
+    flow.exclude(paired, paired["patient"] == "a", "Moved")
+    assert flow.methods().startswith("The study began with 5 patients with 7 scans.")
+    assert flow.methods().endswith("Moved (1 patient). That left 4 patients.")

@@ -5,7 +5,7 @@ import radstats as rs
 
 DATA = pd.DataFrame(
     {"id": [1, 2, 3, 4], "months": [3, 5, 8, 9], "died": [0, 1, 1, 1], "age": [50, 60, 70, 90]}
-).assign(**{"long axis": [4.0, 8.0, 6.0, 2.0], "ct_a": 0.5, "ct_b": 1.5, "Cohort": list("ppqq")})
+).assign(**{"long axis": [4.0, 8.0, 6.0, 2.0], "ct_a": 0.5, "ct_b": 1.5, "cohort": list("ppqq")})
 
 
 def test_columns_are_found_by_role():
@@ -16,9 +16,9 @@ def test_columns_are_found_by_role():
 
 def test_cohorts_are_described_by_a_models_formula():
     cohorts = {"Old": DATA[2:], "Young": DATA[:2]}
-    table = rs.table_one("Surv(months, died) ~ log(age) + Cohort", cohorts, cluster="id")
+    table = rs.table_one("Surv(months, died) ~ log(age) + cohort", cohorts, cluster="id")
     assert table.groups == ("Old", "Young")
-    assert table.tidy()["term"].dropna().unique().tolist() == ["age", "Cohort", "died"]
+    assert table.tidy()["term"].dropna().unique().tolist() == ["age", "cohort", "died"]
     assert [table.get("median", term="age", group=name).estimate for name in cohorts] == [80, 55]
     assert pd.isna(table.get("test", term="died").p_value)  # follow-up may differ
     assert not table.clustered  # each row is a patient
@@ -30,6 +30,6 @@ def test_a_cohort_that_lacks_a_column_is_named():
 
 
 def test_box_plots_mark_each_groups_median():
-    (axes,) = rs.table_one("Cohort ~ age + died", DATA).plot("distributions").axes
+    (axes,) = rs.table_one("cohort ~ age + died", DATA).plot("distributions").axes
     medians = [each.get_segments()[0][0, 0] for each in axes.collections[1::2]]
     assert medians == [55, 80]

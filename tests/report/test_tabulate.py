@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -100,10 +101,16 @@ def test_each_comparison_has_its_row_of_curves_and_its_dropped_rows():
 
 def test_a_lone_comparison_is_told_by_subgroup():
     data = study(240, 2, signal=1.5).assign(site=["a", "b"] * 120)
+    data["x1"] = np.sin(data.index)
     fits = {name: rs.Logistic(f"y ~ {name}").fit(data[:80]) for name in ("x0", "x1")}
     found = rs.compare(fits, data[80:], by="site", reference="x0")
     result = rs.tabulate(found, ["auc", "auc_difference"], caption="AUC")
     labels = [line[0] for line in lines(result)]
     events = data[80:].query("site == 'a'")["y"].sum()
     assert labels[:5] == ["Overall", "x0", "x1", "x1 − x0", f"a (n = 80; events, {events})"]
-    assert text_of(result).count("In the subgroup") == 2
+    gaps = found.tidy().query("statistic == 'auc_difference' and group.notna()")
+    assert text_of(result).count("In the subgroup") == (gaps["p_value"] < 0.05).sum() == 2
+    twins = rs.compare({"x0": fits["x0"], "Itself": "x0"}, data[80:], by="site")
+    assert "2 comparisons within subgroups showed no" in text_of(
+        rs.tabulate(twins, "auc_difference", caption="Gain")
+    )

@@ -34,7 +34,7 @@ _PATIENTS_AND_ROWS = Sentence(
     "flow_patients_and_rows", "{patients} {patients:patient|patients}, {rows} {rows:#row|#rows}"
 )
 _WITH_RECORDS = Sentence(
-    "flow_patients_and_records", "{patients} {patients:patient|patients}, {rows} {unit}"
+    "flow_patients_and_records", "{patients} {patients:patient|patients} with {rows} {unit}"
 )
 _PATIENTS = Sentence("flow_patients", "{n} {n:patient|patients}")
 
@@ -295,23 +295,20 @@ class Flow(Result):
     def _methods(self) -> list[Note]:
         sentences = []
         for part, chain in self._chains.items():
-            first, final = (self._totals(chain[k].rows) for k in (0, -1))
-            size, is_changed = self._counted_at(chain[0], first), (first != final).any()
-            if part is None:
-                sentences.append(_BEGAN(size=size))
-            else:
-                opening = _COHORT_BEGAN if is_changed else _COHORT_HAD
-                sentences.append(opening(cohort=part.lower(), size=size))
+            first, final = (self._counted_at(chain[k], self._totals(chain[k].rows)) for k in (0, -1))
             losses = [
                 _LOSS(reason=stage.reason, size=self._counted_at(stage, lost))
                 for last, stage in pairwise(chain)
                 if stage.reason is not None
                 if (lost := self._totals(last.rows) - self._totals(stage.rows)).any()
             ]
+            if part is None:
+                sentences.append(_BEGAN(size=first))
+            else:
+                opening = _COHORT_BEGAN if losses else _COHORT_HAD
+                sentences.append(opening(cohort=part.lower(), size=first))
             if losses:
-                sentences.append(_REASONS(losses=losses))
-            if is_changed:
-                sentences.append(_LEFT(size=self._counted_at(chain[-1], final)))
+                sentences += [_REASONS(losses=losses), _LEFT(size=final)]
         return sentences
 
 

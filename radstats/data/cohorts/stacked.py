@@ -35,7 +35,7 @@ def stacked(
     ids = find_patients(data, cluster).column
     if ids is None or (ids in data and data[ids].is_unique):
         cluster = False
-    group = "Cohort"
+    group = "cohort"
     while group in data:
         group += "_"
     names = [name for name, rows in frames.items() for _ in range(len(rows))]

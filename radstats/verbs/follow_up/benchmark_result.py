@@ -65,17 +65,16 @@ _COMPARED = Sentence(
     "differences, corrected for their number within each rate ({@Holm 1979}).",
 )()
 _FOUND_DELAYED = Sentence(
-    "benchmark_found_delayed", "Of the diagnoses made by {when}, the share delayed was {rates:and}"
+    "benchmark_found_delayed", "Under {protocol}, the share of diagnoses delayed was {rates:and}"
 )
+_MADE_BY = Sentence("benchmark_made_by", "{rate} of those made by {when}")
 _FOUND_NEEDLESS = Sentence(
-    "benchmark_found_needless",
-    "Of those undiagnosed at {when}, the share sent to work-up was {rates:and}",
+    "benchmark_found_needless", "Of the {#rows} undiagnosed at {when}, it {rates:and}"
 )
-_FOUND_RECALLED = Sentence(
-    "benchmark_found_recalled",
-    "Of those undiagnosed at {when}, the share recalled early was {rates:and}",
-)
-_UNDER = Sentence("benchmark_under", "{rate} under {protocol}")
+_NEEDLESS_ACTS = {
+    WORK_UP: Sentence("benchmark_sent", "sent {rate} to work-up"),
+    RECALL: Sentence("benchmark_recalled", "recalled {rate} early"),
+}
 _THE_PROTOCOL = Sentence("benchmark_the_protocol", "the {name} protocol")
 _ERRORS = {
     DELAYED: Sentence("benchmark_delays", "delay of diagnoses made by {when}"),
@@ -182,26 +181,27 @@ class Benchmark(MaybeApparent):
         ]
 
     def _findings(self) -> list[Note]:
-        """For a Results section: every rate of the table, so that none is picked for its merit."""
-        groups = self.estimates.groupby(["statistic", "time"])
-        asked = [
-            *((_FOUND_DELAYED, DELAYED, time) for time in self.times),
-            (_FOUND_NEEDLESS, WORK_UP, self.times[-1]),
-            (_FOUND_RECALLED, RECALL, self.times[-1]),
-        ]
-        found: list[Note] = []
-        for sentence, statistic, time in asked:
-            rows = groups.get_group((statistic, time)).dropna(subset="estimate")
-            rates = [
-                _UNDER(
-                    rate=Written.of(_percent(row)),
-                    protocol=row["model"] if found else _THE_PROTOCOL(name=row["model"]),
-                )
-                for _, row in rows.iterrows()
-            ]
-            if rates:
-                found.append(sentence(when=self._when(time), rates=rates))
+        """For a Results section: every rate of the first protocol, and how the others differ."""
+        rates = self.estimates[self.estimates["statistic"].isin(list(_ERRORS))]
+        by_protocol = list(rates.dropna(subset="estimate").groupby("model", sort=False))
+        found = []
+        for name, rows in by_protocol[:1] if "first" in self.estimates else by_protocol:
+            delays, needless = [], []
+            for _, row in rows.iterrows():
+                rate = Written.of(self._quoted(row, "{} ({}% CI {})"))
+                if row["statistic"] == DELAYED:
+                    delays.append(_MADE_BY(rate=rate, when=self._when(row["time"])))
+                else:
+                    needless.append(_NEEDLESS_ACTS[row["statistic"]](rate=rate))
+            if delays:
+                found.append(_FOUND_DELAYED(protocol=_THE_PROTOCOL(name=name), rates=delays))
+            if delays and needless:
+                found.append(_FOUND_NEEDLESS(when=self._when(self.times[-1]), rates=needless))
         return [*found, *self._contrasts()]
+
+    def _quoted(self, row: pd.Series, template: str) -> Text:
+        limits = Range(row["lower"], row["upper"], 1, percent=True)
+        return Text(template, Percent(row["estimate"]), f"{100 * self.level:g}", limits)
 
     def _contrasts(self) -> Iterator[Note]:
         """A rate is lower or higher only if both its interval and its adjusted test say so."""
@@ -220,17 +220,12 @@ class Benchmark(MaybeApparent):
 
     def _gap(self, row: pd.Series) -> Note:
         error = _ERRORS[row["statistic"].removesuffix("_difference")]
-        gap = Text(
-            "difference {}, {}% CI {}",
-            Percent(row["estimate"]),
-            f"{100 * self.level:g}",
-            Range(row["lower"], row["upper"], 1, percent=True),
-        )
+        test = "adjusted p = {}" if self.estimates["second"].nunique() > 1 else "p = {}"
         return _GAP(
             direction="more" if row["estimate"] > 0 else "less",
             error=error(when=self._when(row["time"])),
-            gap=Written.of(gap),
-            test=Written.of(Text("p = {}", PValue(row["p_adjusted"]))),
+            gap=Written.of(self._quoted(row, "difference {}, {}% CI {}")),
+            test=Written.of(Text(test, PValue(row["p_adjusted"]))),
         )
 
     def _when(self, time: float) -> str:

@@ -185,7 +185,8 @@ class RiskGroups(MaybeApparent):
         add(f"{ratio} ({percent:g}% CI)", self._ratios)
         first_risk = len(columns)
         for time in self.times:
-            risks = self._by_group("observed_risk", time=time).items()
+            by_group = self._by_group("observed_risk", time=time)
+            risks = [(group, risk) for group, risk in by_group.items() if group in filled]
             add(
                 words.at(time),
                 {g: Interval(r.estimate, r.lower, r.upper, 1, percent=True) for g, r in risks},
