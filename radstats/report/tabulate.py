@@ -17,7 +17,6 @@ from radstats.outcomes.metric import Key
 from radstats.report.statements import DIFFERENT, Statement, differences, measured, overall
 from radstats.result import KEYS, Plot, Result, Source, tidy_frame
 from radstats.tables.cells import Cell, Count, Name, PValue, Text
-from radstats.tables.statistics import label_for
 from radstats.tables.table import Row, Table
 from radstats.verbs.compare.result import Comparison
 from radstats.verbs.performance.rows import by_key, cell_of, label_of
@@ -241,21 +240,17 @@ def _of_subgroups(result: Result, statistic: str) -> Iterator[Note]:
     if "group" not in tidy:
         return
     rows = tidy[(tidy["statistic"] == statistic) & tidy["group"].notna()].dropna(subset="estimate")
-    shown = [
-        _IN_SUBGROUP(group=label(group), clause=clause)
+    told = [
+        (group, clause)
         for group, own in rows.groupby("group", sort=False)
-        for clause in DIFFERENT.among(
-            _clauses(own.drop(columns="group"), statistic, _level(result))
-        )
+        for clause in _clauses(own.drop(columns="group"), statistic, _level(result))
     ]
-    yield from shown
-    if len(shown) < len(rows):
-        measure = label_for(statistic.removesuffix("_difference"))
-        yield (
-            _NO_OTHER(n=len(rows) - len(shown))
-            if shown
-            else _NONE_WITHIN(n=len(rows), label=measure)
-        )
+    shown = [(group, clause) for group, clause in told if DIFFERENT.among([clause])]
+    yield from (_IN_SUBGROUP(group=label(group), clause=clause) for group, clause in shown)
+    if shown and len(shown) < len(rows):
+        yield _NO_OTHER(n=len(rows) - len(shown))
+    elif told and not shown:
+        yield _NONE_WITHIN(n=len(rows), label=told[0][1].values["label"])
 
 
 def _clauses(tidy: pd.DataFrame, statistic: str, level: float) -> list[Note]:
@@ -277,12 +272,8 @@ def _gaps(rows: pd.DataFrame, key: Key, level: float) -> list[Note]:
     """Many pairs, of which none differs, take one sentence. The table has their intervals."""
     told, n = list(differences(rows, key, level)), len(by_key(rows)[key])
     if n > _MOST_TOLD and not DIFFERENT.among(told):
-        return [_NONE_DIFFERED(n=n, label=_in_sentence(label_of(key)))]
+        return [_NONE_DIFFERED(n=n, label=told[0].values["label"])]
     return told
-
-
-def _in_sentence(measure: str) -> str:
-    return _LOWER(label=measure) if measure.split()[0] in _COMMON_WORDS else measure
 
 
 def _checked(results: object) -> list[tuple[str, Result]]:

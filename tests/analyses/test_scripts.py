@@ -152,6 +152,18 @@ def test_delta_radiomics(run):
     assert not lacking(found["main"], "higher for the Delta model", "DeLong", "McNemar")
 
 
+def test_a_third_visit_of_a_random_split_is_no_external_test(run):
+    table = scans()
+    third = table.query("visit == 1 and id > 10").assign(visit=2)
+    third[["x0", "x1", "x2", "x3"]] *= 1.1
+    found = run(
+        "delta_radiomics", f"{BINARY} --visit visit --visits 0 1 2", pd.concat([table, third])
+    )
+    assert set(found["later"].id) == set(found["test"].query("id > 10").id)
+    assert "For diagnosis, the AUC" in found["main"]
+    assert "No model is tested on an external cohort" in found["whole"]
+
+
 def test_a_follow_up_schedule(run):
     pytest.importorskip("sksurv")
     line = f"{TIMED.format('y')} --times 3 12 --time-unit months --size x2 --top 2"

@@ -114,3 +114,9 @@ def test_a_lone_comparison_is_told_by_subgroup():
     assert "2 comparisons within subgroups showed no" in text_of(
         rs.tabulate(twins, "auc_difference", caption="Gain")
     )
+
+
+def test_many_pairs_that_do_not_differ_take_one_sentence():
+    three = rs.mcnemar(Y, CALLS | {"C": [0, 1, 0, 1, 1, 1, 0, 1]})
+    text = text_of(rs.tabulate(three, "accuracy_difference", caption="Gains"))
+    assert "None of the 3 pairwise comparisons showed a difference in accuracy (Table" in text

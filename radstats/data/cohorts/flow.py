@@ -295,7 +295,9 @@ class Flow(Result):
     def _methods(self) -> list[Note]:
         sentences = []
         for part, chain in self._chains.items():
-            first, final = (self._counted_at(chain[k], self._totals(chain[k].rows)) for k in (0, -1))
+            first, final = (
+                self._counted_at(chain[k], self._totals(chain[k].rows)) for k in (0, -1)
+            )
             losses = [
                 _LOSS(reason=stage.reason, size=self._counted_at(stage, lost))
                 for last, stage in pairwise(chain)
