@@ -42,10 +42,12 @@ def random_split_notes(fit: Fit, new: pd.DataFrame) -> list[Note]:
         return [RANDOM_SPLIT(how=_WERE)] if str(fit.source.fingerprint) in parts else []
     known = pd.concat([fit._training.data, fit._training.unused], axis=1)
     is_marked = parts and parts == fit._training.data.attrs.get(PARTS)
-    if not (is_marked or _share_a_numbering(known, new)) or _are_parted_by_a_column(known, new):
-        return []
     if is_marked:
-        return [RANDOM_SPLIT(how=_WERE)]
+        # Later scans of a random test set differ in their visit and date, and are no less internal.
+        centres = known[list(centre_columns(known))]
+        return [] if _are_parted_by_a_column(centres, new) else [RANDOM_SPLIT(how=_WERE)]
+    if not _share_a_numbering(known, new) or _are_parted_by_a_column(known, new):
+        return []
     return [RANDOM_SPLIT(how=_SEEM)] if _are_alike(fit, new) else []
 
 
