@@ -154,7 +154,7 @@ def _exhibits(result: Result) -> list[Shown]:
 def _place(name: str, study: Study) -> int:
     """What the text cites comes first, in its order. A signature's long equation comes last."""
     own = study._principal.name
-    cited = ["groups", f"model: {own}", f"equation: {own}", "added_value", "differences"]
+    cited = ["groups", "hazards", f"model: {own}", f"equation: {own}", "added_value", "differences"]
     for place, each in enumerate(cited):
         if each in (name, name.partition(":")[0]):
             return place

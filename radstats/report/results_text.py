@@ -7,6 +7,7 @@ import pandas as pd
 
 from radstats.models.fit import Fit
 from radstats.models.regression.fit import RegressionFit
+from radstats.models.regression.hazards_check import GLOBAL
 from radstats.notes import Note, Sentence, the_models
 from radstats.outcomes.metric import Key
 from radstats.report.formulas import IN_PROSE
@@ -22,6 +23,8 @@ from radstats.report.statements import (
 )
 from radstats.report.tabulate import Tabulation
 from radstats.result import Result
+from radstats.tables.cells import Text
+from radstats.tables.styles import Written
 from radstats.verbs.added_value.block_test import ADDED_VALUE
 from radstats.verbs.added_value.result import WITH, WITHOUT, AddedValue
 from radstats.verbs.associations.result import Associations
@@ -50,6 +53,9 @@ _HAD = Sentence("results_had", "{cohort} had {size}")
 _SIZES = Sentence("results_sizes", "{cohorts:*; }")
 _MEDIAN_IN = Sentence("results_median_in", "{time:time} in {cohort}")
 _FOLLOW_UP = Sentence("results_follow_up", "The median follow-up was {medians:and}")
+_HAZARDS = Sentence(
+    "results_hazards", "The global test of proportional hazards in {model} gave {test}"
+)
 _SENTENCE = Sentence("results_sentence", "{clause:capital}")
 _CLAUSES = Sentence("results_clauses", "{setting:capital}, {clauses:*, and }")
 _USED = Sentence("results_used", "{model:capital} used {parts:and}")
@@ -206,15 +212,20 @@ def _follow_up(study: Study) -> Iterator[Statement]:
         yield Statement(_FOLLOW_UP(medians=reached), [f"groups: {name}" for name in medians])
 
 
+def _hazards(study: Study) -> Iterator[Statement]:
+    for name, check in study._principal.hazards.items():
+        test = Text("p = {}", check.get("proportional_hazards", term=GLOBAL).p_cell())
+        clause = _HAZARDS(model=the_models(name), test=Written.of(test))
+        yield Statement(clause, [f"hazards: {name}"])
+
+
 def _of_study(study: Study) -> Iterator[_Paragraph]:
     name, development = study._principal.name, study._cohorts[DEVELOPMENT].comparison
     level, model = development.level, the_models(name)
     sizes = [_HAD(cohort=the_cohort(n), size=own.size()) for n, own in study._cohorts.items()]
     yield [Statement(_SENTENCE(clause=_SIZES(cohorts=sizes)), ["flow"]), *_follow_up(study)]
-    if study.associations is not None:
-        yield [
-            Statement(each, [f"associations: {name}"]) for each in associated(study.associations)
-        ]
+    ratios = associated(study.associations) if study.associations else ()
+    yield [*(Statement(each, [f"associations: {name}"]) for each in ratios), *_hazards(study)]
     exhibits = [f"{kind}: {name}" for kind in ("model", "nomogram", "equation")]
     tests = study.estimates[study.estimates["statistic"] == ADDED_VALUE]
     selecting = {n: f for n, f in study.fits.items() if len(f.selected) < len(f._layout.block)}

@@ -68,7 +68,8 @@ def fit(grid: Grid, *, portrait: float, landscape: float) -> list[Fitted]:
         shown = _folded(grid) if is_folded else grid
         for size in _SIZES[-1:] if is_folded else _SIZES:
             least, wanted = _needs(shown, size, is_folded=is_folded)
-            if sum(least) <= room:
+            # The widths are generous, so a table that is barely too wide still fits.
+            if sum(least) <= room * (1.05 if is_folded else 1):
                 widths = _shared(least, wanted, room)
                 return [Fitted(_broken(shown, widths, size), widths, size, room > portrait)]
     size = _SIZES[-1]

@@ -157,6 +157,13 @@ def test_one_cohort_that_lost_no_one_has_no_flow_and_an_explanation_names_its_mo
     assert any("The Age model. Importance" in title for title in titles)
 
 
+def test_a_cox_model_of_named_terms_has_its_hazards_checked(study, main):
+    check = study.fits["Clinical"].proportional_hazards()
+    assert study.table("hazards: Clinical").rows == check.table().rows
+    text = " ".join(block.text for block in main if isinstance(block, Paragraph))
+    assert f"in the Clinical model gave p = {check.tidy().p_value.iloc[-1]:.3f} (Table S" in text
+
+
 def test_no_ratio_of_the_final_model_is_printed_twice(study):
     tables = study.tables()
     assert "Final model" not in repr(tables["associations: Combined"])

@@ -63,7 +63,7 @@ def test_arrays_have_a_fingerprint_that_follows_their_values():
 
 @pytest.mark.parametrize(("models", "turned"), [("ABCDE", False), ("ABCDEF", True)])
 def test_a_table_folds_its_intervals_before_it_turns_the_page(models, turned):
-    row = ["Mean calibration error", *[Interval(-0.21, -0.71, 0.27, 2)] * len(models)]
+    row = ["Mean calibration error", *[Interval(-0.21, -0.71, 0.27, 3)] * len(models)]
     grid = Grid.of(rs.Table("", ["Measure", *models], [row] * 15), STYLES["plain"])
     (fitted,) = paper.fit(grid, portrait=451, landscape=697)
     assert fitted.landscape is turned

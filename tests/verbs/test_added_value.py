@@ -87,7 +87,7 @@ def test_a_filled_in_term_gives_the_features_no_credit():
         honest.append(p_value(model, data))
         filled.append(p_value(model, data.fillna(data.age.median())))
     assert max(filled) < 0.05 < np.sort(honest)[2]
-    assert "left out 150 rows with gaps in 'age'" in rs.added_value(model, data, **QUICK).methods()
+    assert "left out 150 rows with gaps in age" in rs.added_value(model, data, **QUICK).methods()
 
 
 def test_the_block_is_harmonised_first():

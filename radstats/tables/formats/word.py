@@ -133,6 +133,8 @@ def _add_picture(file: Any, picture: Picture) -> None:
     paragraph.paragraph_format.space_before = Pt(14)
     paragraph.paragraph_format.space_after = Pt(0)
     shape = paragraph.add_run().add_picture(io.BytesIO(picture.png), width=width)
+    # Left unstated, LibreOffice sets the picture off from the margin.
+    shape._inline.attrib.update({"distL": "0", "distR": "0"})
     shape._inline.docPr.set("descr", picture.description)
     _add_caption(file, "Figure", picture.number, picture.caption)
 

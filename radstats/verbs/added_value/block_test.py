@@ -90,7 +90,7 @@ def tested_rows(chain: Chain, sample: Sample, seed: int) -> tuple[Sample, tuple[
         )
     if observed.all():
         return tested, ()
-    lacking = names(name for name, own in gaps.items() if own.any())
+    lacking = names((name for name, own in gaps.items() if own.any()), quoted=False)
     return tested, (_OBSERVED(n=int((~observed).sum()), columns=lacking),)
 
 

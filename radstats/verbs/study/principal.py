@@ -1,6 +1,7 @@
 """What a paper shows of its fullest model alone: its associations, and survival by risk group."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
@@ -9,6 +10,8 @@ from radstats.errors import DataError, FitError, OptionError
 from radstats.models.cutoffs import Median, Scored, as_cutoffs, freeze_all
 from radstats.models.fit import Fit
 from radstats.models.model import FormulaModel
+from radstats.models.regression.cox_fit import CoxFit
+from radstats.models.regression.hazards_check import HazardsCheck
 from radstats.notes import Sentence, the_models
 from radstats.outcomes.kinds import kind_of
 from radstats.verbs.associations.result import Associations
@@ -23,18 +26,30 @@ _AT_MEDIAN = Sentence(
 )
 _AT_CUTOFFS = Sentence("study_groups_at_cutoffs", "The cutoffs of {model} defined risk groups.")
 _IN_COHORT = Sentence("study_groups_in_cohort", "In {cohort}, {sentence:lower}")
+_IN_MODELS = Sentence("study_in_models", "In {models}, {sentence:lower}")
 _NO_GROUPS = Sentence("study_no_groups", "There are no risk groups in {cohort}. {reason}")
 
 
 @dataclass(frozen=True, eq=False)
 class Principal:
-    """The model that reads the most columns. Its performance plays no part in that choice."""
+    """The model that reads the most columns. Its performance plays no part in that choice.
+
+    A model with a signature has no test of proportional ``hazards``, so any model's may stand here.
+    """
 
     name: str
     associations: Associations | None = None
     groups: Mapping[str, RiskGroups] = field(default_factory=dict)
     is_at_median: bool = False
     notes: tuple[str, ...] = ()
+    hazards: Mapping[str, HazardsCheck] = field(default_factory=dict)
+
+    def hazards_methods(self) -> list[str]:
+        said = dict.fromkeys(each for check in self.hazards.values() for each in check._methods())
+        if not said:
+            return []
+        first, *rest = said
+        return [_IN_MODELS(models=the_models(*self.hazards), sentence=first), *rest]
 
     def group_methods(self) -> list[str]:
         """What holds for one cohort's groups alone is said of that cohort."""
@@ -53,11 +68,19 @@ class Principal:
 
 def principal_of(fits: Mapping[str, Fit], n_jobs: int | None) -> Principal:
     name = max(reversed(list(fits)), key=lambda name: len(fits[name]._layout.predictors))
+    principal = Principal(name, hazards=dict(_hazards_checks(fits)))
     try:
         per = getattr(fits[name], "_per", None)
-        return Principal(name, associations(fits[name], per=per, n_jobs=n_jobs))
+        return replace(principal, associations=associations(fits[name], per=per, n_jobs=n_jobs))
     except OptionError:  # It is no regression, or has no terms or no single outcome.
-        return Principal(name)
+        return principal
+
+
+def _hazards_checks(fits: Mapping[str, Fit]) -> Iterator[tuple[str, HazardsCheck]]:
+    for name, fit in fits.items():
+        if isinstance(fit, CoxFit) and not fit._after_selection:
+            with suppress(OptionError, FitError):  # It has no terms, or too few events for them.
+                yield name, fit.proportional_hazards()
 
 
 def with_risk_groups(

@@ -166,6 +166,8 @@ class Study(Result):
             for name, test in self._tests.items()
             for concern in test.concerns
         }
+        for name, check in self._principal.hazards.items():
+            tables |= {named_concern(name, each): f"hazards: {name}" for each in check.concerns()}
         for name, cohort in self._cohorts.items():
             tables |= {named_concern(name, concern): table for concern, table in cohort.concerns()}
         return tables
@@ -187,6 +189,8 @@ class Study(Result):
             tables |= _owned(suffix, owner, result.tables(), ())
         for name, fit in self.fits.items():
             own_tables = fit.tables()
+            if check := self._principal.hazards.get(name):
+                own_tables["hazards"] = check.table()
             if isinstance(fit, RegressionFit) and "equation" in own_tables and self._times():
                 own_tables["equation"] = fit.equation(times=self._times())
             tables |= _owned(name, the_models(name), own_tables, self._left_out(name))
@@ -260,8 +264,9 @@ class Study(Result):
         development = self._cohorts[DEVELOPMENT]
         folds, *others = development.comparison.sentences
         is_external = len(self.external) == len(self._cohorts) - 1
+        ratios = self.associations._methods() if self.associations else []
         sections = {
-            ASSOCIATIONS: self.associations._methods() if self.associations else [],
+            ASSOCIATIONS: [*ratios, *self._principal.hazards_methods()],
             INTERNAL: [folds, _ASSESSED, *others, *development.scrutiny_methods()],
             ADDED: [each for test in self._tests.values() for each in test.methods],
             EXTERNAL if is_external else FURTHER: self._external_methods(),
