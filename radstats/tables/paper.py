@@ -5,11 +5,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
 
 from rich.cells import cell_len
 
-from radstats.tables.grid import SIZE_OF_GROUP, Grid
+from radstats.tables.grid import SIZE_OF_GROUP, Grid, Line
 
 PADDING = 4.0
 INDENT = 9.0
@@ -88,14 +87,16 @@ def _folded(grid: Grid) -> Grid:
 
 
 def _broken(grid: Grid, widths: Sequence[float], size: int) -> Grid:
-    """A number that must wrap does so before its limits, where Word would break at their dash."""
+    """A row that must wrap does so before its limits, where Word would break at their dash."""
 
-    def broken(text: str, column: int) -> str:
-        is_too_wide = _ems(text) * size + 2 * PADDING > widths[column] + 0.01
-        return text.replace(" (", "\n(", 1) if grid.numeric[column] and is_too_wide else text
+    def broken(line: Line) -> Line:
+        cells = list(zip(line.texts, widths, grid.numeric, strict=True))
+        if not any(_ems(t) * size + 2 * PADDING > w + 0.01 for t, w, numeric in cells if numeric):
+            return line
+        texts = [text.replace(" (", "\n(", 1) if numeric else text for text, _, numeric in cells]
+        return replace(line, texts=texts)
 
-    lines = [replace(line, texts=list(map(broken, line.texts, count()))) for line in grid.lines]
-    return replace(grid, lines=lines)
+    return replace(grid, lines=list(map(broken, grid.lines)))
 
 
 def _unbroken(match: re.Match[str]) -> str:

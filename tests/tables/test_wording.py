@@ -61,10 +61,13 @@ def test_arrays_have_a_fingerprint_that_follows_their_values():
     assert first == same != other
 
 
-@pytest.mark.parametrize(("models", "turned"), [("ABCDE", False), ("ABCDEF", True)])
+@pytest.mark.parametrize(("models", "turned"), [(4, False), (6, True)])
 def test_a_table_folds_its_intervals_before_it_turns_the_page(models, turned):
-    row = ["Mean calibration error", *[Interval(-0.21, -0.71, 0.27, 3)] * len(models)]
-    grid = Grid.of(rs.Table("", ["Measure", *models], [row] * 15), STYLES["plain"])
+    row = [
+        "Mean calibration error",
+        *[Interval(-0.21, -0.71, 0.27, 2), Interval(-10.21, -20.71, -1.27, 2)] * 3,
+    ][: models + 1]
+    grid = Grid.of(rs.Table("", ["Measure", *"ABCDEF"[:models]], [row] * 15), STYLES["plain"])
     (fitted,) = paper.fit(grid, portrait=451, landscape=697)
     assert fitted.landscape is turned
     assert fitted.grid.lines[0].texts[1].count("\n(") == (0 if turned else 1)

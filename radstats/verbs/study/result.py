@@ -222,12 +222,18 @@ class Study(Result):
         for suffix, owner, result in self._of_principal():
             plots |= _owned_plots(suffix, owner, _first_alone(result._plots()))
         for name, fit in self.fits.items():
-            own_plots = fit._plots() if name == self._principal.name else _hidden(fit._plots())
+            own_plots = fit._plots() if name == self._illustrated() else _hidden(fit._plots())
             plots |= _owned_plots(name, the_models(name), own_plots)
         return {
             name: replace(plot, draw=partial(_in_colours, plot, names))
             for name, plot in (plots | self._nomogram()).items()
         }
+
+    def _illustrated(self) -> str:
+        """Whose own figures are shown. Beside other terms, a score need not rise with the risk."""
+        principal = self._principal.name
+        alone = [n for n, f in self.fits.items() if "scores" in f._plots() and not f.needed.named]
+        return alone[0] if alone and "scores" in self.fits[principal]._plots() else principal
 
     def _curves(self, models: Note) -> dict[str, Plot]:
         rows = []
