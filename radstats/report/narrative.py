@@ -121,11 +121,14 @@ def methods_sections(
     if details and (others := {m: n for m, n in names.by_model.items() if m not in models}):
         sections[_MODELS] += _further_models(others, list(models))
     verbs: dict[tuple[str, object], list[_Account]] = {}
+    of_main = {s for r in main for own in _by_heading(r, main).values() for s in over_times(own)}
     for result in results if details else main:
         peers = [each for each in results if (each in moved) == (result in moved)]
         for heading, own in _by_heading(result, peers).items():
             told = [s for s in _one_curve(over_times(own)) if getattr(s, "code", "") not in omitted]
             kept = _of_part(told, details=None if result in moved else details)
+            if result in moved:
+                kept = (*kept[:1], *(s for s in kept[1:] if is_detail(s) or s not in of_main))
             name = names.of_result(result)
             # Results that name no model have nothing to tell them apart but their sentences.
             verb: object = type(result) if name else result

@@ -16,6 +16,7 @@ NO_BREAK = "\u00a0"
 
 _LIMITS = re.compile(r"(?<=[\d%] )\(\S+(?: to|,) \S+\)$| × (?=10)")
 _ONE_PIECE = re.compile(rf"{SIZE_OF_GROUP.pattern}|\([\d.·]+% CI\)")
+_BRACKET = re.compile(r" (?=[(\[])")
 _SIZES = (9, 8)
 # In ems: text wraps willingly beyond the first, and a word is broken beyond the second.
 _COMFORTABLE_TEXT = 13.0
@@ -93,7 +94,7 @@ def _broken(grid: Grid, widths: Sequence[float], size: int) -> Grid:
         cells = list(zip(line.texts, widths, grid.numeric, strict=True))
         if not any(_ems(t) * size + 2 * PADDING > w + 0.01 for t, w, numeric in cells if numeric):
             return line
-        texts = [text.replace(" (", "\n(", 1) if numeric else text for text, _, numeric in cells]
+        texts = [_BRACKET.sub("\n", text, 1) if numeric else text for text, _, numeric in cells]
         return replace(line, texts=texts)
 
     return replace(grid, lines=list(map(broken, grid.lines)))

@@ -90,3 +90,11 @@ def test_a_table_that_fits_a_page_is_kept_on_one(n_rows, is_whole):
     grid = Grid.of(rs.Table("", ["Variable", "n"], [["Age", 1]] * n_rows), STYLES["plain"])
     (fitted,) = paper.fit(grid, portrait=451, landscape=697)
     assert all(map(fitted.keeps_with_next, range(n_rows))) is is_whole
+
+
+def test_a_result_in_the_supplement_does_not_repeat_the_main_methods():
+    fit = rs.Logistic("y ~ x0").fit(DATA)
+    report = rs.Report(rs.evaluate(fit, NEW)).add(rs.evaluate(fit, NEW[:90]), to="supplement")
+    written = " ".join(repr(report).split())
+    assert "evaluated on 90 patients" in written
+    assert written.count("Calibration was assessed") == 1
