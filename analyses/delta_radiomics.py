@@ -19,7 +19,7 @@ DIAGNOSIS = """The test cohort served twice: for risk prediction, with visits {0
 diagnosis, with visits {1} and {2}, in the patients who had both."""
 GAINS = ["auc", "auc_difference", "accuracy", "accuracy_difference"]
 RATES = ["sensitivity", "specificity"]
-CALIBRATION = ["brier", "calibration_intercept", "calibration_slope"]
+CALIBRATION = ["calibration_intercept", "calibration_slope", "brier"]
 
 takes = "lesion change cohort development retest retest_first clinical size wide"
 args = options.parse(__doc__, examples.delta_radiomics, "binary", "cluster visit visits", takes)
@@ -66,7 +66,8 @@ cohorts = rs.table_one(args.baseline, {"Training": train, "Test": test}, cluster
 gains = rs.tabulate(results, GAINS, caption="Performance with and without the changes")
 rates = rs.tabulate(results, RATES, caption="Sensitivity and specificity at a risk of 0.5")
 calibration = rs.tabulate(results, CALIBRATION, caption="Calibration of each model")
-report.add("# Results", flow, cohorts).add(gains, only=["table", "curves"]).add(rates)
+report.add("# Results", "## Patients", flow, cohorts, "## Performance")
+report.add(gains, only=["table", "curves"]).add(rates, calibration)
 report.add(delta, conventional, only="candidates", to="supplement")
-report.add(calibration, rs.evaluate_candidates(delta, test), to="supplement")
+report.add(rs.evaluate_candidates(delta, test), to="supplement")
 report.save(*args.files)

@@ -16,6 +16,8 @@ DESIGN = """The design follows Cherezov et al. (2016). The Split model had its o
 selectors and learners in each stratum of size, and the Unsplit model a single search. Winners were
 chosen by AUC in the training cohort, and were then frozen and tested. The supplement repeats the
 searches by accuracy, and with the rarer outcome oversampled by SMOTE (Chawla et al. 2002)."""
+GAINS = ["auc", "auc_difference", "accuracy", "accuracy_difference"]
+CALIBRATION = ["calibration_intercept", "calibration_slope", "brier"]
 
 takes = "at cohort development clinical wide"
 args = options.parse(__doc__, examples.size_strata, "binary", "size", takes)
@@ -54,8 +56,7 @@ further = {
 }
 
 cohorts = rs.table_one(args.baseline, {"Training": train, "Test": test}, cluster=args.cluster)
-measures = ["auc", "auc_difference", "accuracy", "accuracy_difference"]
-gains = rs.tabulate(main, measures, caption="Performance in the test cohort, by stratum of size")
+gains = rs.tabulate(main, GAINS, caption="Performance in the test cohort, by stratum of size")
 report = rs.Report(title="Separate models for each stratum of lesion size", **args.wording)
 report.add("# Design", DESIGN, *args.about, "# Results", "## Cohorts and models")
 report.add(cohorts).add(split, only="strata")
@@ -65,10 +66,10 @@ report.move("Figure strata", to="main")
 report.add(split, only=["features", "overlap"], to="supplement")
 spreads = {f"Stratum {k}": split.table(f"spread_{k}") for k in range(1, len(split.winners) + 1)}
 report.add(
-    rs.Table.stack(spreads, caption="Spread due to each choice, from the smallest stratum"),
-    rs.tabulate(main, ["brier", "calibration_slope"], caption="Calibration in the test cohort"),
+    rs.Table.stack(spreads, caption="Spread due to each choice, in rising strata of size"),
+    rs.tabulate(main, CALIBRATION, caption="Calibration in the test cohort"),
     rs.tabulate(main, "confusion", caption="Test cohort's confusion matrices at a risk of 0.5"),
-    rs.tabulate(further, measures, caption="Performance of the further searches").table(),
+    rs.tabulate(further, GAINS, caption="Performance of the further searches").table(),
     rs.evaluate_candidates(unsplit, test),
     to="supplement",
 )

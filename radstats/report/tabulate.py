@@ -42,11 +42,11 @@ _FOR = Sentence("tabulate_for", "For {name}, {clause:lower}")
 _IN_SUBGROUP = Sentence("tabulate_in_subgroup", "In the subgroup {group:name}, {clause:lower}")
 _NONE_WITHIN = Sentence(
     "tabulate_none_within",
-    "The {n} {n:comparison|comparisons} within subgroups showed no difference in {label}",
+    "No difference in {label} was shown by the {n} {n:comparison|comparisons} within subgroups",
 )
 _NO_OTHER = Sentence(
     "tabulate_no_other",
-    "The other {n} {n:comparison|comparisons} within subgroups showed no difference",
+    "No difference was shown by the other {n} {n:comparison|comparisons} within subgroups",
 )
 _NONE_DIFFERED = Sentence(
     "tabulate_none_differed", "None of the {n} pairwise comparisons showed a difference in {label}"

@@ -111,7 +111,7 @@ def test_a_lone_comparison_is_told_by_subgroup():
     gaps = found.tidy().query("statistic == 'auc_difference' and group.notna()")
     assert text_of(result).count("In the subgroup") == (gaps["p_value"] < 0.05).sum() == 2
     twins = rs.compare({"x0": fits["x0"], "Itself": "x0"}, data[80:], by="site")
-    assert "2 comparisons within subgroups showed no" in text_of(
+    assert "was shown by the 2 comparisons within" in text_of(
         rs.tabulate(twins, "auc_difference", caption="Gain")
     )
 

@@ -286,3 +286,9 @@ def test_a_published_guideline_is_cited():
     result = rs.benchmark(protocols, people, outcome="Surv(months, diagnosed)", unit="months")
     assert "v2022 (Christensen et al. 2024)" in result.methods()
     assert "low risk (MacMahon et al. 2017)" in result.methods()
+
+
+def test_a_last_horizon_that_nobody_asked_for_is_explained(paper):
+    assert "the last diagnosis beyond which" in benchmark_of(paper).methods()
+    assert "the last diagnosis" not in benchmark_of(paper, until=25).methods()
+    assert "the last diagnosis" not in benchmark_of(paper, times=[3, 25]).methods()

@@ -163,6 +163,7 @@ def benchmark(
     followed, per_month = sample.outcome, _PER_MONTH[unit]
     assert isinstance(followed, Survival)
     horizons = _horizons(followed, times, until, per_month)
+    asked = (3 * per_month, _ANNUAL * per_month) if times is None else times
     later = int((followed.time[followed.events == 1] > latest_tie(horizons[-1])).sum())
     late = [_DIAGNOSED_LATER(n=later)] if later else []
     if competed := int(followed.competing.sum()):
@@ -184,6 +185,7 @@ def benchmark(
         counts=_counts(advice, followed, horizons),
         guidelines=tuple(cited(each) for each in protocols.values() if isinstance(each, Guideline)),
         times=horizons,
+        is_end_found=until is None and not np.isclose(horizons[-1], asked).any(),
         unit=unit,
         wording=wording_of(type(followed)),
         rows_used=pd.Series(used, index=data.index),

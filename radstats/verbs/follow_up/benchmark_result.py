@@ -52,6 +52,11 @@ _NEEDLESS = Sentence(
     "Work-up, or any recall sooner than annual, counted as needless if there was no diagnosis by "
     "{when}.",
 )
+_END_FOUND = Sentence(
+    "benchmark_end_found",
+    "That was the time of the last diagnosis beyond which a quarter of the undiagnosed {#rows} "
+    "were still followed.",
+)()
 _RATES = Sentence(
     "benchmark_rates",
     "Rates were derived from the curves ({citation}) of the {#rows} with and without "
@@ -102,6 +107,7 @@ class Benchmark(MaybeApparent):
     counts: pd.DataFrame
     guidelines: tuple[str, ...]
     times: tuple[float, ...]
+    is_end_found: bool
     unit: str
     wording: Wording
     rows_used: pd.Series
@@ -237,6 +243,7 @@ class Benchmark(MaybeApparent):
             *([_GUIDELINES(names=self.guidelines)] if self.guidelines else []),
             _DELAY,
             _NEEDLESS(when=self._when(self.times[-1])),
+            *([_END_FOUND] if self.is_end_found else []),
             *self.wording.controls,
             _RATES(citation=self.wording.citation, clustering=_BY_PATIENT if self.repeated else ""),
         ]
