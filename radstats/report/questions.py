@@ -88,7 +88,7 @@ def _raised(placed: Sequence[Placed], size: Size) -> Iterator[_Raised]:
     names = ModelNames.among(entry.result for entry in placed)
     tabulations = (entry.result for entry in placed if isinstance(entry.result, Tabulation))
     headings = {result: name for each in tabulations for result, name in each.headings.items()}
-    for entry in placed:
+    for entry in (each for each in placed if not isinstance(each.result, Tabulation)):
         name, heading = names.of_result(entry.result), headings.get(entry.result, "")
         for concern, tables in _of_result(entry, size):
             yield _about(heading, _about(name, concern)), tables
