@@ -9,6 +9,7 @@ from tests.checked_against.recorder import Recorder, Tolerance
 # Public names that estimate nothing of their own.
 NO_STATISTIC = {
     *("read", "join", "unmatched", "split", "check_data", "extraction_summary", "Flow", "load"),
+    "variables",
     "build_manifest",
     *("Action", "Guideline", "Schedule", "cross_models", "relieff_ann", "svm_lasso"),
     *("Fit", "Result", "Plot", "Table", "Report", "tabulate"),
