@@ -162,9 +162,10 @@ class Problem:
 
         Returns the smaller problem and its clusters.
         """
-        # Copies agree in any one column, which is quicker to look at.
-        order = np.lexsort((self.x[:, -1], clusters))
-        if (np.diff(clusters[order]).astype(bool) | np.diff(self.x[order, -1]).astype(bool)).all():
+        # Copies have the same sum, which is quicker to look at.
+        sums = self.x.sum(axis=1)
+        order = np.lexsort((sums, clusters))
+        if ((np.diff(clusters[order]) != 0) | (np.abs(np.diff(sums[order])) > 0)).all():
             return self, clusters
         outcome = [part for part in self.kernel_outcome[1:] if part is not None]
         first_seen: dict[bytes, int] = {}
