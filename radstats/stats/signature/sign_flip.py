@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtri
-from scipy.stats import rankdata
 
 from radstats.errors import FitError, check_count
 from radstats.runtime.process_state import one_blas_thread
 from radstats.stats.clusters import cluster_sums
+from radstats.stats.columns import midranks
 from radstats.stats.signature.null_model import NullModel
 from radstats.stats.splits import patient_codes
 
@@ -118,7 +118,7 @@ def normal_scores(features: np.ndarray, null: NullModel) -> np.ndarray:
     Plain ranks would do that too, but waste about 5% of the information in a normal feature.
     """
     # A feature that repeats a named term adds nothing, though its ranks would add a curve.
-    ranks = rankdata(features[:, null.unexplained(features, null.weights).any(axis=0)], axis=0)
+    ranks = midranks(features.T[null.unexplained(features, null.weights).any(axis=0)]).T
     return ndtri((ranks - 0.5) / len(ranks))
 
 
