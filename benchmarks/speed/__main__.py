@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from benchmarks.speed.report import markdown
+from benchmarks.speed.report import lines, markdown
 from benchmarks.speed.rows import ROWS, measure
 from benchmarks.speed.timing import Race
 
@@ -31,8 +31,10 @@ def main() -> None:
         started = time.perf_counter()
         # In a process of its own, a row inherits neither workers nor memory from the last.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            findings += process.submit(measure, name).result()
-        print(f"{name}: {time.perf_counter() - started:.0f} s", file=sys.stderr)
+            found = process.submit(measure, name).result()
+        took = f"{name}, in {time.perf_counter() - started:.0f} s:"
+        print(took, *lines(found), sep="\n  ", file=sys.stderr, flush=True)
+        findings += found
     tables = markdown(findings)
     print(tables)
     if not all(gap.agrees for each in findings if isinstance(each, Race) for gap in each.gaps):

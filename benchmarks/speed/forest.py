@@ -45,9 +45,9 @@ def forest() -> Iterator[Race]:
         )
         return {"score": peer.fit(x, Surv.from_arrays(status, time)).oob_prediction_}
 
-    def r_forest(package: str, work: str) -> Timed:
+    def r_forest(package: str, work: str, trees: int = _TREES) -> Timed:
         inputs = {"x": x, "time": time, "status": status, "leaf": _LEAF, "tried": _TRIED}
-        grow = partial(in_r, package, work, trees=_TREES, **inputs)
+        grow = partial(in_r, package, work, trees=trees, **inputs)
         return replace(grow(), wall=grow(threads=joblib.cpu_count()).wall)
 
     def gaps(theirs: dict[str, np.ndarray]) -> list[Gap]:
@@ -61,5 +61,11 @@ def forest() -> Iterator[Race]:
 
     work = "`SurvivalForest`, 500 trees, 1,000 × 20, out-of-bag scores"
     yield race(work, ours, lambda: on_one_and_all(plain, python_peer("scikit-survival")), gaps, 2)
-    yield race(work, ours, lambda: r_forest("ranger", "forest_ranger"), gaps)
+
+    def ranger() -> Timed:
+        return r_forest("ranger", "forest_ranger", _TREES // 4).times(
+            4, f"from {_TREES // 4} trees"
+        )
+
+    yield race(work, ours, ranger, gaps)
     yield race(work, ours, lambda: r_forest("randomForestSRC", "forest_src"), gaps)

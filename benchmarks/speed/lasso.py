@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 import radstats as rs
 from benchmarks.speed import studies
@@ -14,13 +13,13 @@ from benchmarks.speed.peers import in_r, python_peer
 from benchmarks.speed.timing import Gap, Race, Timed, on_one_and_all, on_one_core, race
 from radstats.stats.lasso.problem import Problem
 from radstats.stats.lasso.stability import BATCH_SIZE, Runs
-from radstats.stats.lasso.tuning import tuning_folds
+from radstats.stats.lasso.tuning import tune_on_folds, tuning_folds
 from radstats.stats.splits import DEFAULT_SEED, child_seed
 
 _BOOTSTRAPS = 1000
 _TUNED_RUNS = 100
-_TUNED_RUNS_IN_R = 10
-_GLMSTAR_BOOTSTRAPS = 100
+_TUNED_RUNS_IN_R = 5
+_CHECKED_BOOTSTRAPS = 100
 # glmnet stops at a looser tolerance, so a feature on the edge of a model can go either way.
 _SELECTIONS_DIFFERING = 0.05
 
@@ -45,8 +44,7 @@ def stability_wide() -> Iterator[Race]:
     study = studies.dong2022()
     in_glmnet = _stability("dong2022 (279 × 851)", study, target=50)
     yield in_glmnet
-    first_runs = stability_model(n_resamples=_GLMSTAR_BOOTSTRAPS).fit(study)
-    yield race(in_glmnet.work, in_glmnet.ours, lambda: _glmstar(study), partial(_gaps, first_runs))
+    yield _against_glmstar(study, in_glmnet)
 
 
 def stability_tall() -> Iterator[Race]:
@@ -66,10 +64,12 @@ def _stability(shape: str, study: pd.DataFrame, target: float) -> Race:
     inputs = resamples(study, np.ones(len(study), dtype=int), DEFAULT_SEED)
 
     def glmnet() -> Timed:
-        converged = in_r("glmnet", "converged_stability", **inputs)
+        first = {"bootstraps": inputs["bootstraps"][:, :_CHECKED_BOOTSTRAPS]}
+        converged = in_r("glmnet", "converged_stability", **inputs | first)
         return replace(in_r("glmnet", "stability", **inputs), answer=converged.answer)
 
-    return race(f"`StabilityLasso`, {shape}", ours, glmnet, partial(_gaps, ours.answer), target)
+    first_runs = stability_model(n_resamples=_CHECKED_BOOTSTRAPS).fit(study)
+    return race(f"`StabilityLasso`, {shape}", ours, glmnet, partial(_gaps, first_runs), target)
 
 
 def _gaps(fit: rs.Fit, theirs: dict[str, np.ndarray]) -> list[Gap]:
@@ -80,41 +80,44 @@ def _gaps(fit: rs.Fit, theirs: dict[str, np.ndarray]) -> list[Gap]:
     ]
 
 
-def _glmstar(study: pd.DataFrame) -> Timed:
-    name = python_peer("glmstar")
-    from glmnet import LogNet
-    from glmnet.paths.fastnet import FastNetControl
-
+def _against_glmstar(study: pd.DataFrame, measured: Race) -> Race:
     inputs = resamples(study, np.ones(len(study), dtype=int), DEFAULT_SEED)
-    x, y = inputs["x"], inputs["y"]
+    x, y, repeats = inputs["x"], inputs["y"], inputs["folds"].T.astype(int)
+    first_runs = stability_model(n_resamples=_CHECKED_BOOTSTRAPS).fit(study)
+    penalty = np.array([first_runs._predictor.stages[0].learnt.tuning.penalty])
 
-    @np.errstate(over="ignore")
-    def tune(**options: object) -> np.ndarray:
-        path, curves = LogNet(**options).fit(x, y), []
-        for folds in inputs["folds"].T:
+    def glmstar() -> Timed:
+        name = python_peer("glmstar")
+        from glmnet import LogNet
+
+        @np.errstate(over="ignore")
+        def tune() -> float:
+            folds = repeats[0]
             splits = [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(10)]
             scores = path.cross_validation_path(x, y, cv=splits)[1].scores
-            curves.append(scores[["Binomial Deviance", "SD(Binomial Deviance)"]].to_numpy().T)
-        losses, errors = np.swapaxes(curves, 0, 1)
-        loss, se = losses.mean(axis=0), np.sqrt((errors**2).mean(axis=0))
-        excess = losses - losses[:, [loss.argmin()]]
-        tied = np.argmax(excess.mean(axis=0) <= stats.sem(excess))
-        return path.lambda_values_[[np.argmax(loss <= loss.min() + se[tied])]]
+            return scores["Binomial Deviance"].min()
 
-    def select() -> np.ndarray:
-        selected = []
-        for counts in inputs["bootstraps"].T[:_GLMSTAR_BOOTSTRAPS]:
-            rows = np.repeat(np.arange(len(y)), counts)
-            selected.append(LogNet(lambda_values=penalty).fit(x[rows], y[rows]).coefs_[0] != 0)
-        return np.mean(selected, axis=0)
+        def select() -> np.ndarray:
+            selected = []
+            for counts in inputs["bootstraps"].T[:_CHECKED_BOOTSTRAPS]:
+                rows = np.repeat(np.arange(len(y)), counts)
+                selected.append(LogNet(lambda_values=penalty).fit(x[rows], y[rows]).coefs_[0] != 0)
+            return np.mean(selected, axis=0)
 
-    tuned = on_one_core(tune)
-    path = LogNet().fit(x, y).lambda_values_[:60]
-    penalty = tune(lambda_values=path, control=FastNetControl(thresh=1e-11))
-    how = f"from {_GLMSTAR_BOOTSTRAPS} bootstraps"
-    runs = on_one_core(select).times(_BOOTSTRAPS / _GLMSTAR_BOOTSTRAPS, how)
-    answer = {"penalty": penalty, "frequency": runs.answer}
-    return Timed(tuned.cpu + runs.cpu, tuned.wall + runs.wall, answer, name, how)
+        path, how = LogNet().fit(x, y), f"from one repeat and {_CHECKED_BOOTSTRAPS} bootstraps"
+        tuned = on_one_core(tune).times(len(repeats), how)
+        runs = on_one_core(select).times(_BOOTSTRAPS / _CHECKED_BOOTSTRAPS, how)
+        answer = {"lowest": tuned.answer, "frequency": runs.answer}
+        return Timed(tuned.cpu + runs.cpu, tuned.wall + runs.wall, answer, name, how)
+
+    def gaps(theirs: dict[str, np.ndarray]) -> list[Gap]:
+        lowest = tune_on_folds(Problem(x, y), repeats[:1], rule="min").loss.min()
+        return [
+            Gap("lowest deviance", abs(theirs["lowest"] / lowest - 1), 0.005),
+            _selections(first_runs, theirs["frequency"]),
+        ]
+
+    return race(measured.work, measured.ours, glmstar, gaps)
 
 
 def _each(shape: str, study: pd.DataFrame) -> Iterator[Race]:

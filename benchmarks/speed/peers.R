@@ -74,7 +74,7 @@ replicate_fit <- function(x, y, counts, folds, bootstraps, ...) {
   list(score = design %*% coef(fit))
 }
 
-# One Rad-score: clip, standardise, and average a tuned LASSO and a ridge of given precisions.
+# One Rad-score: clip, standardise, and average a LASSO, tuned once, and a ridge of given precisions.
 signature <- function(x, new, named, y, folds, precisions, ...) {
   position <- (nrow(x) - 1) * 0.05
   share <- (position - if (position %% 1 == 0) 0.5 else 0) / (nrow(x) - 1)
@@ -85,15 +85,15 @@ signature <- function(x, new, named, y, folds, precisions, ...) {
   if (ncol(y) == 2) {
     model <- list(x = design, y = survival::Surv(y[, 1], y[, 2]), family = "cox", cox.ties = "efron")
   }
-  runs <- lapply(1:ncol(folds), function(r) {
-    tuning <- list(foldid = folds[, r] + 1, penalty.factor = c(0, rep(1, ncol(x))))
-    do.call("cv.glmnet", c(model, tuning))
-  })
-  loss <- rowMeans(sapply(runs, `[[`, "cvm"))
-  lasso <- runs[[1]]$glmnet.fit$beta[, which.min(loss)]
+  tuning <- list(foldid = folds[, 1] + 1, penalty.factor = c(0, rep(1, ncol(x))))
+  spent <- system.time(run <- do.call("cv.glmnet", c(model, tuning)))
+  lasso <- run$glmnet.fit$beta[, which.min(run$cvm)]
   penalty <- sum(precisions) / ncol(design) / nrow(x)
   ridge <- do.call("glmnet", c(model, list(alpha = 0, lambda = penalty, penalty.factor = c(0, precisions))))
-  list(lowest = min(loss), score = clip(new) %*% (lasso + ridge$beta[, 1])[-1] / 2)
+  list(
+    lowest = min(run$cvm), score = clip(new) %*% (lasso + ridge$beta[, 1])[-1] / 2,
+    tuning = c(spent[["user.self"]] + spent[["sys.self"]], spent[["elapsed"]])
+  )
 }
 
 ridge <- function(x, y, folds, ...) {

@@ -38,6 +38,17 @@ def markdown(findings: Sequence[Finding]) -> str:
     return "\n\n".join(filter(None, parts))
 
 
+def lines(findings: Sequence[Finding]) -> list[str]:
+    """Each finding alone, to show while the others are measured."""
+    cells = {
+        Race: _race,
+        Limit: _limit,
+        Growth: _growth,
+        AbsentError: lambda why: [f"Not run: {why}."],
+    }
+    return [" | ".join(cells[type(each)](each)) for each in findings]
+
+
 def _machine() -> str:
     cpus = Path("/proc/cpuinfo")
     named = cpus.exists() and re.search(r"model name\s*: (.*)", cpus.read_text())

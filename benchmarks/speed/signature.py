@@ -16,7 +16,7 @@ from radstats.resampling.replay import INNER_FOLDS
 from radstats.stats.lasso.problem import Problem
 from radstats.stats.lasso.tuning import tune_on_folds, tuning_folds
 from radstats.stats.signature.null_model import NullModel
-from radstats.stats.signature.recipe import N_FOLDS, fit_signature
+from radstats.stats.signature.recipe import N_FOLDS, SignatureFit, fit_signature
 from radstats.stats.signature.ridge import Evidence
 from radstats.stats.splits import DEFAULT_SEED, child_seed
 
@@ -39,21 +39,24 @@ def _validation(shape: str, model: rs.Logistic | rs.Cox, study: pd.DataFrame, **
     study = study.rename(columns={"x0": "named"})
     is_held_out = np.arange(len(study)) % DEFAULT_FOLDS == 0
     training, held_out = study[~is_held_out], study[is_held_out]
-    scores = model.fit(training, n_jobs=1).scores(held_out)["radscore"]
+    model.fit(training, n_jobs=1)
     ours = on_one_and_all(lambda n_jobs: rs.validate(model, study, n_jobs=n_jobs, **at))
-    inputs, lowest = _signature_inputs(training, held_out, n_repeats=3)
+    inputs, fit = _signature_inputs(training, held_out)
 
     def glmnet() -> Timed:
         inner = training[np.arange(len(training)) % INNER_FOLDS > 0]
-        part = in_r("glmnet", "signature", **_signature_inputs(inner, held_out, n_repeats=1)[0])
+        part = in_r("glmnet", "signature", **_signature_inputs(inner, held_out)[0])
         whole = in_r("glmnet", "signature", **inputs)
-        refit = replace(
-            whole, cpu=whole.cpu + INNER_FOLDS * part.cpu, wall=whole.wall + INNER_FOLDS * part.wall
-        )
+        # A fold's own signature repeats its tuning twice more.
+        cpu, wall = 2 * whole.answer["tuning"] + INNER_FOLDS * np.array([part.cpu, part.wall])
+        refit = replace(whole, cpu=whole.cpu + cpu, wall=whole.wall + wall)
         # The fit to all rows is one more.
-        return refit.times(DEFAULT_FOLD_REFITS + 1, "from one fold and one of its inner folds")
+        return refit.times(
+            DEFAULT_FOLD_REFITS + 1, "from one tuning in a fold and one in an inner fold"
+        )
 
     def gaps(theirs: dict[str, np.ndarray]) -> list[Gap]:
+        lowest, scores = fit.lasso.loss.min(), fit.score(studies.features(held_out).to_numpy())
         # glmnet stops at a looser tolerance, and interpolates between the penalties of its folds.
         return [
             Gap("lowest deviance", abs(theirs["lowest"][0] / lowest - 1), 0.005),
@@ -64,25 +67,24 @@ def _validation(shape: str, model: rs.Logistic | rs.Cox, study: pd.DataFrame, **
 
 
 def _signature_inputs(
-    training: pd.DataFrame, held_out: pd.DataFrame, n_repeats: int
-) -> tuple[dict[str, np.ndarray], float]:
-    """The data, folds and ridge penalties of a default fit; and its LASSO's lowest deviance."""
+    training: pd.DataFrame, held_out: pd.DataFrame
+) -> tuple[dict[str, np.ndarray], SignatureFit]:
+    """The data, folds and ridge penalties of a fit with one repeat of its tuning; and that fit."""
     x, rows = studies.features(training).to_numpy(), np.arange(len(training))
     y, named = training["y"].to_numpy(dtype=float), training[["named"]].to_numpy()
     time = training["time"].to_numpy() if "time" in training else None
     null = NullModel(events=y, named=named, clusters=rows, time=time)
-    seed = child_seed(child_seed(DEFAULT_SEED, "score", 0), "final")
-    fit = fit_signature(x, null, n_repeats=n_repeats, seed=seed)
+    fit = fit_signature(x, null, n_repeats=1, seed=DEFAULT_SEED)
     z = (np.clip(x, fit.score.lower, fit.score.upper) - fit.score.centres) / fit.score.scales
     inputs = {
         "x": x[:, fit.varying],
         "new": studies.features(held_out).to_numpy()[:, fit.varying],
         "named": named,
         "y": y if time is None else np.column_stack([time, y]),
-        "folds": tuning_folds(Problem(x, y, time), rows, N_FOLDS, n_repeats, seed).T,
+        "folds": tuning_folds(Problem(x, y, time), rows, N_FOLDS, 1, DEFAULT_SEED).T,
         "precisions": 1 / (fit.prior_variance * Evidence(z[:, fit.varying], null).shares()),
     }
-    return inputs, fit.lasso.loss.min()
+    return inputs, fit
 
 
 def ridge() -> Iterator[Race]:

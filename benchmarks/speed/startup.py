@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.speed.timing import Limit, best_of
-from radstats.resampling.plans import DEFAULT_FOLD_REFITS
 
 _COMMAND = str(Path(sysconfig.get_path("scripts"), "radstats"))
 # Between them, these fits call the logistic, LASSO and survival kernels.
@@ -45,9 +44,9 @@ def startup() -> Iterator[Limit]:
 
 def demo() -> Iterator[Limit]:
     with tempfile.TemporaryDirectory() as folder:
-        command = [_COMMAND, "demo", "--out", folder, "--n-resamples", str(DEFAULT_FOLD_REFITS)]
+        command = [_COMMAND, "demo", "--out", folder]
         # With an empty cache, everything is compiled as after a fresh install.
         started = time.perf_counter()
         subprocess.check_output(command, env=os.environ | {"NUMBA_CACHE_DIR": folder})
         wall = time.perf_counter() - started
-    yield Limit("`radstats demo` with 100 refits, compiling included", wall, " s", under=45)
+    yield Limit("`radstats demo`, compiling included", wall, " s", under=45)

@@ -1,6 +1,6 @@
 """Statistics of many features or many rows, against the libraries that compute them one by one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -10,12 +10,14 @@ from benchmarks.speed.peers import in_r, python_peer
 from benchmarks.speed.timing import Gap, Race, Timed, on_one_core, race
 
 HORIZONS = list(range(3, 37, 3))
+# A peer that loops over the features is timed on the first of them.
+_FEATURES, _PEER_FEATURES = 1000, 200
 
 
 def time_auc() -> Iterator[Race]:
     # No times tie: where an event and a censoring do, scikit-survival weighs the case otherwise.
-    study = studies.survival(500, 1000, per_month=10**9)
-    x = studies.features(study)
+    study = studies.survival(500, _FEATURES, per_month=10**9)
+    x = studies.features(study).iloc[:, :_PEER_FEATURES]
     rs.screen("Surv(time, status) ~ x0", study, times=HORIZONS)
     ours = on_one_core(lambda: rs.screen("Surv(time, status) ~ cols('x*')", study, times=HORIZONS))
     rows = ours.answer.tidy().query("statistic == 'auc'")
@@ -27,7 +29,7 @@ def time_auc() -> Iterator[Race]:
         from sksurv.util import Surv
 
         y = Surv.from_dataframe("status", "time", study)
-        return on_one_core(
+        return _for_every_feature(
             lambda: [cumulative_dynamic_auc(y, y, x[j], HORIZONS)[0] for j in x], name
         )
 
@@ -36,8 +38,8 @@ def time_auc() -> Iterator[Race]:
 
 
 def icc() -> Iterator[Race]:
-    study = studies.ratings(100, 1000)
-    names = list(studies.features(study))
+    study = studies.ratings(100, _FEATURES)
+    names = list(studies.features(study))[:_PEER_FEATURES]
     ours = on_one_core(lambda: rs.icc(study, subject="subject", rater="rater"))
     iccs = ours.answer.tidy().query("statistic == 'icc'").set_index("term").loc[names, "estimate"]
 
@@ -49,7 +51,7 @@ def icc() -> Iterator[Race]:
             table = study[["subject", "rater", feature]]
             return intraclass_corr(table, "subject", "rater", feature)["ICC"].iloc[1]
 
-        return on_one_core(lambda: list(map(agreement, names)), name)
+        return _for_every_feature(lambda: list(map(agreement, names)), name)
 
     work = "`icc`, 100 subjects × 2 raters × 1,000 features"
     yield race(work, ours, loop, lambda theirs: [_largest("ICC", iccs, theirs, 1e-10)], 300)
@@ -82,6 +84,11 @@ def combat() -> Iterator[Race]:
         lambda theirs: [_largest("values", harmonised, theirs["harmonised"], 1e-4)],
         target=1,
     )
+
+
+def _for_every_feature(loop: Callable[[], object], name: str) -> Timed:
+    how = f"from {_PEER_FEATURES} features"
+    return on_one_core(loop, name).times(_FEATURES / _PEER_FEATURES, how)
 
 
 def _largest(what: str, ours: object, theirs: object, limit: float) -> Gap:
