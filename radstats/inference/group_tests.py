@@ -1,7 +1,9 @@
 """Tests that a variable is unrelated to a grouping, or to a censored time."""
 
 import numpy as np
-from scipy import stats
+
+# scipy.stats loads on first use. It would take a quarter of a worker's start.
+import scipy
 
 from radstats.data.outcome import Survival
 from radstats.stats.clusters import cluster_sums
@@ -20,7 +22,7 @@ def wilcoxon_p_values(y: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     for method, columns in (("exact", exact), ("asymptotic", ~exact & (n_distinct > 1))):
         if columns.any() and 0 < y.sum() < len(y):
             samples = matrix[y == 1][:, columns], matrix[y == 0][:, columns]
-            p_values[columns] = stats.mannwhitneyu(*samples, method=method).pvalue
+            p_values[columns] = scipy.stats.mannwhitneyu(*samples, method=method).pvalue
     return p_values
 
 
@@ -28,7 +30,7 @@ def rank_test(groups: np.ndarray, values: np.ndarray) -> tuple[str, float]:
     """The name and p-value of the rank test. ``groups`` are codes from 0, all present."""
     if groups.max() == 1:
         return "Wilcoxon rank-sum test", wilcoxon_p_values(groups, values[:, None])[0]
-    return "Kruskal–Wallis test", stats.kruskal(*_by_group(groups, values)).pvalue
+    return "Kruskal–Wallis test", scipy.stats.kruskal(*_by_group(groups, values)).pvalue
 
 
 def mean_test(groups: np.ndarray, values: np.ndarray) -> tuple[str, float]:
@@ -42,18 +44,18 @@ def mean_test(groups: np.ndarray, values: np.ndarray) -> tuple[str, float]:
         return name, np.nan
     if len(samples) == 2:
         moments = [part for x in samples for part in (x.mean(), x.std(ddof=1), len(x))]
-        return name, stats.ttest_ind_from_stats(*moments, equal_var=False).pvalue
+        return name, scipy.stats.ttest_ind_from_stats(*moments, equal_var=False).pvalue
     return name, anova_oneway(samples, use_var="unequal").pvalue
 
 
 def count_test(groups: np.ndarray, levels: np.ndarray, seed: int) -> tuple[str, float]:
     """Fisher's test for 2 × 2 and for sparse tables; otherwise Pearson's."""
-    counts = stats.contingency.crosstab(groups, levels).count
+    counts = scipy.stats.contingency.crosstab(groups, levels).count
     if counts.shape == (2, 2):
-        return "Fisher's exact test", stats.fisher_exact(counts).pvalue
-    if stats.contingency.expected_freq(counts).min() >= _LEAST_EXPECTED:
-        return "Pearson's χ² test", stats.chi2_contingency(counts).pvalue
-    tables = stats.random_table(counts.sum(axis=1), counts.sum(axis=0))
+        return "Fisher's exact test", scipy.stats.fisher_exact(counts).pvalue
+    if scipy.stats.contingency.expected_freq(counts).min() >= _LEAST_EXPECTED:
+        return "Pearson's χ² test", scipy.stats.chi2_contingency(counts).pvalue
+    tables = scipy.stats.random_table(counts.sum(axis=1), counts.sum(axis=0))
     drawn = tables.rvs(_RANDOM_TABLES, random_state=np.random.default_rng(seed))
     as_rare = (tables.logpmf(drawn) <= tables.logpmf(counts) + 1e-7).sum()
     return "Fisher's test, by simulation", (as_rare + 1) / (_RANDOM_TABLES + 1)
@@ -66,7 +68,7 @@ def log_rank_test(outcome: Survival, matrix: np.ndarray) -> float:
     score = log_rank_scores(outcome, matrix).sum(axis=0)
     information = (matrix.T * exposure) @ matrix - (means.T * weights) @ means
     df = np.linalg.matrix_rank(information, hermitian=True)
-    return stats.chi2.sf(score @ np.linalg.pinv(information) @ score, df) if df else np.nan
+    return scipy.stats.chi2.sf(score @ np.linalg.pinv(information) @ score, df) if df else np.nan
 
 
 def log_rank_p_values(outcome: Survival, matrix: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -74,7 +76,7 @@ def log_rank_p_values(outcome: Survival, matrix: np.ndarray, scores: np.ndarray)
     means, exposure, weights = _risk_set_means(RiskTable.of(outcome.time, outcome.events), matrix)
     information = exposure @ matrix**2 - weights @ means**2
     information[information == 0] = np.nan
-    return stats.chi2.sf(scores.sum(axis=0) ** 2 / information, 1)
+    return scipy.stats.chi2.sf(scores.sum(axis=0) ** 2 / information, 1)
 
 
 def log_rank_scores(outcome: Survival, matrix: np.ndarray) -> np.ndarray:
@@ -116,9 +118,9 @@ def allow_for_clusters(p_value: float, scores: np.ndarray, clusters: np.ndarray)
     else:
         inflation = len(totals) / (len(totals) - 1) * (len(scores) - 1) / len(scores)
         effects = np.maximum(np.linalg.eigvalsh(totals.T @ totals) * inflation, 1)
-    statistic = stats.chi2.isf(max(p_value, 1e-300), len(effects))
+    statistic = scipy.stats.chi2.isf(max(p_value, 1e-300), len(effects))
     df = effects.sum() ** 2 / (effects**2).sum()
-    return max(p_value, stats.f.sf(statistic / effects.sum(), df, df * (len(totals) - 1)))
+    return max(p_value, scipy.stats.f.sf(statistic / effects.sum(), df, df * (len(totals) - 1)))
 
 
 def _by_group(groups: np.ndarray, values: np.ndarray) -> list[np.ndarray]:

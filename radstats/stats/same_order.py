@@ -1,8 +1,8 @@
 """Whether a column is a score in another guise, beyond any doubt that chance could raise."""
 
 import numpy as np
+import scipy
 from scipy import special
-from scipy.stats import rankdata
 
 FEWEST_ROWS = 10
 
@@ -106,7 +106,9 @@ def _rank_correlation(first: np.ndarray, second: np.ndarray) -> float:
     known = ~np.isnan(second)
     if len(np.unique(second[known])) < 2 or len(np.unique(first[known])) < 2:
         return 0.0
-    return float(abs(np.corrcoef(rankdata(first[known]), rankdata(second[known]))[0, 1]))
+    return float(
+        abs(np.corrcoef(scipy.stats.rankdata([first[known], second[known]], axis=1))[0, 1])
+    )
 
 
 def _lies_among(column: np.ndarray, values: np.ndarray) -> bool:

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
-from scipy import linalg, spatial, special, stats
+from scipy import linalg, spatial, special
 
+from radstats.stats.columns import midranks
 from radstats.stats.imputation.within_patients import draw_in_turn
 
 N_ROUNDS = 10
@@ -149,7 +150,7 @@ class _Number(_Equation):
             return chosen
         if y.shape[1] == 1:
             # On a skewed scale, a shift that suits large values would swamp small ones.
-            y = special.ndtri(stats.rankdata(y, axis=0) / (len(y) + 1))
+            y = special.ndtri(midranks(y.T).T / (len(y) + 1))
         slopes, observed = _least_squares(x, y, self.weights), spatial.KDTree(y)
 
         def draw(gaps: np.ndarray, shift: np.ndarray, spread: np.ndarray) -> np.ndarray:

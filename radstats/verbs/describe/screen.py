@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from radstats.data.columns import as_frame
 from radstats.data.layout import Layout
@@ -21,6 +20,7 @@ from radstats.outcomes.metric import Key
 from radstats.result import Source, tidy_frame
 from radstats.runner.progress import working
 from radstats.stats import multiplicity
+from radstats.stats.columns import midranks
 from radstats.verbs.describe.screen_result import Screening
 from radstats.verbs.describe.variables import resolve_columns
 
@@ -134,7 +134,7 @@ def _rows(
         undefined = pd.DataFrame(common).assign(estimate=np.nan)
         keys = [Key("auc", each.time, level=each.level) for each in kind.targets(outcome, horizons)]
         return [undefined.assign(**key.row()) for key in keys]
-    ranks = _ranks(block) - (len(sample) + 1) / 2
+    ranks = midranks(block.T).T - (len(sample) + 1) / 2
     p_values, scores = kind.rank_tests(outcome, block, ranks)
     common["p_value"] = p_values
     if clustered:
@@ -144,13 +144,3 @@ def _rows(
         ]
     aucs = kind.auc_columns(outcome, block, sample.clusters if clustered else None, horizons, level)
     return [pd.DataFrame(common | each) for each in aucs]
-
-
-def _ranks(block: np.ndarray) -> np.ndarray:
-    """SciPy's stable sort takes several times as long, so it gets only the columns with ties."""
-    columns = np.ascontiguousarray(block.T)
-    ranks = np.empty(columns.shape)
-    np.put_along_axis(ranks, columns.argsort(), np.arange(1, len(block) + 1), axis=1)
-    tied = (np.diff(np.sort(columns)) == 0).any(axis=1)
-    ranks[tied] = stats.rankdata(columns[tied], axis=1)
-    return ranks.T
