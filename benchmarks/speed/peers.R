@@ -76,6 +76,7 @@ replicate_fit <- function(x, y, counts, folds, bootstraps, ...) {
 
 # One Rad-score: clip, standardise, and average a LASSO, tuned once, and a ridge of given precisions.
 signature <- function(x, new, named, y, folds, precisions, ...) {
+  started <- proc.time()
   position <- (nrow(x) - 1) * 0.05
   share <- (position - if (position %% 1 == 0) 0.5 else 0) / (nrow(x) - 1)
   limits <- apply(x, 2, quantile, c(share, 1 - share))
@@ -86,13 +87,13 @@ signature <- function(x, new, named, y, folds, precisions, ...) {
     model <- list(x = design, y = survival::Surv(y[, 1], y[, 2]), family = "cox", cox.ties = "efron")
   }
   tuning <- list(foldid = folds[, 1] + 1, penalty.factor = c(0, rep(1, ncol(x))))
-  spent <- system.time(run <- do.call("cv.glmnet", c(model, tuning)))
+  spent <- system.time(run <- do.call("cv.glmnet", c(model, tuning)), gcFirst = FALSE)
   lasso <- run$glmnet.fit$beta[, which.min(run$cvm)]
   penalty <- sum(precisions) / ncol(design) / nrow(x)
   ridge <- do.call("glmnet", c(model, list(alpha = 0, lambda = penalty, penalty.factor = c(0, precisions))))
   list(
     lowest = min(run$cvm), score = clip(new) %*% (lasso + ridge$beta[, 1])[-1] / 2,
-    tuning = c(spent[["user.self"]] + spent[["sys.self"]], spent[["elapsed"]])
+    tuning_share = spent[["user.self"]] / (proc.time() - started)[["user.self"]]
   )
 }
 

@@ -48,8 +48,12 @@ def _validation(shape: str, model: rs.Logistic | rs.Cox, study: pd.DataFrame, **
         part = in_r("glmnet", "signature", **_signature_inputs(inner, held_out)[0])
         whole = in_r("glmnet", "signature", **inputs)
         # A fold's own signature repeats its tuning twice more.
-        cpu, wall = 2 * whole.answer["tuning"] + INNER_FOLDS * np.array([part.cpu, part.wall])
-        refit = replace(whole, cpu=whole.cpu + cpu, wall=whole.wall + wall)
+        own = 1 + 2 * whole.answer["tuning_share"][0]
+        refit = replace(
+            whole,
+            cpu=own * whole.cpu + INNER_FOLDS * part.cpu,
+            wall=own * whole.wall + INNER_FOLDS * part.wall,
+        )
         # The fit to all rows is one more.
         return refit.times(
             DEFAULT_FOLD_REFITS + 1, "from one tuning in a fold and one in an inner fold"
