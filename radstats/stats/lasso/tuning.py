@@ -17,8 +17,7 @@ RULES = ("1se", "min")
 # The path ends this many penalties past the lowest loss, once the loss is a standard error
 # higher; and after twice as many in any case.
 _PATIENCE = 10
-# Each stretch of the path builds its working sets anew, which costs as much as a few penalties.
-_LEAST_STRETCH = 5
+_LEAST_STRETCH = 3
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -107,12 +106,11 @@ def tune_on_folds(
     penalties = batch.largest_penalties(slice(1))[0] * problem.penalty_ratios()
     deviance = held_out_deviance(problem, held_out[1:])
     loss: list[float] = []
-    path, loss_se, by_repeat = [], [], []
+    loss_se: list[float] = []
+    path, by_repeat = [], []
     best, is_over = 0, False
     while not is_over and len(loss) < len(penalties):
-        # As far as the path must go in any case, and further while the loss is falling.
-        least = _LEAST_STRETCH + (_PATIENCE if best == len(loss) - 1 else 0)
-        ahead = penalties[len(loss) : max(best + _PATIENCE + 1, len(loss) + least)]
+        ahead = penalties[len(loss) : _stretch_end(loss, loss_se, best)]
         stretch = batch.follow(ahead)
         if len(stretch.path):
             deviances = deviance(stretch.scores[:, 1:]).reshape(len(stretch.path), -1, n_folds)
@@ -155,6 +153,17 @@ def tune_on_folds(
         n_folds=n_folds,
         separated=bool(batch.separated[0]),
     )
+
+
+def _stretch_end(loss: list[float], loss_se: list[float], best: int) -> int:
+    """As far as the path must go in any case, and further where the loss is flat.
+
+    There it will go further, and each stretch costs a few penalties to start.
+    """
+    n_more = _LEAST_STRETCH
+    if loss and np.ptp(loss[-_PATIENCE // 2 - 1 :]) < loss_se[-1]:
+        n_more = _PATIENCE // 2 + (_PATIENCE if best == len(loss) - 1 else 0)
+    return max(best + _PATIENCE + 1, len(loss) + n_more)
 
 
 def first_tied(losses: np.ndarray, best: int) -> int:
