@@ -1,8 +1,8 @@
 """Write the saved models that tests open, from simulated patients, with what each one says.
 
-Run it from the root of the repository, as ``python -m scripts.build_format_fixture``. Once a format
-is released its folder stays as it is for good, and a new format gets a folder of its own.
-A model is kept only if it adds a type of node or a note, whose code is then pinned.
+Run it from the root of the repository, as ``python -m scripts.build_format_fixture``. A released file
+stays as it is for good, so this only adds files, and a new format gets a folder of its own. A model
+is kept only if it adds a type of node or a note, whose code is then pinned.
 """
 
 import gzip
@@ -32,26 +32,30 @@ def fits() -> dict[str, rs.Fit]:
     }
 
 
+def types_in(document: dict) -> set[str | None]:
+    return {each.get("type") for each in parts(document) if isinstance(each, dict)}
+
+
 def main() -> None:
     folder = Path("tests/saving", f"format{FORMAT}")
     folder.mkdir(exist_ok=True)
-    for old in folder.glob("*.gz"):
-        old.unlink()
-    cohort(20, seed=1).round(4).to_csv(folder / "patients.csv", index=False)
+    if not (folder / "patients.csv").exists():
+        cohort(20, seed=1).round(4).to_csv(folder / "patients.csv", index=False)
     patients = pd.read_csv(folder / "patients.csv")
-    saved: set[str] = set()
-    held: set[str | None] = set()
+    kept = [json.loads(gzip.decompress(each.read_bytes())) for each in folder.glob("*.json.gz")]
+    saved, held = set().union(*map(codes_in, kept)), set().union(*map(types_in, kept))
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
         for name, fit in fits().items():
             fit.save(path := Path(scratch, "model.json"), patient_values=True)
             document = json.loads(path.read_bytes())
-            types = {each.get("type") for each in parts(document) if isinstance(each, dict)}
-            if types <= held and codes_in(document) <= saved:
+            if types_in(document) <= held and codes_in(document) <= saved:
                 continue
-            held |= types
+            held |= types_in(document)
             saved |= codes_in(document)
             expected = json.dumps(contents(fit, patients), indent=1).encode()
             stem = name.replace(" ", "_")
+            while (folder / f"{stem}.json.gz").exists():
+                stem += "_later"
             (folder / f"{stem}.json.gz").write_bytes(gzip.compress(path.read_bytes(), mtime=0))
             (folder / f"{stem}.expected.gz").write_bytes(gzip.compress(expected, mtime=0))
     pinned = json.loads(PINNED.read_text(encoding="utf-8"))
