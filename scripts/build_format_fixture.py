@@ -1,8 +1,8 @@
 """Write the saved models that tests open, from simulated patients, with what each one says.
 
-Run it from the root of the repository, as ``python -m scripts.build_format_fixture``. A released file
-stays as it is for good, so this only adds files, and a new format gets a folder of its own. A model
-is kept only if it adds a type of node or a note, whose code is then pinned.
+Run it from the root of the repository, as ``python -m scripts.build_format_fixture``. A released
+file stays as it is for good, so this only adds files, and a new format gets a folder of its own. A
+model is kept only if it adds a type of node or a note, whose code is then pinned.
 """
 
 import gzip

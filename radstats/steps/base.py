@@ -29,7 +29,9 @@ WEAK_PRIOR = Sentence(
     "step_weak_prior",
     "the prespecified terms separated the outcome, so they were given a weak prior",
 )()
-OTHER_SELECTORS = "Leave it out, or select by rs.StabilityLasso() or rs.Lasso()."
+OTHER_SELECTORS = (
+    "Leave it out, or use rs.KeepPredictive(), rs.Signature() or the model's penalty=."
+)
 PER_TRANSFORMED_UNIT = Sentence("step_per_transformed_unit", "per transformed unit")()
 
 _STATED = Sentence("step_stated", "{incident:capital}.")

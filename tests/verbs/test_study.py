@@ -199,3 +199,14 @@ def test_a_step_is_not_shared_between_other_terms_or_hidden_options():
     }
     fits = rs.study(every, DEV, **QUICK).fits
     assert [fit.selected for fit in fits.values()] == [["x0"], ["x1"], ["x2"]]
+
+
+@pytest.mark.parametrize("reference", ["Clinical", "Age"])
+def test_a_model_with_further_terms_beside_the_references_gets_the_test_of_added_value(reference):
+    fuller = rs.Logistic("y ~ age + t + cols('x*')", steps=STEPS)
+    result = rs.study(
+        {**models(), "Age": "age", "Fuller": fuller}, DEV, reference=reference, **QUICK
+    )
+    tested = result.tidy().query("statistic == 'added_value'").set_index("model")["p_value"]
+    assert list(tested.index) == ["Combined", "Fuller"]
+    assert tested["Fuller"] == rs.added_value(fuller, DEV, **QUICK)["added_value"].p_value

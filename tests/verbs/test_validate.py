@@ -205,3 +205,10 @@ def test_the_monte_carlo_error_of_a_selection_frequency_is_its_spread_between_se
     spread = rows.groupby("term")["estimate"].transform("var").mean() ** 0.5
     assert (rows["mc_error"] ** 2).mean() ** 0.5 == pytest.approx(spread, rel=0.25)
     assert "Monte Carlo error" in str(results[0].table("selection"))
+
+
+@pytest.mark.parametrize(("formula", "is_fixed"), [("y ~ x0", True), ("y ~ x0 + x1", False)])
+def test_a_slope_that_is_1_by_construction_says_so(formula, is_fixed):
+    result = rs.validate(rs.Logistic(formula), study(signal=1), n_resamples=10, n_jobs=1)
+    assert (result["calibration_slope"].estimate == pytest.approx(1, abs=1e-3)) == is_fixed
+    assert ("construction" in repr(result.table())) == is_fixed

@@ -54,7 +54,7 @@ def study(
 
     Every model is fitted to the same rows of ``data``, cross-validated on the same folds, and
     tested frozen on each external cohort, where a ``ComBat`` step adapts to any new batch without
-    its outcomes. Each is compared with the reference only. A model that is the reference's terms
+    its outcomes. Each is compared with the reference only. A model that has the reference's terms
     and a feature block also gets the test of ``added_value``. The model that reads the most columns
     gets ``associations`` and, with a ``Surv()`` outcome, ``risk_groups`` in each cohort.
 
@@ -131,7 +131,7 @@ def study(
     for name, fit in fits.items():
         training = fit._require_training("study")
         chain = training.procedure
-        if isinstance(chain, Chain) and _extends(chain, procedures.get(reference)):
+        if isinstance(chain, Chain) and _extends(chain, (by_name | procedures)[reference]):
             with _about(name):
                 tests[name] = block_test(chain, training.sample, level, seed)
     developed = development(entries, fits, folding, data[used], prepared.sample)
@@ -206,15 +206,18 @@ def _adapted(fit: Fit, data: pd.DataFrame) -> Fit:
     return fit if fit._predictor.adapt(sample) is fit._predictor else fit.adapt(rows)
 
 
-def _extends(chain: Chain, reference: Procedure | None) -> bool:
-    """Whether the chain is the reference's own terms, and a block."""
-    if not isinstance(reference, Chain) or reference.layout.block or not chain.layout.block:
+def _extends(chain: Chain, reference: Procedure | Model | str) -> bool:
+    """Whether the chain has a block, beside terms that include all of the reference."""
+    if not chain.layout.block:
+        return False
+    if isinstance(reference, str):
+        return reference in chain.terms.variables
+    if not isinstance(reference, Chain) or reference.layout.block:
         return False
     own, other = (
-        (set(map(frozenset, terms.products)), set(terms.strata))
-        for terms in (chain.terms, reference.terms)
+        {*map(frozenset, terms.products), *terms.strata} for terms in (chain.terms, reference.terms)
     )
-    return own == other
+    return own >= other
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from radstats.tables.cells import Cell, Count, Name, Number, Percent, Text
 from radstats.tables.statistics import cell_for
 from radstats.tables.styles import Written
 from radstats.tables.table import Row, Span, Table
+from radstats.verbs.performance.one_coefficient import fixed_slope_notes
 from radstats.verbs.performance.rows import label_of
 from radstats.verbs.validate.validated import METHOD_LABELS, Validated
 
@@ -100,6 +101,7 @@ def _performance_table(result: Validated) -> Table:
     notes: list[Cell] = [
         *result.breakdown.notes,
         _ALL_STEPS(plans=plans),
+        *fixed_slope_notes([result.fit] if result.fold_plan else []),
         _MOVED(horizon=result._at_risk_time(), points=points, refits=result._varied()),
     ]
     notes += [
