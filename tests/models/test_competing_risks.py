@@ -271,7 +271,6 @@ def test_a_lone_competing_event_does_not_stop_the_lasso():
         (lambda: rs.SurvivalForest(TWO, competing=2).fit(OLD), "SurvivalForest needs.*FineGray"),
         (lambda: rs.Cox("status ~ x0", competing=2).fit(OLD), "competing= needs a Surv"),
         (lambda: rs.Cox(BLOCK, competing=2, steps=[rs.SMOTE()]).fit(OLD), "SMOTE needs a binary"),
-        (lambda: rs.Cox(TWO, competing=2).fit(OLD).equation(), "has no equation.*FineGray"),
         (lambda: rs.Cox(TWO, competing=2).fit(OLD).plot("nomogram", times=5), "has no nomogram"),
         (lambda: rs.Cox(TWO, competing=2).fit(OLD).recalibrate(NEW), "cannot be recalibrated"),
         (

@@ -2,6 +2,7 @@ import re
 import unicodedata
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.decomposition import PCA
 
@@ -11,7 +12,7 @@ from tests.portable import cohort
 DEV, NEW = cohort(), cohort(60, seed=1)
 SPELLINGS = {"−": "-", "×": "*", "^": "**", " = ": " == ", "≠": "!=", "≥": ">=", "≤": "<="}
 SPELLINGS |= {"[": "(1 * (", "]": "))", " and ": " & ", " or ": " | "}
-FUNCTIONS = {"max": np.maximum, "ln": np.log} | {
+FUNCTIONS = {"max": np.maximum, "ln": np.log, "clip": np.clip} | {
     name: getattr(np, name) for name in ("exp", "sqrt", "abs", "log2", "log10")
 }
 
@@ -30,16 +31,23 @@ def printed(table):
     return dict(quantities)
 
 
+def as_python(text):
+    text = with_carets(text)
+    for sign, python in SPELLINGS.items():
+        text = text.replace(sign, python)
+    return text
+
+
 def worked_out(table, data):
     levels = {level: level for name in ("sex", "lobe", "scanner") for level in data[name]}
     known = FUNCTIONS | levels | {name: data[name].to_numpy() for name in data}
-    for name, text in printed(table).items():
-        text = with_carets(text)
-        for sign, python in SPELLINGS.items():
-            text = text.replace(sign, python)
-        if name != "Risk by t":
+    known["P"] = lambda name: known[f"P({name})".replace("|", "or")]
+    # A signature's score is written under the sum that reads it.
+    for name, text in sorted(printed(table).items(), key=lambda row: "radscore" not in row[0]):
+        if name != "Risk by t" and not name.endswith("(j)"):
             assert name not in data
-            known[name] = eval(text, known)
+            text = re.sub(r"P\((.*?)\)", r"P('\1')", re.sub(r"(?<=radscore)\[(.)]", r"_\1", text))
+            known[re.sub(r"\[(.)]", r"_\1", name)] = eval(as_python(text), known)
     return known
 
 
@@ -96,6 +104,50 @@ def test_a_cox_equation_gives_the_score_and_each_stratum_its_risk(times):
                 fit.predict(NEW[rows], time=float(match[1])), risk, atol=1e-6
             )
     assert printed(fit.equation())["Risk by t"].strip() == "1 − exp(exp(LP) × ln(S0(t)))"
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [(rs.Ordinal, {"order": list("ABCD")}), (rs.Multinomial, {"reference": "B"})],
+)
+@pytest.mark.parametrize("steps", [[], [rs.Signature(penalty="ridge")]])
+def test_the_equation_of_classes_gives_each_probability(model, options, steps):
+    data = DEV.assign(grade=pd.qcut(DEV.months.rank(), 4, list("ABCD")).astype(str))
+    fit = model("grade ~ log(size) + lobe + cols('f*')", steps=steps, **options).fit(data, n_jobs=1)
+    known = worked_out(fit.table("equation"), NEW)
+    risks = np.column_stack([known[f"P({name})"] for name in "ABCD"])
+    np.testing.assert_allclose(risks, fit.predict(NEW), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("terms", "steps"),
+    [
+        ("lobe + strata(sex)", []),
+        ("age + cols('f*')", [rs.Signature(penalty="ridge")]),
+        ("bmi", [rs.Impute(method="multiple", n_imputations=2)]),
+    ],
+)
+def test_two_causes_and_their_printed_hazards_give_the_cumulative_incidence(terms, steps):
+    # Whole months tie the two causes.
+    data = DEV.assign(months=np.ceil(DEV.months), bmi=DEV.bmi.mask(DEV.index < 9))
+    data.loc[::3, "status"] *= 2
+    model = rs.Cox(f"Surv(months, status) ~ size + {terms}", steps=steps, event=1, competing=2)
+    fit, new = model.fit(data, n_jobs=1), NEW.query("sex == 'M'")
+    known = worked_out(fit.equation(), new)
+    rules = {k[0]: as_python(v) for k, v in printed(fit.equation()).items() if k.endswith("(j)")}
+    values = {name: {0: known.get(f"{name}(0)")} for name in (*rules, "h1", "h2")}
+    known |= {name: own.get for name, own in values.items()}
+    hazards = fit.equation("hazards", times=24).to_frame()
+    # The men's stratum is the last.
+    for j, time, *rises in hazards.iloc[np.flatnonzero(hazards.j == "1")[-1] :].to_numpy():
+        known["j"] = int(j)
+        values["h1"][int(j)], values["h2"][int(j)] = (eval(as_python(each)) for each in rises)
+        for name, rule in rules.items():
+            values[name][int(j)] = eval(rule, known)
+        if time == "5":
+            np.testing.assert_allclose(values["F"][int(j)], fit.predict(new, time=5), atol=1e-6)
+    np.testing.assert_allclose(values["F"][int(j)], fit.predict(new, time=24), atol=1e-6)
+    assert "equation_hazards" in fit.tables()
 
 
 def test_steps_that_cannot_be_written_out_are_named():

@@ -90,18 +90,11 @@ class ClassRegressionFit(ClassFit, RegressionFit):
         scores[[f"linear_predictor[{label}]" for label in final.contrasts]] = odds
         return scores
 
-    def equation(self, *args: Any, **options: Any) -> NoReturn:
-        """Refused: the coefficients are in ``tidy()``."""
-        raise OptionError(
-            "A model of three or more classes has no written equation. fit.tidy() has every "
-            "coefficient, and fit.save() writes a file that predicts."
-        )
-
     def nomogram(self, *args: Any, **options: Any) -> NoReturn:
         """Refused: a nomogram reads off one risk."""
         raise OptionError(
-            "A model of three or more classes has no nomogram, which reads off one risk. Set one "
-            "class against the rest in rs.Logistic."
+            "A model of three or more classes has no nomogram, which reads off one risk. Use "
+            "equation(), or set one class against the rest in rs.Logistic."
         )
 
     def plot(self, name: str | None = None, *, times: Any = None) -> "Figure":
@@ -117,9 +110,6 @@ class ClassRegressionFit(ClassFit, RegressionFit):
             if self._after_selection and self._layout.block and not self._score_names
             else super()._remedy()
         )
-
-    def _tables(self) -> dict[str, Table]:
-        return Fit._tables(self) | self._pooling_tables()
 
     def _pooling_tables(self) -> dict[str, Table]:
         rows = self._coefficients

@@ -1,7 +1,7 @@
 """A regression written out in full, so that a reader can compute its predictions."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import product
 from typing import TypeAlias
 
@@ -10,6 +10,7 @@ import numpy as np
 from radstats.data.formula.terms import level_codes
 from radstats.errors import OptionError, did_you_mean
 from radstats.models.chain import Stage
+from radstats.models.classes.final import ClassLinearFit
 from radstats.models.cutoffs import check_time
 from radstats.models.display.displayed import Displayed
 from radstats.models.display.equation_cells import (
@@ -24,9 +25,10 @@ from radstats.models.display.equation_cells import (
     summed,
 )
 from radstats.models.regression.baseline_hazard import Baseline, BaselineHazards
+from radstats.models.regression.linear import LinearFit
 from radstats.models.signature.learnt import Score, ScoredChain, Scores
 from radstats.models.training_data.spans import roundest
-from radstats.notes import Sentence
+from radstats.notes import TIME_HEADING, Sentence
 from radstats.outcomes.kinds import kind_of
 from radstats.stats.power_transform import Logarithm, YeoJohnson
 from radstats.stats.round_off import latest_tie
@@ -35,22 +37,49 @@ from radstats.steps.combat import Harmonisation
 from radstats.steps.impute import Imputation, MultipleImputation
 from radstats.steps.smote import Oversampling
 from radstats.steps.standardize import Scaling
-from radstats.tables.cells import Cell, Name, Number, Text
+from radstats.tables.cells import Cell, Count, Name, Number, Text
 from radstats.tables.table import Row, Table
 
 Times: TypeAlias = float | Sequence[float] | None
+_Written: TypeAlias = tuple[list[Row], list[Cell]]
 
 # The features of a signature that fit under the model's equation, and on some three pages.
 _MOST_INLINE = 10
 _MOST_REPORTED = 120
 # A footnote holds no more.
 _MOST_FILLS = 30
+_HAZARDS = "hazards"
+_INCIDENCE = (
+    ["a(j)", "exp(LP1) × h1(j)"],
+    ["d(j)", "a(j) + exp(LP2) × h2(j)"],
+    ["S(0)", "1"],
+    ["S(j)", "S(j − 1) × exp(−d(j))"],
+    ["F(0)", "0"],
+    ["F(j)", "F(j − 1) + (S(j − 1) − S(j)) × a(j) / d(j)"],
+)
 
 _EVENT = Sentence("equation_event", "The risk is that of {event}.")
 _BASELINE = Sentence(
     "equation_baseline",
     "S0 is the survival at an LP of 0, and t is in units of {time:term}. The event is {event}.",
 )
+_CAUSES = Sentence(
+    "equation_causes",
+    "LP1 is for {event}, and LP2 for the competing events. Work through the times j = 1, 2, … of "
+    "the baseline hazards h1 and h2, in units of {time:term}. The risk by t is F at the last of "
+    "them that is no later than t.",
+)
+_STEPS_APART = Sentence("equation_steps_apart", "The baseline hazards have their own table.")
+_STEPS_IN_FILE = Sentence(
+    "equation_steps_in_file", "The baseline hazards, at {n} times, are in the saved model."
+)
+_HAZARDS_TO = Sentence("equation_hazards_to", "Baseline hazards of the equation, up to {time:time}")
+_RISES = Sentence(
+    "equation_rises",
+    "h1 and h2 are the rises in the cumulative hazards of {#event} and of the competing events, at "
+    "linear predictors of 0.",
+)
+_OF_CLASSES = Sentence("equation_of_classes", "P is the probability of a class.")
 _NOTATION = Sentence(
     "equation_notation",
     "Numbers have up to {figures} significant figures. A condition in square brackets counts 1 if "
@@ -79,19 +108,23 @@ _COMPLETE_ROWS = Sentence(
 )
 
 
-def equation_tables(fit: Displayed) -> dict[str, Table]:
-    """The model's equation, then that of each long signature that a report has room for."""
+def equation_tables(fit: Displayed, times: Times = None) -> dict[str, Table]:
+    """The model's equation, then the tables that it reads, where a report has room for them."""
+    tables = {"equation": equation_table(fit, None, times)}
+    if fit._final.competing_part and _n_steps(fit, checked_times(fit, times)) <= _MOST_REPORTED:
+        tables[f"equation_{_HAZARDS}"] = equation_table(fit, _HAZARDS, times)
     apart = [score for score in _scores(fit).values() if _is_long(score)]
     written = [score for score in apart if len(score.coefficients()) <= _MOST_REPORTED]
-    own = {f"equation_{score.name}": _score_table(fit, score) for score in written}
-    return {"equation": equation_table(fit, None, None), **own}
+    return tables | {f"equation_{score.name}": _score_table(fit, score) for score in written}
 
 
 def equation_table(fit: Displayed, name: str | None, times: Times) -> Table:
-    """The model's equation, or that of the signature called ``name``."""
+    """The model's equation, that of the signature called ``name``, or the baseline hazards."""
     scores, chosen = _scores(fit), checked_times(fit, times)
     if name is None:
         return _model_table(fit, chosen)
+    if name == _HAZARDS and fit._final.competing_part:
+        return _hazards_table(fit, chosen)
     if name not in list(scores):
         raise OptionError(
             f"The model has no signature called {name!r}.{did_you_mean(name, scores)} For the "
@@ -101,29 +134,12 @@ def equation_table(fit: Displayed, name: str | None, times: Times) -> Table:
 
 
 def _model_table(fit: Displayed, times: tuple[float, ...]) -> Table:
-    final, definitions = fit._final, Definitions(fit._layout.columns)
-    columns = design_columns(final.design, definitions)
-    stages, scores = fit._chain.stages, _scores(fit)
-    columns += [
-        Name(name) if name in scores else _feature(name, stages, definitions)
-        for name in final.features
-    ]
-    terms = [
-        Text("{} × {}", signed(coefficient), column)
-        for coefficient, column in zip(final.coefficients, columns, strict=True)
-        if coefficient
-    ]
-    # A Cox model's constant only centres its terms, and is round-off if they are centred already.
-    constant = round(final.intercept, 14)
-    rows = [*definitions.rows, *summed("LP", [exact(constant), *terms])]
-    response = fit._layout.response
-    if final.hazards is None:
-        rows.append(Row(["Risk", "1 / (1 + exp(−LP))"]))
-        notes: list[Cell] = [_EVENT(event=response.coding.phrase())]
+    definitions, stages, scores = Definitions(fit._layout.columns), fit._chain.stages, _scores(fit)
+    if isinstance(final := fit._final, ClassLinearFit):
+        rows, notes = _class_rows(final, _columns(fit, final, definitions))
     else:
-        rows += _baseline_rows(fit, times or _round_times(fit))
-        rows.append(Row(["Risk by t", "1 − exp(exp(LP) × ln(S0(t)))"]))
-        notes = [_BASELINE(time=response.time, event=response.coding.phrase())]
+        rows, notes = _risk_rows(fit, times, definitions)
+    rows = [*definitions.rows, *rows]
     definitions.rows = []
     for score in scores.values():
         if _is_long(score):
@@ -137,6 +153,91 @@ def _model_table(fit: Displayed, times: tuple[float, ...]) -> Table:
         read = read.without([name for name, score in scores.items() if _is_long(score)])
     notes += [*_notation(definitions), *_missing_value_notes(fit, read.needs())]
     return _table(Text("{}: full equation", fit.title), [*rows, *definitions.rows], notes)
+
+
+def _columns(fit: Displayed, final: LinearFit, definitions: Definitions) -> list[Cell]:
+    stages, scores = fit._chain.stages, _scores(fit)
+    return design_columns(final.design, definitions) + [
+        Name(name) if name in scores else _feature(name, stages, definitions)
+        for name in final.features
+    ]
+
+
+def _sum(symbol: str, constant: float, slopes: np.ndarray, columns: list[Cell]) -> list[Row]:
+    pairs = zip(slopes, columns, strict=True)
+    terms = [Text("{} × {}", signed(slope), column) for slope, column in pairs if slope]
+    # A Cox model's constant only centres its terms, and is round-off if they are centred already.
+    return summed(symbol, [exact(round(constant, 14)), *terms])
+
+
+def _risk_rows(fit: Displayed, times: tuple[float, ...], definitions: Definitions) -> _Written:
+    def linear(symbol: str, part: LinearFit) -> list[Row]:
+        return _sum(symbol, part.intercept, part.coefficients, _columns(fit, part, definitions))
+
+    final, response = fit._final, fit._layout.response
+    event = response.coding.phrase()
+    if final.hazards is None:
+        return [*linear("LP", final), Row(["Risk", "1 / (1 + exp(−LP))"])], [_EVENT(event=event)]
+    if final.competing_part is None:
+        rows = [*linear("LP", final), *_baseline_rows(fit, times or _round_times(fit))]
+        rows.append(Row(["Risk by t", "1 − exp(exp(LP) × ln(S0(t)))"]))
+        return rows, [_BASELINE(time=response.time, event=event)]
+    rows = [*linear("LP1", final), *linear("LP2", final.competing_part), *map(Row, _INCIDENCE)]
+    n = _n_steps(fit, times)
+    where = _STEPS_APART() if n <= _MOST_REPORTED else _STEPS_IN_FILE(n=n)
+    return rows, [_CAUSES(event=event, time=response.time), where]
+
+
+def _class_rows(final: ClassLinearFit, columns: list[Cell]) -> _Written:
+    risks = [Text("P({})", label) for label in final.labels]
+    if final.reference is None:
+        rows = _sum("LP", 0, final.coefficients[:, 0], columns)
+        above = [Text("P({} or higher)", label) for label in final.contrasts[:-1]] + risks[-1:]
+        for risk, intercept in zip(above, final.intercepts, strict=True):
+            rows.append(Row([risk, Text("1 / (1 + exp(−(LP {})))", signed(intercept))]))
+        for risk, own, higher in zip(risks, ["1", *above], above, strict=False):
+            rows.append(Row([risk, Text("{} − {}", own, higher)]))
+        return rows, [_OF_CLASSES()]
+    rows, symbols = [], [f"LP{k}" for k in range(1, len(risks))]
+    for k, symbol in enumerate(symbols):
+        rows += _sum(symbol, final.intercepts[k], final.coefficients[:, k], columns)
+    reference = risks.pop(final.reference)
+    rows.append(Row([reference, f"1 / (1 + {' + '.join(f'exp({each})' for each in symbols)})"]))
+    for risk, symbol in zip(risks, symbols, strict=True):
+        rows.append(Row([risk, Text("exp({}) × {}", symbol, reference)]))
+    return rows, [_OF_CLASSES()]
+
+
+def _steps(fit: Displayed, times: tuple[float, ...]) -> Iterator[tuple[list[Cell], np.ndarray]]:
+    """By stratum, each time that bears on the risk, with the rise there of both hazards."""
+    competing = fit._final.competing_part
+    assert competing is not None
+    assert competing.hazards is not None
+    theirs = {curve.stratum: curve for curve in competing.hazards.curves}
+    for levels, own in curves_by_stratum(fit):
+        curves = own, theirs[own.stratum]
+        last = own.times[own.times <= latest_tie(max(times, default=np.inf))].max(initial=-np.inf)
+        at = np.union1d(*(curve.times[curve.times <= last] for curve in curves))
+        rises = [np.diff(np.exp(curve.log_hazard_at(at, "right")), prepend=0) for curve in curves]
+        yield _stratum(levels), np.column_stack([at, *rises])
+
+
+def _n_steps(fit: Displayed, times: tuple[float, ...]) -> int:
+    return sum(len(steps) for _, steps in _steps(fit, times))
+
+
+def _hazards_table(fit: Displayed, times: tuple[float, ...]) -> Table:
+    rows = []
+    for stratum, steps in _steps(fit, times):
+        if stratum:
+            rows.append(Row([joined(stratum, ", ")], heading=True))
+        rows += [Row([Count(j), *map(exact, step)]) for j, step in enumerate(steps.tolist(), 1)]
+    caption = _HAZARDS_TO(time=max(times)) if times else "Baseline hazards of the equation"
+    return Table(caption, ["j", TIME_HEADING, "h1(j)", "h2(j)"], rows, notes=[_RISES()])
+
+
+def _stratum(levels: dict[str, object]) -> list[Cell]:
+    return [Text("{} = {}", Name(name), str(level)) for name, level in levels.items()]
 
 
 def _score_table(fit: Displayed, score: Score) -> Table:
@@ -222,11 +323,10 @@ def _round_times(fit: Displayed) -> tuple[float, ...]:
 def _baseline_rows(fit: Displayed, times: tuple[float, ...]) -> list[Row]:
     rows = []
     for levels, curve in curves_by_stratum(fit):
-        stratum = [Text("{} = {}", Name(name), str(level)) for name, level in levels.items()]
         for time, risk in zip(times, curve.risk(np.zeros(1), times)[0].tolist(), strict=True):
             # Near 1, it is the digits of 1 − S0 that carry the risk.
             digits = min(FIGURES - 1 - math.floor(math.log10(risk)), 14) if risk else 0
-            label = joined([Text("S0({})", exact(time)), *stratum], ", ")
+            label = joined([Text("S0({})", exact(time)), *_stratum(levels)], ", ")
             rows.append(Row([label, Number(1 - risk, digits)]))
     return rows
 

@@ -10,7 +10,6 @@ import pandas as pd
 from radstats.data.outcome import Survival
 from radstats.data.sample import Sample
 from radstats.errors import OptionError
-from radstats.models.fit import Fit
 from radstats.models.pooled import pooled_regression
 from radstats.models.regression.baseline_hazard import Baseline
 from radstats.models.regression.coefficient_table import ratio_rows
@@ -73,6 +72,10 @@ class CauseSpecificFinal(CoxFinal):
         seen = outcome.time[outcome.events == 1]
         time = float(np.median(seen) if time is None else max(time, seen.min()))
         return cls(**vars(own), competing=competing, score_time=time, **more)._centred_on(sample)
+
+    @property
+    def competing_part(self) -> CoxFinal:
+        return self.competing
 
     @property
     def selected(self) -> tuple[str, ...]:
@@ -177,15 +180,12 @@ class CauseSpecificFit(CoxFit):
         parts = [part for part in (own.estimates, *theirs) if len(part)]
         return replace(own, estimates=tidy_frame(pd.concat(parts)))
 
-    def equation(
-        self, name: str | None = None, *, times: float | Sequence[float] | None = None
-    ) -> NoReturn:
-        """Refused, since the risk is no function of one linear predictor. See ``FineGray``."""
-        raise _not_one_sum("equation")
-
     def nomogram(self, *, times: float | Sequence[float] | None = None) -> NoReturn:
         """Refused, since the risk is no function of one total of points. See ``FineGray``."""
-        raise _not_one_sum("nomogram")
+        raise OptionError(
+            "Cox with competing= has no nomogram: its risk rests on two linear predictors and on "
+            "both baseline hazards at every earlier time. Use equation(), or rs.FineGray."
+        )
 
     def concerns(self) -> list[str]:
         count = len(self._competing_coefficients)
@@ -196,7 +196,7 @@ class CauseSpecificFit(CoxFit):
         return replace(self, _coefficients=self._competing_coefficients, title=_COMPETING)
 
     def _tables(self) -> dict[str, Table]:
-        tables = Fit._tables(self) | self._pooling_tables()
+        tables = super()._tables()
         if self._competing_coefficients.empty:
             return tables
         return {"model": tables["model"], "competing": self._of_competing()._main_table()} | tables
@@ -205,11 +205,3 @@ class CauseSpecificFit(CoxFit):
         if self._competing_coefficients.empty:
             return super().__repr__()
         return f"{super().__repr__()}\n\n{self._of_competing()._main_table()!r}"
-
-
-def _not_one_sum(what: str) -> OptionError:
-    return OptionError(
-        f"Cox with competing= has no {what}: its risk rests on two linear predictors and on both "
-        "baseline hazards at every earlier time. Use rs.FineGray, which has one, or share this "
-        "model with fit.save()."
-    )

@@ -85,8 +85,8 @@ class FineGrayFit(RegressionFit):
             return tests
         return replace(tests, notes=(*tests.notes, _TESTS()))
 
-    def _tables(self) -> dict[str, Table]:
-        tables = super()._tables()
+    def _equation_tables(self, times: Sequence[float] | None = None) -> dict[str, Table]:
+        tables = super()._equation_tables(times)
         return tables | {"equation": tables["equation"].with_notes(_SURVIVAL())}
 
 

@@ -156,7 +156,8 @@ class RegressionFit(Fit):
         """The model written out, from the columns of the data to the risk.
 
         For ``Cox`` it has the baseline survival at ``times``, or else at round times. A signature
-        of many features has an equation of its own, by its ``name``.
+        of many features has an equation of its own, by its ``name``. With ``competing=``, the name
+        ``"hazards"`` gives both baseline hazards, up to the last of ``times``.
 
         Returns
         -------
@@ -259,7 +260,10 @@ class RegressionFit(Fit):
         return self._coefficients
 
     def _tables(self) -> dict[str, Table]:
-        return super()._tables() | self._pooling_tables() | equation_tables(self)
+        return super()._tables() | self._pooling_tables() | self._equation_tables()
+
+    def _equation_tables(self, times: Sequence[float] | None = None) -> dict[str, Table]:
+        return equation_tables(self, times)
 
     def _pooling_tables(self) -> dict[str, Table]:
         shown = self._shown(naive=False)

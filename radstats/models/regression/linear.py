@@ -53,6 +53,11 @@ class LinearFit(FinalFit):
         return None
 
     @property
+    def competing_part(self) -> "LinearFit | None":
+        """The model of a second hazard, where the risk rests on that too."""
+        return None
+
+    @property
     def has_inference(self) -> bool:
         """Whether a regression of the training rows gives these coefficients again."""
         return self.penalty is None

@@ -191,8 +191,9 @@ class Study(Result):
             own_tables = fit.tables()
             if check := self._principal.hazards.get(name):
                 own_tables["hazards"] = check.table()
-            if isinstance(fit, RegressionFit) and "equation" in own_tables and self._times():
-                own_tables["equation"] = fit.equation(times=self._times())
+            if isinstance(fit, RegressionFit) and self._times():
+                for key, table in fit._equation_tables(self._times()).items():
+                    own_tables[key] = fit._annotated(table, main=False)
             tables |= _owned(name, the_models(name), own_tables, self._left_out(name))
         for name, cohort in self._cohorts.items():
             compared = cohort.comparison.tables()
