@@ -17,29 +17,22 @@ visit {1}, and the Delta model also had their {change} changes since visit {0}. 
 among selectors and learners in the training cohort, and was then frozen and tested."""
 DIAGNOSIS = """The test cohort served twice: for risk prediction, with visits {0} and {1}; and for
 diagnosis, with visits {1} and {2}, in the patients who had both."""
-GAINS = ["auc", "auc_difference", "accuracy", "accuracy_difference"]
-RATES = ["sensitivity", "specificity"]
-CALIBRATION = ["calibration_intercept", "calibration_slope", "brier"]
 
 takes = "lesion change cohort development retest retest_first clinical size wide"
 args = options.parse(__doc__, examples.delta_radiomics, "binary", "cluster visit visits", takes)
-columns = rs.variables(args.formula, args.data, cluster=args.cluster)
-report = rs.Report(title="Do changes between visits add to radiomic features?", **args.wording)
-design = DESIGN.format(*args.visits, change=args.change.replace("_", "-"))
-report.add("# Design", design, *args.about)
+design = [DESIGN.format(*args.visits, change=args.change.replace("_", "-"))]
 
 # One row for each lesion, with its features and their changes.
-change = {"id": args.ids, "visit": args.visit, "features": columns.features, "change": args.change}
 flow = rs.Flow(args.data, cluster=args.cluster)
-train_scans, test_scans = rs.split(args.data, **args.division, stratify=columns.outcome, flow=flow)
-train = rs.delta(train_scans, between=args.visits[:2], flow=flow, **change)
-test = rs.delta(test_scans, between=args.visits[:2], flow=flow, **change)
+train_scans, test_scans = rs.split(args.data, **args.division, flow=flow)
+train = rs.delta(train_scans, between=args.visits[:2], flow=flow, **args.pairing)
+test = rs.delta(test_scans, between=args.visits[:2], flow=flow, **args.pairing)
 tests = {"the test cohort": test}
 if len(args.visits) == 3:
     followed = rs.Flow(test_scans, cluster=args.cluster)
-    later = rs.delta(test_scans, between=args.visits[1:], flow=followed, **change)
+    later = rs.delta(test_scans, between=args.visits[1:], flow=followed, **args.pairing)
     tests = {"risk prediction": test, "diagnosis": later}
-    report.add(DIAGNOSIS.format(*args.visits))
+    design.append(DIAGNOSIS.format(*args.visits))
 
 selectors = {"No selection": None, "ReliefF": rs.ReliefF(top=10), "mRMR": rs.MRMR(top=10)}
 learners = ["naive_bayes", "decision_tree", "linear_svm"]
@@ -57,17 +50,16 @@ both, one = f"{args.formula} + cols('*_delta_*')", f"{args.formula} - cols('*_de
 delta, conventional = search(both), search(one)
 pairs = [{"Delta": delta, "Conventional": conventional}]
 if args.retest is not None:
-    retest = {"first": args.retest_first, "on": args.ids}
-    ccc = rs.KeepReliable(args.retest, **retest, method="ccc", threshold=0.9)
+    ccc = rs.KeepReliable(**args.repeated, method="ccc", threshold=0.9)
     pairs.append({"Stable delta": search(both, ccc), "Stable conventional": search(one, ccc)})
 results = {name: [rs.compare(pair, rows) for pair in pairs] for name, rows in tests.items()}
 
 cohorts = rs.table_one(args.baseline, {"Training": train, "Test": test}, cluster=args.cluster)
-gains = rs.tabulate(results, GAINS, caption="Performance with and without the changes")
-rates = rs.tabulate(results, RATES, caption="Sensitivity and specificity at a risk of 0.5")
-calibration = rs.tabulate(results, CALIBRATION, caption="Calibration of each model")
-report.add("# Results", "## Patients", flow, cohorts, "## Performance")
-report.add(gains, only=["table", "curves"]).add(rates, calibration)
+report = rs.Report(title="Do changes between visits add to radiomic features?", **args.wording)
+report.add("# Design", *design, *args.about, "# Results", flow, cohorts)
+report.add(rs.tabulate(results, "gains", caption="Performance with and without the changes"))
+report.add(rs.tabulate(results, "rates", caption="Sensitivity and specificity at a risk of 0.5"))
+report.add(rs.tabulate(results, "calibration", caption="Calibration of each model"))
 report.add(delta, conventional, only="candidates", to="supplement")
 report.add(rs.evaluate_candidates(delta, test), to="supplement")
 report.save(*args.files)

@@ -163,6 +163,7 @@ def _radiogenomics(folder):
     )
     features = rs.read(_file(folder, "Sandy-Captk.csv"))
     features = features.rename(columns={"T1_ED_Volumetric_Volume": "volume"})
+    features = features.drop(columns=features.filter(regex="_MeanAbsoluteDeviation$").columns)
     flow = rs.Flow(clinical, cluster="SubjectID")
     has_features = clinical["SubjectID"].isin(features["SubjectID"])
     clinical = flow.exclude(clinical, ~has_features, "No CT features")
@@ -180,7 +181,8 @@ def _radiogenomics(folder):
         "data": data,
         "credit": "The patients were those with lung cancer in NSCLC-Radiogenomics "
         "(doi:10.7937/K9/TCIA.2017.7hs46erv; CC BY 3.0), with the features that Horng et al. "
-        "(Sci Rep 2022) took from their baseline CT.",
+        "(Sci Rep 2022) took from their baseline CT. The two features named mean absolute "
+        "deviation were left out, as they hold only round-off: no value reaches 10⁻⁸ in size.",
         "flows": [flow],
         "formula": "Surv(months, status) ~ cols('T1_*')",
         "event": "Dead",

@@ -20,7 +20,6 @@ so only A is a strict external validation; results are those of A unless stated.
 
 needs, takes = "cohort development", "clinical size n_resamples"
 args = options.parse(__doc__, examples.external_validation, "binary", needs, takes, n_resamples=20)
-columns = rs.variables(args.formula, args.data, cluster=args.cluster)
 dev, ext = rs.split(args.data, **args.division)
 
 recipe = {"cutoffs": rs.Youden(), **args.roles}
@@ -36,9 +35,9 @@ radiomic = {
 study = rs.study(rivals | radiomic, dev, external={"Validation": ext}, n_resamples=args.n_resamples)
 
 # Each scenario is a fit, and the version of the validation cohort that it is applied to.
-harmonised = rs.combat(args.data, args.cohort, features=columns.features, cluster=args.cluster)
+harmonised = rs.combat(args.data, args.cohort, features=args.columns.features, cluster=args.cluster)
 dev_combat, ext_combat = rs.split(harmonised, **args.division)
-truth = {"y": ext[columns.outcome], "event": args.event, "cluster": ext.get(args.cluster)}
+truth = {"y": ext[args.columns.outcome], "event": args.event, "cluster": ext.get(args.cluster)}
 results = {}
 for name, model in radiomic.items():
     fit, refit = study.fits[name], model.fit(dev_combat)
@@ -52,9 +51,8 @@ for name, model in radiomic.items():
     results[name] = [rs.delong(a=risks, **truth), rs.mcnemar(a=calls, **truth)]
 
 cohorts = rs.table_one(args.baseline, {"Development": dev, "Validation": ext}, cluster=args.cluster)
-measures = ["auc", "auc_difference", "accuracy", "accuracy_difference"]
-combat = rs.tabulate(results, measures, caption="Performance with and without ComBat")
-rates = rs.tabulate(results, ["sensitivity", "specificity"], caption="Rates in each scenario")
+combat = rs.tabulate(results, "gains", caption="Performance with and without ComBat")
+rates = rs.tabulate(results, "rates", caption="Rates in each scenario")
 title = "External validation of two radiomic models"
 report = rs.Report(title=title, checklists="TRIPOD+AI", **args.wording)
 report.add("# Design", DESIGN, *args.about, "# Results", cohorts, study, combat)

@@ -21,54 +21,46 @@ needs = "times time_unit size"
 takes = "cohort development semantic clinical retest scans top guidelines n_trees n_resamples"
 args = options.parse(__doc__, examples.followup_schedule, "censored", needs, takes, n_resamples=20)
 early, late = min(args.times), max(args.times)
-columns = rs.variables(args.formula, args.data, cluster=args.cluster)
-signs = rs.variables(f"~ {args.semantic or 1}", args.data, cluster=args.cluster).named
-dev, test = rs.split(args.data, **args.division, stratify=columns.outcome)
+dev, test = rs.split(args.data, **args.division)
 
 predictive = rs.KeepPredictive(top=args.top, times=args.times)
 filters = [predictive]
 if args.retest is not None:
-    filters.append(rs.KeepReliable(args.retest, on=args.ids, threshold=0.8))
-if signs:
-    filters.append(rs.KeepAssociated(signs))
+    filters.append(rs.KeepReliable(**args.repeated, threshold=0.8))
+if args.signs:
+    filters.append(rs.KeepAssociated(args.signs))
 filters += [rs.DropCorrelated(0.8, score=predictive), rs.DropCollinear(10)]
 forest = {"steps": filters, "min_leaf": 15, "n_trees": args.n_trees or 200, **args.roles}
 cutoffs = [rs.Sensitivity(0.95, time=early), rs.Specificity(0.95, time=late)]
 radiomic = rs.SurvivalForest(args.formula, cutoffs=cutoffs, **forest)
 combined = rs.SurvivalForest(f"{args.baseline} + {args.features}", **forest)
-
 fit = radiomic.fit(dev)
-schedule = rs.Schedule(fit, low="annual", middle="3 months", high="work-up")
-published = {"Lung-RADS": rs.lung_rads(), "Fleischner": rs.fleischner()}
-protocols = {"Radiomic": schedule} | {name: published[name] for name in args.guidelines}
-benchmark = rs.benchmark(protocols, test, unit=args.time_unit, times=[early, late])
 
 # The models are cross-validated in one cohort, and their frozen fits are tested in the other.
 models = {"Combined": combined, "Radiomic": radiomic, "Size": args.size}
 fits = {"Combined": combined.fit(dev), "Radiomic": fit, "Size": args.size}
 internal = rs.compare(models, dev, times=args.times, n_resamples=args.n_resamples)
 tested = rs.compare(fits, test, times=args.times)
-
-cohorts = rs.table_one(args.baseline, {"Development": dev, "Test": test}, cluster=args.cluster)
 results = {"the development cohort": internal, "the test cohort": tested}
-measures = ["c_index", "c_index_difference", "auc"]
-performance = rs.tabulate(results, measures, caption="Discrimination of each model")
-report = rs.Report(title="A radiomic follow-up schedule", **args.wording)
-report.add("# Design", DESIGN, *args.about, "# Results", cohorts)
-report.add("## Features selected in the development cohort", fit)
-report.move("model", to="supplement").move("Figure steps", to="main")
-if signs and fit.selected and dev[signs[0]].nunique() <= 10:
-    kept = " + ".join(f"`{name}`" for name in fit.selected)
-    by_sign = rs.table_one(f"`{signs[0]}` ~ {kept}", dev, cluster=args.cluster)
-    report.add(by_sign, only="distributions").add(by_sign, only="characteristics", to="supplement")
-report.add("## Performance").add(performance, only=["table", "curves"])
-report.add("## Risk groups and schedules in the test cohort", rs.risk_groups(fit, test), benchmark)
-report.move("rates", "time_to_diagnosis", to="main")
-
 evaluation = rs.evaluate(fit, test, times=args.times)
 counts = evaluation.get("auc", time=early)
 power = rs.auc_power(0.7, cases=int(counts.cases), controls=int(counts.controls))
-report.add(tested, only="auc", to="supplement")
+
+schedule = rs.Schedule(fit, low="annual", middle="3 months", high="work-up")
+published = {"Lung-RADS": rs.lung_rads(), "Fleischner": rs.fleischner()}
+protocols = {"Radiomic": schedule} | {name: published[name] for name in args.guidelines}
+benchmark = rs.benchmark(protocols, test, unit=args.time_unit, times=[early, late])
+
+cohorts = rs.table_one(args.baseline, {"Development": dev, "Test": test}, cluster=args.cluster)
+report = rs.Report(title="A radiomic follow-up schedule", **args.wording)
+report.add("# Design", DESIGN, *args.about, "# Results", cohorts, fit)
+if args.signs and fit.selected and dev[args.signs[0]].nunique() <= 10:
+    kept = " + ".join(f"`{name}`" for name in fit.selected)
+    by_sign = rs.table_one(f"`{args.signs[0]}` ~ {kept}", dev, cluster=args.cluster)
+    report.add(by_sign, only=["distributions", "characteristics"], to="supplement")
+measures = ["c_index", "c_index_difference", "auc"]
+report.add(rs.tabulate(results, measures, caption="Discrimination of each model"))
+report.add(rs.risk_groups(fit, test), benchmark).add(tested, only="auc", to="supplement")
 report.add(evaluation, only=["performance", "classification"], to="supplement")
 report.add(schedule.table(), fit.importance(), power, to="supplement")
 if args.scans is not None:

@@ -69,11 +69,15 @@ def parse(description, example, outcome, needs, takes, **defaults):
     optional options, besides the common ones. Beside each option, the result has:
 
     data               the table
+    columns            those that --formula reads, as rs.variables gives them
     outcome, features  the two sides of --formula
     baseline           the outcome against --size, --clinical and --semantic, as a formula
+    signs              the columns of --semantic
     ids                --cluster and --lesion, which identify a lesion
     roles              keywords of a model: --cluster, --event, --competing and --order
     division           keywords of rs.split: by --cohort, or else a random third
+    pairing            keywords of rs.delta: the ids, --visit, --change and the features
+    repeated           keywords of rs.KeepReliable: --retest, --retest-first and the ids
     wording            keywords of rs.Report: the words, the labels and --size
     about              what a report says of the data: their source, cohorts and any exclusions
     files              the paths to write
@@ -96,7 +100,7 @@ def parse(description, example, outcome, needs, takes, **defaults):
     if lacking := [_flag(name) for name in ("formula", *needs, "out") if not getattr(args, name)]:
         parser.error(f"this table needs {', '.join(lacking)}")
     _read(args)
-    columns = rs.variables(args.formula, args.data, cluster=args.cluster)
+    args.columns = columns = rs.variables(args.formula, args.data, cluster=args.cluster)
     _check_formula(args, columns, outcome)
     _read_labels(args, columns)
     _check_together(args, columns, outcome)
@@ -177,14 +181,19 @@ def _check_together(args, columns, outcome):
 
 def _gather(args):
     size = args.size and (args.size if args.size.isidentifier() else f"`{args.size}`")
-    terms = [size, args.clinical, args.semantic]
+    read = rs.variables(f"~ {args.clinical or 1}", args.data, cluster=args.cluster).named
+    terms = [None if args.size in read else size, args.clinical, args.semantic]
     args.baseline = f"{args.outcome} ~ {' + '.join(filter(None, terms)) or 1}"
     rs.variables(args.baseline, args.data, cluster=args.cluster)  # refuses a misspelt term early
+    args.signs = rs.variables(f"~ {args.semantic or 1}", args.data, cluster=args.cluster).named
     args.ids = [name for name in (args.cluster, args.lesion) if name]
+    args.repeated = {"retest": args.retest, "first": args.retest_first, "on": args.ids}
+    args.pairing = {"id": args.ids, "visit": args.visit, "change": args.change}
+    args.pairing["features"] = args.columns.features
     roles = {name: getattr(args, name) for name in ("cluster", "event", "competing", "order")}
     args.roles = {name: value for name, value in roles.items() if value is not None}
     args.division = {"by": args.cohort, "train": args.development, "cluster": args.cluster}
-    args.division["test"] = 0.33
+    args.division |= {"test": 0.33, "stratify": args.columns.outcome}
     words = {"event": args.event_name, "row": args.row_name, "time": args.time_unit}
     words = {key: word for key, word in words.items() if word}
     args.wording = {"words": words, "labels": args.data.attrs.get("labels"), "size": args.size}

@@ -16,60 +16,50 @@ DESIGN = """The design follows Cherezov et al. (2016). The Split model had its o
 selectors and learners in each stratum of size, and the Unsplit model a single search. Winners were
 chosen by AUC in the training cohort, and were then frozen and tested. The supplement repeats the
 searches by accuracy, and with the rarer outcome oversampled by SMOTE (Chawla et al. 2002)."""
-GAINS = ["auc", "auc_difference", "accuracy", "accuracy_difference"]
-CALIBRATION = ["calibration_intercept", "calibration_slope", "brier"]
 
 takes = "at cohort development clinical wide"
 args = options.parse(__doc__, examples.size_strata, "binary", "size", takes)
-columns = rs.variables(args.formula, args.data, cluster=args.cluster)
-train, test = rs.split(args.data, **args.division, stratify=columns.outcome)
+train, test = rs.split(args.data, **args.division)
 
 selectors = {"ReliefF": rs.ReliefF(top=5), "CFS": rs.CFS(top=5)}
 learners = ["logistic", "naive_bayes", "decision_tree"]
 if args.wide:
     selectors["ReliefF with 10 features"] = rs.ReliefF(top=10)
     learners += ["linear_svm", "random_forest"]
+grid = {"selectors": selectors, "learners": learners, **args.roles}
+plain = rs.cross_models(args.formula, **grid)
+oversampled = rs.cross_models(args.formula, after=[rs.SMOTE()], **grid)
 
 
-def search(statistic, *after):
-    grid = {"selectors": selectors, "learners": learners, "after": after, **args.roles}
-    return rs.BestOf(rs.cross_models(args.formula, **grid), statistic=statistic, cutoffs=0.5)
+def search(candidates, statistic, *, by_size):
+    model = rs.BestOf(candidates, statistic=statistic, cutoffs=0.5)
+    if by_size:
+        model = rs.Stratified(model, on=args.size, at=args.at or "class_means")
+    return model.fit(train)
 
 
-def fit_by_size(model):
-    return rs.Stratified(model, on=args.size, at=args.at or "class_means").fit(train)
-
-
-split, unsplit = fit_by_size(search("auc")), search("auc").fit(train)
+split, unsplit = search(plain, "auc", by_size=True), search(plain, "auc", by_size=False)
 test = test.assign(stratum=split.stratum(test))
 models = {"Split": split, "Unsplit": unsplit, "Size": args.size}
 main = rs.compare(models, test, reference="Unsplit", by="stratum")
-
 by_accuracy = {
-    "Accuracy split": fit_by_size(search("accuracy")),
-    "Accuracy unsplit": search("accuracy").fit(train),
+    "Accuracy split": search(plain, "accuracy", by_size=True),
+    "Accuracy unsplit": search(plain, "accuracy", by_size=False),
 }
-oversampled = {"SMOTE split": fit_by_size(search("auc", rs.SMOTE())), "Split": split}
-further = {
-    "searches by accuracy": rs.compare(by_accuracy, test, by="stratum"),
-    "oversampling": rs.compare(oversampled, test, by="stratum"),
-}
+smote = {"SMOTE split": search(oversampled, "auc", by_size=True), "Split": split}
+pairs = {"searches by accuracy": by_accuracy, "oversampling": smote}
+further = {name: rs.compare(pair, test, by="stratum") for name, pair in pairs.items()}
 
 cohorts = rs.table_one(args.baseline, {"Training": train, "Test": test}, cluster=args.cluster)
-gains = rs.tabulate(main, GAINS, caption="Performance in the test cohort, by stratum of size")
 report = rs.Report(title="Separate models for each stratum of lesion size", **args.wording)
-report.add("# Design", DESIGN, *args.about, "# Results", "## Cohorts and models")
-report.add(cohorts).add(split, only="strata")
-report.add("## Performance in the test cohort").add(gains, only=["table", "curves"])
-report.add(rs.evaluate(split, test), only="strata", to="supplement")
-report.move("Figure strata", to="main")
-report.add(split, only=["features", "overlap"], to="supplement")
-spreads = {f"Stratum {k}": split.table(f"spread_{k}") for k in range(1, len(split.winners) + 1)}
+report.add("# Design", DESIGN, *args.about, "# Results", cohorts).add(split, only="strata")
+report.add(rs.tabulate(main, "gains", caption="Performance in the test cohort, by stratum of size"))
+report.add(rs.evaluate(split, test), only="strata")
+report.add(split, only=["features", "overlap", "spread"], to="supplement")
 report.add(
-    rs.Table.stack(spreads, caption="Spread due to each choice, in rising strata of size"),
-    rs.tabulate(main, CALIBRATION, caption="Calibration in the test cohort"),
+    rs.tabulate(main, "calibration", caption="Calibration in the test cohort"),
     rs.tabulate(main, "confusion", caption="Test cohort's confusion matrices at a risk of 0.5"),
-    rs.tabulate(further, GAINS, caption="Performance of the further searches").table(),
+    rs.tabulate(further, "gains", caption="Performance of the further searches"),
     rs.evaluate_candidates(unsplit, test),
     to="supplement",
 )

@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import KW_ONLY, dataclass
@@ -14,7 +14,7 @@ import numpy as np
 _TEMPLATES: dict[str, str] = {}
 _DETAILS: set[str] = set()
 _NUMERAL = re.compile(r"\d[\d.]*")
-_WORD = re.compile(r"#(rows|row|event|outcome|unit)\b")
+_WORD = re.compile(r"#(rows|row|event|outcome|unit|fewer)\b")
 _TIME_UNIT = re.compile(r"(?<![a-z])(?:hours|days|weeks|months|years)(?![a-z])")
 # The code of the note that says which level is the event, such as "status = dead".
 EVENT_CODING = "event_coding"
@@ -31,10 +31,12 @@ class Words:
     row: tuple[str, str] = ("row", "rows")
     event: str = ""
     time: str = ""
+    fewer: str = " (fewer folds if events were few)"
 
     def filled(self, text: str) -> str:
         """Our own text, with a word in place of each ``#row``, ``#rows`` and ``#event``."""
         words = {"row": self.row[0], "rows": self.row[1], "event": self.event or "the event"}
+        words["fewer"] = self.fewer
         words["outcome"] = self.event or "the outcome"
         words["unit"] = f", {self.time}" if self.time else ""
         return _WORD.sub(lambda match: words[match[1]], text)
@@ -69,6 +71,7 @@ class Sentence:
     ``{#event}``                "the event", or the user's word for it, such as "death"
     ``{#outcome}``              As ``{#event}``, but by default "the outcome"
     ``{#unit}``                 ", months", or nothing where the unit of time is unknown
+    ``{#fewer}``                " (fewer folds if events were few)", which a report says only once
     ``{t:time}``                "time 24" or, where the unit is known, "24 months"; also of a list
     ``{@Firth 1993}``           A citation; ``{@Firth 1993:t}`` gives Firth (1993)
     ``{0.5}``, ``{p}``          A fixed number, and the letter of "p-value", in the document's style
@@ -240,6 +243,12 @@ class Note(str):
         return list(dict.fromkeys([*own, *(key for note in inner for key in note.citations)]))
 
     @property
+    def has_inner_folds(self) -> bool:
+        """Whether it, or a note within it, has a ``{#fewer}``."""
+        inner = _notes_in(tuple(self.values.values()))
+        return "{#fewer}" in _TEMPLATES[self.code] or any(each.has_inner_folds for each in inner)
+
+    @property
     def formulas(self) -> list[str]:
         """The formulas that it holds, with those of the notes within it."""
         fields = [field for _, field, spec, _ in _parsed(self.code) if field and spec == "formula"]
@@ -310,17 +319,31 @@ LABELLED = Sentence("labelled", "{label}: {text}")
 QUESTION = Sentence("question", "{finding} {question}")
 ROWS_HEADING = Sentence("rows_heading", "{#rows:capital}")()
 TIME_HEADING = Sentence("time_heading", "Time{#unit}")()
+_ALONE = Sentence("column_alone", "{name:prose} alone")
+_AND_OF = Sentence("models_and_columns", "{models} and {columns:* and }")
 _MODEL = Sentence("model_named", "the {name} model")
 _MODELS = Sentence("models_named", "the {names:and} models")
 _AS_NAMED = Sentence("models_as_named", "{names:and}")
 
 
-def the_models(*called: str) -> Note:
-    """Models by their names, as in "the Clinical model" or "Model 1 and Model 2"."""
+def the_models(*called: str, columns: Container[str] = ()) -> Note:
+    """By their names, as in "the Clinical model". Of the ``columns``, as in "size alone"."""
+    if alone := [_ALONE(name=name) for name in called if name in columns]:
+        models = [name for name in called if name not in columns]
+        return (
+            _AND_OF(models=the_models(*models), columns=alone) if models else _AS_NAMED(names=alone)
+        )
     bare = [name for name in called if not {"model", "scenario"} & {*name.lower().split()}]
     if len(bare) < len(called):
         return _AS_NAMED(names=[_MODEL(name=name) if name in bare else name for name in called])
     return _MODEL(name=called[0]) if len(called) == 1 else _MODELS(names=called)
+
+
+def models_named(note: Note) -> tuple[str, ...]:
+    """The names in a note from ``the_models``, and none for any other."""
+    if note.code == _MODEL.code:
+        return (note.values["name"],)
+    return note.values["names"] if note.code == _MODELS.code else ()
 
 
 def first_of(items: Iterable[object], *, most: int = 5) -> Note:

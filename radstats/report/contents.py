@@ -19,6 +19,7 @@ from radstats.verbs.associations.result import Associations
 from radstats.verbs.compare.result import Comparison
 from radstats.verbs.describe.table_one_result import Characteristics
 from radstats.verbs.evaluate.result import Evaluation
+from radstats.verbs.follow_up.benchmark_result import Benchmark
 from radstats.verbs.study.curves import (
     CURVES,
     CurveRow,
@@ -136,6 +137,10 @@ def settle(entries: Sequence[Entry]) -> None:
 
 def _exhibits(result: Result) -> list[Shown]:
     tables = [Shown(table, SUPPLEMENT, name) for name, table in result.tables().items()]
+    if any(each.name == "spread" for each in tables):
+        # It holds the rows of each stratum's own.
+        for each in (each for each in tables if str(each.name).startswith("spread_")):
+            each.part = None
     plots = result.plots()
     joined, panels = _joined_curves(result, plots)
     figures = [
@@ -169,7 +174,12 @@ def _main(result: Result, tables: list[Shown], figures: list[Shown]) -> list[Sho
     elif isinstance(result, Flow):
         main = figures[:1]
     elif isinstance(result, Fit):
-        main = tables[:1]
+        steps = [each for each in figures if each.name == "steps"]
+        # A bare list of variables says less than the figure of how they were selected.
+        is_list = len(next(iter(result._tables().values())).columns) == 1
+        main = steps if is_list and steps else tables[:1]
+    elif isinstance(result, Benchmark):
+        main = tables[:2]
     else:
         main = [*tables[:1], *figures[:1]]
     # The user chose the rows of a cohort's table.

@@ -24,6 +24,7 @@ from radstats.report.pictures import picture_of
 from radstats.report.placed import Placed, cited, numbered
 from radstats.report.prose import prose
 from radstats.report.questions import questions
+from radstats.report.quoted import Printed
 from radstats.report.references import cited_by, cited_once
 from radstats.report.results_text import statements
 from radstats.report.size import Size
@@ -71,6 +72,10 @@ class Manuscript:
         return numbers_of(self.entries)
 
     @cached_property
+    def _tables(self) -> dict[Numbered, Table]:
+        return {n: each.piece for each, n in self._numbers.items() if isinstance(each.piece, Table)}
+
+    @cached_property
     def _placed(self) -> dict[Result, Placed]:
         placed: dict[Result, Placed] = {}
         for entry in self.entries:
@@ -105,8 +110,7 @@ class Manuscript:
         return self._methods_sections(details=True)
 
     def _methods_sections(self, *, details: bool) -> dict[str, list[Sentences]]:
-        tables = [shown.piece for shown in self._numbers if isinstance(shown.piece, Table)]
-        omitted = about_other_measures(tables)
+        omitted = about_other_measures(list(self._tables.values()))
         return methods_sections(
             list(self._placed), details=details, moved=self._moved, omitted=omitted
         )
@@ -251,7 +255,7 @@ class Manuscript:
 
     def _notes(self) -> _Part:
         part = _Part()
-        if asked := questions(list(self._placed.values()), self.size):
+        if asked := questions(list(self._placed.values()), self.size, Printed(self._tables)):
             part.blocks.append(Heading("What a reviewer will ask", 2))
         for question in asked:
             items = [

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import groupby
+from itertools import chain, groupby
 from typing import TypeAlias
 
 from radstats.data.cohorts.flow import Flow
@@ -45,12 +45,13 @@ from radstats.verbs.validate.result import Validation
 Sentences: TypeAlias = tuple[str, ...]
 
 _PATIENTS, _FEATURES, _MODELS = "Patients", "Features", "Model development"
-_OTHER = "Statistical analysis"
+_MEASURES, _OTHER = "Performance measures", "Statistical analysis"
 _ORDER = (
     _PATIENTS,
     _FEATURES,
     _MODELS,
     ASSOCIATIONS,
+    _MEASURES,
     INTERNAL,
     ADDED,
     FURTHER,
@@ -69,17 +70,36 @@ _HEADINGS: dict[str, tuple[type, ...]] = {
 _SURNAMES = {key.split()[0] for key in REFERENCES} | {"Pearson", "Spearman", "Wald", "Gaussian"}
 _COMMON_WORD = re.compile(r"[A-Z][a-z-]*(?=[ ,])")
 _FINAL, _CURVE = "model_final", "calibration_curve_methods"
+_BRIEF_AUC, _OF_CANDIDATES = "auc_methods_brief", "search_detail"
+# The sentences that say what a measure is, whoever it is measured in.
+_DEFINITIONS = (
+    "concordance_by_harrell",
+    "concordance_by_uno",
+    "time_auc_methods",
+    "classes_hand_till",
+    "classes_brier",
+    "classes_kappa",
+    "classes_weighted_kappa",
+    "calibration_methods",
+    "time_calibration_methods",
+    "benefit_methods",
+    "benefit_methods_clustered",
+)
 _PLAIN_OPENINGS = ("model_developed", "model_developed_from", "comparison_unfitted")
 # In characters.
 _FULL_PARAGRAPH = 180
 _AMONG_SOURCES = (SIMULATED_NOTE.code, "search_formulas")
 _SEARCHES = ("search_description", "stratified_description")
 
-_BASED_ON = Sentence("report_based_on", "{model:capital} was based on {terms}.")
+_BASED_ON = Sentence("report_based_on", "{model:capital} {n:was|were each} based on {terms}.")
 _DEVELOPED = Sentence("report_developed", "{models:capital} {n:was|were} developed on {counts}.")
 _HAD = Sentence("report_had", "{models:capital} had {n} candidate {n:feature|features}.")
 _THE_MODEL = Sentence("report_the_model", "the model")()
 _AS_IN_MAIN = Sentence("report_as_in_main", "The steps were those of the main text.")()
+_LIKE = Sentence("report_like", "The steps were those of {model}, except as follows.")
+_FEWER_FOLDS = Sentence(
+    "report_fewer_folds", "Cross-validation within a model had fewer folds if events were few."
+)()
 _AS_ALLOWED = Sentence("report_as_allowed", "{smoothers:or}, as each model's risks allowed")
 _IT = Sentence("report_it", "it")()
 _THEY = Sentence("report_they", "they")()
@@ -119,7 +139,11 @@ def methods_sections(
     models = {model: name for model, name in names.by_model.items() if name in in_main}
     sections = {_MODELS: _development(models, details=details)}
     if details and (others := {m: n for m, n in names.by_model.items() if m not in models}):
-        sections[_MODELS] += _further_models(others, list(models))
+        sections[_MODELS] += _further_models(others, models)
+    stated = [each for model in names.by_model for each in model.steps]
+    stated += [each for result in results for each in methods_of(result)[1]]
+    if details and any(isinstance(each, Note) and each.has_inner_folds for each in stated):
+        sections[_MODELS].append((_FEWER_FOLDS,))
     verbs: dict[tuple[str, object], list[_Account]] = {}
     of_main = {s for r in main for own in _by_heading(r, main).values() for s in over_times(own)}
     for result in results if details else main:
@@ -127,9 +151,10 @@ def methods_sections(
         for heading, own in _by_heading(result, peers).items():
             told = [s for s in _one_curve(over_times(own)) if getattr(s, "code", "") not in omitted]
             kept = _of_part(told, details=None if result in moved else details)
-            if result in moved:
-                kept = (*kept[:1], *(s for s in kept[1:] if is_detail(s) or s not in of_main))
             name = names.of_result(result)
+            if result in moved:
+                lead = kept[:1] if name else ()
+                kept = (*lead, *(s for s in kept[len(lead) :] if is_detail(s) or s not in of_main))
             # Results that name no model have nothing to tell them apart but their sentences.
             verb: object = type(result) if name else result
             if kept:
@@ -144,8 +169,21 @@ def methods_sections(
         ]
         sections.setdefault(heading, []).append(_merged(fresh, everyone=()))
         said.update(set.intersection(*(set(each.sentences) for each in accounts)))
+    if not details and INTERNAL in sections and {FURTHER, EXTERNAL} & sections.keys():
+        sections |= _with_measures_apart(sections)
     paragraphs = {h: list(dict.fromkeys(filter(None, sections.get(h, ())))) for h in _ORDER}
     return {heading: own for heading, own in paragraphs.items() if own}
+
+
+def _with_measures_apart(sections: Mapping[str, list[Sentences]]) -> dict[str, list[Sentences]]:
+    """What two kinds of validation both measure is defined before either."""
+    both = {heading: sections.get(heading, []) for heading in (INTERNAL, FURTHER, EXTERNAL)}
+    told = dict.fromkeys(s for own in both.values() for sentences in own for s in sentences)
+    defined = tuple(s for code in _DEFINITIONS for s in told if getattr(s, "code", "") == code)
+    return {_MEASURES: [defined]} | {
+        heading: [tuple(s for s in sentences if s not in defined) for sentences in own]
+        for heading, own in both.items()
+    }
 
 
 def _of_part(sentences: Sequence[str], *, details: bool | None) -> Sentences:
@@ -193,8 +231,9 @@ def _by_heading(result: Result, peers: Sequence[Result]) -> Mapping[str, Sequenc
 
 def _restated(sentences: Sequence[str]) -> set[str]:
     """A metric's own brief sentence, where a fuller one cites the same papers."""
-    brief = {metric.methods for metric in METRICS.values()}
     notes = [each for each in sentences if isinstance(each, Note)]
+    brief = {metric.methods for metric in METRICS.values()}
+    brief |= {note for note in notes if note.code == _BRIEF_AUC}
     cited = {key for note in notes if note not in brief for key in note.citations}
     return {
         note for note in notes if note in brief and note.citations and {*note.citations} <= cited
@@ -213,17 +252,36 @@ def _distinct(names: Mapping[ModelMethods, str]) -> dict[str, ModelMethods]:
 
 
 def _further_models(
-    names: Mapping[ModelMethods, str], described: Sequence[ModelMethods]
+    names: Mapping[ModelMethods, str], described: Mapping[ModelMethods, str]
 ) -> list[Sentences]:
-    """Those of the supplement alone. One that is built as a model of the main text says so."""
+    """Those of the supplement alone."""
     models = _distinct(names)
-    openings = [_opening(name, model) for name, model in models.items() if not _is_search(model)]
-    known = {model.steps for model in described}
-    accounts = [
-        _Account(name, (_AS_IN_MAIN,) if model.steps in known else model.steps)
-        for name, model in models.items()
+    accounts = [_Account(name, _own_steps(model, described)) for name, model in models.items()]
+    told = [_merged([each], everyone=()) for each in accounts]
+    if not any(_LIKE.among(each.sentences) for each in accounts):
+        told = [_merged(accounts, everyone=())]
+    return [(*_openings(models), *_samples(models, everyone=()), *chain(*told))]
+
+
+def _own_steps(model: ModelMethods, described: Mapping[ModelMethods, str]) -> Sentences:
+    """A variant of a model of the main text is told by what it changes or adds."""
+    if model.steps in {other.steps for other in described}:
+        return (_AS_IN_MAIN,)
+    steps = _of_part(model.steps, details=None)
+    variants = [
+        (_LIKE(model=_subject([name], everyone=())), *(s for s in steps if s not in other.steps))
+        for other, name in described.items()
+        if {*map(_subject_matter, other.steps)} <= {*map(_subject_matter, model.steps)}
     ]
-    return [(*openings, *_samples(models, everyone=()), *_merged(accounts, everyone=()))]
+    return min([steps, *(each for each in variants if len(each) > 1)], key=len)
+
+
+def _subject_matter(sentence: str) -> str:
+    """Two sentences of one code say the same kind of thing."""
+    if not isinstance(sentence, Note):
+        return sentence
+    inner = sentence.values.get("sentence")
+    return sentence.code if inner is None else _subject_matter(inner)
 
 
 def _development(names: Mapping[ModelMethods, str], *, details: bool) -> list[Sentences]:
@@ -232,8 +290,7 @@ def _development(names: Mapping[ModelMethods, str], *, details: bool) -> list[Se
     steps = _merged(accounts, everyone=list(models))
     if details:
         return [steps]
-    openings = [_opening(name, model) for name, model in models.items() if not _is_search(model)]
-    sentences = (*openings, *_samples(models, everyone=list(models)))
+    sentences = (*_openings(models), *_samples(models, everyone=list(models)))
     return [sentences, *_paragraphs(steps)] if len(models) > 1 else [(*sentences, *steps)]
 
 
@@ -265,13 +322,20 @@ def _is_search(model: ModelMethods) -> bool:
     return getattr(opening.values.get("model"), "code", "") in _SEARCHES
 
 
-def _opening(name: str, model: ModelMethods) -> str:
-    if (opening := _declared(model)) is None:
-        return (
-            LABELLED(label=name, text=model.opening) if name and model.is_fitted else model.opening
-        )
-    terms = Predictors.of(opening.formulas[0]).in_words(opening.values.get("n"))
-    return _BASED_ON(model=the_models(name) if name else _THE_MODEL, terms=terms)
+def _openings(models: Mapping[str, ModelMethods]) -> Iterator[str]:
+    """Models that were based on the same share a sentence."""
+    by_terms: dict[str, list[str]] = {}
+    others: list[str] = []
+    for name, model in models.items():
+        if opening := _declared(model):
+            terms = Predictors.of(opening.formulas[0]).in_words(opening.values.get("n"))
+            by_terms.setdefault(terms, []).append(name)
+        elif not _is_search(model):
+            is_named = name and model.is_fitted
+            others.append(LABELLED(label=name, text=model.opening) if is_named else model.opening)
+    for basis, names in by_terms.items():
+        yield _BASED_ON(model=_subject(names, everyone=()), n=len(names), terms=basis)
+    yield from others
 
 
 def _samples(models: Mapping[str, ModelMethods], everyone: Sequence[str]) -> Iterator[Note]:
@@ -311,6 +375,7 @@ def _merged(accounts: Sequence[_Account], everyone: Sequence[str]) -> Sentences:
             else:
                 sentences[end:end] = account.sentences[first:last]
                 owners[end:end] = [{account.name: None} for _ in range(first, last)]
+    _gather_details(sentences, owners)
     if len(everyone) == 1:
         return tuple(sentences)
     merged: list[str] = []
@@ -318,6 +383,16 @@ def _merged(accounts: Sequence[_Account], everyone: Sequence[str]) -> Sentences:
         opening, *rest = (sentence for _, sentence in run)
         merged += [_led_by(names, everyone, opening) if all(names) else opening, *rest]
     return tuple(merged)
+
+
+def _gather_details(sentences: list[str], owners: list[dict[str, None]]) -> None:
+    """A detail reads well alone, so it is said once, wherever each account has it."""
+    for k, sentence in reversed(list(enumerate(sentences))):
+        first = sentences.index(sentence)
+        # A search's details are its candidates' whole accounts, in which the order matters.
+        if first < k and is_detail(sentence) and getattr(sentence, "code", "") != _OF_CANDIDATES:
+            owners[first] |= owners.pop(k)
+            del sentences[k]
 
 
 def opens_with_a_common_word(text: str) -> bool:

@@ -4,10 +4,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from radstats.models.fit import Fit
+from radstats.notes import QUESTION
 from radstats.result import Result
 from radstats.tables.document import Numbered
 from radstats.verbs.compare.result import Comparison
 from radstats.verbs.study.result import Study
+
+# By their codes, the findings that quote no estimate and are not about the main table.
+_SHOWN_IN = {
+    "case_mix_different": "case_mix",
+    "case_mix_mostly_filled": "missing",
+    "benchmark_thin": "rates",
+}
 
 
 @dataclass(eq=False)
@@ -46,16 +54,22 @@ class Placed:
     def main_table(self) -> list[Numbered]:
         if isinstance(self.result, Study) and "performance" in self.tables:
             return [self.tables["performance"]]
-        return self.stand_ins or list(self.tables.values())[:1]
+        return self.stand_ins[:1] or list(self.tables.values())[:1]
 
     def concerns(self) -> dict[str, list[Numbered]]:
         """The result's own, each with the tables that show it."""
         if not isinstance(self.result, Study):
-            return dict.fromkeys(self.result.concerns(), self.main_table)
+            return {each: self._tables_of(each) for each in self.result.concerns()}
         return {
             concern: sorted(self.numbers([name])[0]) or self.main_table
             for concern, name in self.result._tables_of_concerns().items()
         }
+
+    def _tables_of(self, concern: str) -> list[Numbered]:
+        for asked in QUESTION.among([concern]):
+            if name := _SHOWN_IN.get(getattr(asked.values["finding"], "code", "")):
+                return sorted(self.numbers([name])[0])
+        return self.main_table
 
     def table_of(self, fit: Fit) -> list[Numbered]:
         if isinstance(self.result, Study):

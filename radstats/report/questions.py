@@ -8,6 +8,7 @@ from radstats.notes import LABELLED, QUESTION, Sentence, ask
 from radstats.report.evidence import is_external, made_elsewhere, measures_performance
 from radstats.report.model_names import ModelNames
 from radstats.report.placed import Placed, fits_in
+from radstats.report.quoted import Printed
 from radstats.report.size import Size
 from radstats.report.tabulate import Tabulation
 from radstats.tables.document import Numbered
@@ -47,13 +48,14 @@ class Question(NamedTuple):
     findings: dict[str, list[Numbered]]
 
 
-def questions(placed: Sequence[Placed], size: Size) -> list[Question]:
+def questions(placed: Sequence[Placed], size: Size, printed: Printed) -> list[Question]:
     """One entry per question, with every finding that raises it. Mere remarks come last."""
     size.check(placed)
     grouped: dict[str, dict[str, list[Numbered]]] = {}
     for concern, tables in _raised(placed, size):
         finding, question = _parts(concern)
-        grouped.setdefault(question, {}).setdefault(finding, []).extend(tables)
+        shown = printed.showing(finding, tables)
+        grouped.setdefault(question, {}).setdefault(finding, []).extend(shown)
     asked = [Question(text, _distinct(findings)) for text, findings in grouped.items()]
     return sorted(asked, key=lambda question: not question.text)
 

@@ -18,12 +18,15 @@ from radstats.report.statements import (
     differences,
     discrimination,
     global_test,
+    in_prose,
     measured,
     overall,
+    quoted,
 )
 from radstats.report.tabulate import Tabulation
 from radstats.result import Result
 from radstats.tables.cells import Text
+from radstats.tables.statistics import cell_for
 from radstats.tables.styles import Written
 from radstats.verbs.added_value.block_test import ADDED_VALUE
 from radstats.verbs.added_value.result import WITH, WITHOUT, AddedValue
@@ -34,6 +37,8 @@ from radstats.verbs.evaluate.result import Evaluation
 from radstats.verbs.follow_up.benchmark_result import Benchmark
 from radstats.verbs.follow_up.risk_groups_result import RiskGroups
 from radstats.verbs.new_patients.random_split import is_internal
+from radstats.verbs.performance.one_coefficient import fixed_slope_notes
+from radstats.verbs.performance.rows import by_key
 from radstats.verbs.performance.within_strata import WITHIN
 from radstats.verbs.study.cohort import DEVELOPMENT, the_cohort
 from radstats.verbs.study.curves import CURVES
@@ -71,6 +76,15 @@ _AND = Sentence("results_and", "{clauses:* and }")
 _POOLED = Sentence("results_pooled", "pooled over each {column:prose} left out in turn")
 _ON_FOLDS = Sentence("results_on_folds", "on cross-validation")()
 _ON_BOOTSTRAPS = Sentence("results_on_bootstraps", "on bootstrap validation")()
+_CORRECTED = Sentence(
+    "results_corrected", "The apparent {label} of {apparent} was corrected to {values:and}"
+)
+_BY_METHOD = Sentence("results_by_method", "{value} by {method}")
+_METHODS = {
+    "cv": "cross-validation",
+    "harrell": "the optimism bootstrap",
+    "632+": "the .632+ bootstrap",
+}
 _ON_NEW = Sentence("results_on_new", "on validation in new patients")()
 _ON_SPLIT = Sentence("results_on_split", "in the randomly drawn test set")()
 _APPARENT = Sentence("results_apparent", "in an apparent, and so optimistic, assessment")()
@@ -97,7 +111,9 @@ def statements(result: Result, name: str) -> list[_Paragraph]:
             first = result.method_names[0]
             rows = result.estimates[result.estimates["method"] == first]
             setting = _ON_FOLDS if first == "cv" else _ON_BOOTSTRAPS
-            return [_of_one(rows, setting, model, result.level)]
+            if first == "cv":
+                rows = _without_fixed_slope(rows, result.fit)
+            return [_of_one(rows, setting, model, result.level) + _of_other_methods(result)]
         case Evaluation():
             setting = _APPARENT if result.apparent else _on_new(result)
             rows = result._overall_rows()
@@ -156,6 +172,29 @@ def _of_one(estimates: pd.DataFrame, setting: Note, model: Note, level: float) -
             Statement(_SENTENCE(clause=_AND(clauses=clauses)), ["performance"], cites=False)
         )
     return paragraph
+
+
+def _without_fixed_slope(rows: pd.DataFrame, fit: Fit) -> pd.DataFrame:
+    """A cross-validated slope that is 1 by construction is no finding."""
+    return rows[~rows["statistic"].str.endswith("slope")] if fixed_slope_notes([fit]) else rows
+
+
+def _of_other_methods(result: Validation) -> _Paragraph:
+    """The apparent discrimination, and what each further method makes of it."""
+    rows, (_, *others) = overall(result.estimates), result.method_names
+    if not others:
+        return []
+    for key in discrimination(rows)[:1]:
+        own = {row.method: row for row in by_key(rows)[key]}
+        values = [
+            _BY_METHOD(value=quoted(own[name], result.level), method=_METHODS[name])
+            for name in others
+            if name in own
+        ]
+        apparent = Written.of(cell_for(key.statistic, next(iter(own.values())).apparent))
+        clause = _CORRECTED(label=in_prose(key), apparent=apparent, values=values)
+        return [Statement(clause, ["performance"], cites=False)] if values else []
+    return []
 
 
 def _of_strata(estimates: pd.DataFrame, model: Note, level: float) -> _Paragraph:
@@ -251,6 +290,8 @@ def _of_study(study: Study) -> Iterator[_Paragraph]:
         shown = ["performance", *(n for n in study._main_exhibits() if n.startswith(CURVES))]
         paragraph = _of_several(rows, setting, development.names, level, shown, ["differences"])
         own = rows[rows["model"] == name]
+        if cohort == DEVELOPMENT:
+            own = _without_fixed_slope(own, study.fits[name])
         if clauses := [measured(own, key, level) for key in calibration(own)]:
             paragraph.append(
                 Statement(_THERE(model=model, clauses=clauses), ["performance", "measures"])

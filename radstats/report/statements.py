@@ -81,15 +81,15 @@ def calibration(rows: pd.DataFrame) -> list[Key]:
 def measured(rows: pd.DataFrame, key: Key, level: float, names: Sequence[str] = ()) -> Note:
     """Such as "the AUC was 0.71 (95% CI 0.63–0.79)", for each of the models with these names."""
     own = by_key(rows[rows["statistic"] == key.statistic])[key]
-    values = [_value(own[0], level)]
+    values = [quoted(own[0], level)]
     if names:
         found = sorted(
             (row for row in own if row.model in names), key=lambda r: names.index(r.model)
         )
         values = [
-            _FOR_MODEL(value=_value(row, level), model=the_models(row.model)) for row in found
+            _FOR_MODEL(value=quoted(row, level), model=the_models(row.model)) for row in found
         ]
-    return _WAS(label=_label(key), values=values)
+    return _WAS(label=in_prose(key), values=values)
 
 
 def differences(rows: pd.DataFrame, key: Key, level: float) -> Iterator[Note]:
@@ -102,17 +102,17 @@ def differences(rows: pd.DataFrame, key: Key, level: float) -> Iterator[Note]:
             direction = "higher" if row.lower > 0 else "lower"
             second = the_models(row.second)
             yield DIFFERENT(
-                label=_label(key), direction=direction, first=first, second=second, gap=gap
+                label=in_prose(key), direction=direction, first=first, second=second, gap=gap
             )
         else:
             undecided.setdefault(row.second, []).append(_WITH_GAP(model=first, gap=gap))
     # Of every pair of several models, the table has the numbers.
     if len(undecided) > 1:
         is_any_shown = sum(map(len, undecided.values())) < len(pairs)
-        yield (_NO_OTHER_SHOWN if is_any_shown else _NONE_SHOWN)(label=_label(key))
+        yield (_NO_OTHER_SHOWN if is_any_shown else _NONE_SHOWN)(label=in_prose(key))
         return
     for name, firsts in undecided.items():
-        yield _NOT_SHOWN(label=_label(key), second=the_models(name), firsts=firsts)
+        yield _NOT_SHOWN(label=in_prose(key), second=the_models(name), firsts=firsts)
 
 
 def global_test(row: Any, model: Note, level: float, *, has_terms: bool) -> Note:
@@ -120,7 +120,7 @@ def global_test(row: Any, model: Note, level: float, *, has_terms: bool) -> Note
     return sentence(model=model, beyond=_BEYOND if has_terms else "", test=_test(row))
 
 
-def _label(key: Key) -> str:
+def in_prose(key: Key) -> str:
     """Within a sentence, only a name or an abbreviation keeps its capital."""
     label = label_of(key)
     first = label.split()[0]
@@ -146,7 +146,7 @@ def parts_of(row: Any) -> tuple[Cell, Cell]:
     return estimate, Range(cell.lower, cell.upper, cell.digits, cell.percent)
 
 
-def _value(row: Any, level: float) -> str:
+def quoted(row: Any, level: float) -> str:
     estimate, limits = parts_of(row)
     if limits is None:
         return Written.of(estimate)

@@ -13,6 +13,7 @@ from radstats.errors import OptionError, check_choice
 from radstats.inference.binary.delong import NO_VARIANCE
 from radstats.inference.binary.results import pair_cell, with_interval
 from radstats.notes import LABELLED, Note, Sentence, the_models
+from radstats.outcomes.kinds import chance_level
 from radstats.outcomes.metric import Key
 from radstats.report.statements import DIFFERENT, Statement, differences, measured, overall
 from radstats.result import KEYS, Plot, Result, Source, tidy_frame
@@ -25,9 +26,15 @@ from radstats.verbs.study.curves import CURVES, CurveRow, compared_curves, targe
 CONFUSION = "confusion"
 _TABLE = "table"
 _MOST_TOLD = 2
+_MOST_RECITED = 3
 _RATES = {
     "sensitivity": ("True positive", "False negative"),
     "specificity": ("True negative", "False positive"),
+}
+_SETS = {
+    "gains": ["auc", "auc_difference", "accuracy", "accuracy_difference"],
+    "rates": list(_RATES),
+    "calibration": ["calibration_intercept", "calibration_slope", "brier"],
 }
 _WITHIN = ("cohort", "group", "method")
 
@@ -49,7 +56,8 @@ _NO_OTHER = Sentence(
     "No difference was shown by the other {n} {n:comparison|comparisons} within subgroups",
 )
 _NONE_DIFFERED = Sentence(
-    "tabulate_none_differed", "None of the {n} pairwise comparisons showed a difference in {label}"
+    "tabulate_none_differed",
+    "None of the {n} pairwise comparisons showed a difference in {label:* or in }",
 )
 _ALONE = Sentence("tabulate_alone", "{clause:capital}")
 _ASSESSED = Sentence("tabulate_assessed", "performance was assessed {setting}")
@@ -102,7 +110,8 @@ class Tabulation(Result):
         models = dict.fromkeys(name for own in firsts.values() for name in own.names)
         targets = targets_in(next(iter(firsts.values())).estimates)
         plots = compared_curves(rows, targets, the_models(*models))
-        return {name: Plot(plot.caption, plot.draw, False) for name, plot in plots.items()}
+        shown = [CURVES] if chance_level(self._statistics[0]) else []
+        return {name: Plot(plot.caption, plot.draw, name in shown) for name, plot in plots.items()}
 
     def _methods(self) -> list[str]:
         return []
@@ -127,13 +136,18 @@ class Tabulation(Result):
         results = [result for own, result in self._named if own == name]
         tidies, level = [_in_order(result) for result in results], _level(results[0])
         values = [each for each in self._statistics[:1] if not _is_difference(each)]
+        rows = pd.concat(tidies)
+        n_models = rows.loc[rows["statistic"].isin(values)].get("model", pd.Series()).nunique()
+        if n_models > _MOST_RECITED and not any(map(_is_difference, self._statistics)):
+            # With nothing to conclude, the text would only read the table aloud.
+            values = []
         if _RATES.keys() & values:
             # Either rate alone would flatter a model.
             values = [each for each in self._statistics if each in _RATES]
-        clauses = [each for one in values for each in _clauses(pd.concat(tidies), one, level)]
+        clauses = [each for one in values for each in _clauses(rows, one, level)]
         for statistic, tidy in product(filter(_is_difference, self._statistics), tidies):
             clauses += _clauses(tidy, statistic, level)
-        return _opened(_told(name, results[0]), clauses)
+        return _opened(_told(name, results[0]), _with_no_differences_joined(clauses))
 
 
 def tabulate(
@@ -154,14 +168,17 @@ def tabulate(
     statistics
         Names from their ``tidy()``. A difference, such as ``"auc_difference"``, has a row for each
         pair of models, and its p-value; it shares the column of its statistic. ``"confusion"``
-        gives the four counts at the cutoff.
+        gives the four counts at the cutoff. Three names stand for several: ``"gains"`` for the AUC
+        and accuracy with their differences, ``"rates"`` for sensitivity and specificity, and
+        ``"calibration"`` for its intercept and slope and the Brier score.
 
     Returns
     -------
     Tabulation
         In a report it gives the results' Methods, the table, and sentences that cite it: on the
         first statistic and on every difference, which is called a gain only if its interval and
-        its test both show one. Of comparisons, ``plot("curves")`` has a row for each name.
+        its test both show one. Of comparisons, ``plot("curves")`` has a row for each name; a
+        report shows it if the first statistic is one of discrimination.
 
     See Also
     --------
@@ -179,7 +196,8 @@ def tabulate(
     known = dict.fromkeys(each for _, result in named for each in result.tidy()["statistic"])
     if all(rate in known for rate in _RATES):
         known[CONFUSION] = None
-    wanted = [statistics] if isinstance(statistics, str) else list(statistics)
+    asked = [statistics] if isinstance(statistics, str) else statistics
+    wanted = [each for name in asked for each in _SETS.get(name, [name])]
     if not wanted:
         raise OptionError("Name at least one statistic, such as 'auc'.")
     for statistic in wanted:
@@ -272,8 +290,19 @@ def _gaps(rows: pd.DataFrame, key: Key, level: float) -> list[Note]:
     """Many pairs, of which none differs, take one sentence. The table has their intervals."""
     told, n = list(differences(rows, key, level)), len(by_key(rows)[key])
     if n > _MOST_TOLD and not DIFFERENT.among(told):
-        return [_NONE_DIFFERED(n=n, label=told[0].values["label"])]
+        return [_NONE_DIFFERED(n=n, label=[told[0].values["label"]])]
     return told
+
+
+def _with_no_differences_joined(clauses: Sequence[Note]) -> list[Note]:
+    joined: list[Note] = []
+    for clause in clauses:
+        alike = _NONE_DIFFERED.among([*joined[-1:], clause])
+        if len(alike) == 2 and alike[0].values["n"] == clause.values["n"]:
+            labels = [*joined.pop().values["label"], *clause.values["label"]]
+            clause = _NONE_DIFFERED(n=clause.values["n"], label=labels)
+        joined.append(clause)
+    return joined
 
 
 def _checked(results: object) -> list[tuple[str, Result]]:

@@ -10,7 +10,16 @@ from radstats.data.layout import _ROWS_AND_PATIENTS, Counts, Response
 from radstats.errors import OptionError, check_choice, listed
 from radstats.inference.binary.rows import EVENT_COUNT, EVENT_COUNT_IN_CLUSTERS
 from radstats.models.fit import Fit
-from radstats.notes import PATIENTS, Note, Sentence, Words, names, time_unit_in
+from radstats.notes import (
+    PATIENTS,
+    Note,
+    Sentence,
+    Words,
+    models_named,
+    names,
+    the_models,
+    time_unit_in,
+)
 from radstats.report.formulas import Predictors
 from radstats.report.placed import Placed
 from radstats.result import Result, Source
@@ -18,7 +27,7 @@ from radstats.tables.labels import Labels
 from radstats.tables.styles import Style, plain
 from radstats.tables.wording import Wording
 from radstats.verbs.compare.result import Comparison
-from radstats.verbs.describe.table_one_result import Characteristics
+from radstats.verbs.describe.table_one_result import NO_OR_YES, Characteristics
 from radstats.verbs.follow_up.risk_groups_result import RiskGroups
 from radstats.verbs.study.result import Study
 
@@ -26,6 +35,7 @@ _LESIONS, _OBSERVATIONS = ("lesion", "lesions"), ("observation", "observations")
 _EXAMPLE = "{'event': 'death', 'time': 'months', 'row': 'nodule'}"
 
 _BASED_ON = Sentence("words_based_on", "based on {terms}")
+_WITH_AND_WITHOUT = Sentence("words_with_and_without", "with and without {#event}")()
 _NO_EVENT = Sentence(
     "words_no_event",
     "The text has no word for the event, {event}. Give one, as in words={{'event': 'death'}}.",
@@ -49,7 +59,17 @@ _ROW_GUESSED = Sentence(
 
 @dataclass(frozen=True)
 class ManuscriptWording(Wording):
-    """In a manuscript, a formula is put into words."""
+    """In a manuscript, a formula is put into words, and a bare column is not called a model."""
+
+    columns: frozenset[str] = frozenset()
+    outcomes: frozenset[str] = frozenset()
+
+    def note(self, note: Note) -> str:
+        if self.columns.intersection(called := models_named(note)):
+            note = the_models(*called, columns=self.columns)
+        elif self.words.event and NO_OR_YES.among([note]):
+            note = _WITH_AND_WITHOUT if note.values["column"] in self.outcomes else note
+        return super().note(note)
 
     def formula(self, formula: str) -> str:
         if "~" not in formula:
@@ -81,8 +101,15 @@ class Voice:
             self.stated.get("row") or _row(results),
             self.stated.get("event", ""),
             self.stated.get("time") or _time_unit(responses, labels),
+            fewer="",
         )
-        return ManuscriptWording(self.style, labels, words)
+        return ManuscriptWording(
+            self.style,
+            labels,
+            words,
+            columns=_bare_columns(results),
+            outcomes=frozenset(column for each in responses for column in each.columns),
+        )
 
     def reminders(self, results: Sequence[Result]) -> Iterator[Note]:
         """The words that the authors have yet to supply or confirm."""
@@ -125,6 +152,15 @@ def checked_words(words: object) -> dict[str, Any]:
 
 def _fits(results: Sequence[Result]) -> list[Fit]:
     return [fit for result in results for fit in Placed(result).fits]
+
+
+def _bare_columns(results: Sequence[Result]) -> frozenset[str]:
+    """The names under which columns were compared, unless a model has the same."""
+    compared = [result for result in results if isinstance(result, Comparison)]
+    for study in (result for result in results if isinstance(result, Study)):
+        compared += [cohort.comparison for cohort in study._cohorts.values()]
+    models = {model.name for result in results for model in result._models()}
+    return frozenset(name for each in compared for name in each.columns) - models
 
 
 def _responses(results: Sequence[Result]) -> list[Response]:

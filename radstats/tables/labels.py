@@ -34,11 +34,11 @@ _REMARK = re.compile(r" \(| = |: |, |\n")
 _OUR_OWN = {"(Intercept)": "Intercept", "radscore": "Radscore"}
 _UNIT = re.compile(r" \((?:[cm]?m[²³]?|m[Ll]|k?g|HU|Gy|%|days|weeks|months|years)\)$")
 # Not "HER2 status", "Ki-67 index" or "Performance Status".
-_PLAIN_WORD = re.compile(r"[A-Z][a-z]+(?:-[a-z]+)*(?=$|[,:]| (?![A-Z][a-z]))")
+_PLAIN_WORD = re.compile(r"[A-Z][a-z]+(?:-[a-z]+)*(?=$|[,:]| (?=Bayes|(?![A-Z][a-z])))")
 _PROPER_NOUNS = re.compile(
     "Agatston|Barthel|Bismuth|Borrmann|Bosniak|Breslow|Brock|Charlson|Clark|Deauville|Dukes|"
     "Edmondson|Feret|Fleischner|Framingham|Fuhrman|Gabor|Glasgow|Gleason|Haralick|"
-    "Hounsfield|Karnofsky|Lauren|Masaoka|Mayo|Nottingham|Rankin"
+    "Hounsfield|Karnofsky|Lauren|Masaoka|Mayo|Nottingham|Radscore|Rankin"
 )
 
 

@@ -60,7 +60,8 @@ class Wording(Writer):
         return super().name(name, quoted=quoted) if label == name else self._cased(label)
 
     def in_prose(self, name: str) -> str:
-        return self._cased(self.labels.without_unit(name))
+        label = self.labels.without_unit(name)
+        return name if self.labels.term(name) == name else self._cased(label)
 
     def _cased(self, label: str) -> str:
         return in_mid_sentence(label) if self.is_mid_sentence else label

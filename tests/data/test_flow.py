@@ -34,7 +34,7 @@ def test_patients_and_rows_are_counted_apart(data):
         ["d", "Missing values", 1, 1],
         ["e", "Missing values", 1, 0],
     ]
-    assert "Small (1 patient, 2 rows)" in flow.methods()
+    assert "1 patient with 2 rows (small)" in flow.methods()
     assert list(flow.table().columns) == ["Step", "Patients", "Rows"]
     texts = [text.get_text() for text in flow.plot().axes[0].texts]
     assert {"Excluded: 1 patient, 2 rows\nSmall", "Analysed\n3 patients, 3 rows"} <= set(texts)
@@ -90,5 +90,6 @@ def test_rows_before_a_reshape_go_by_their_own_word(data):
     paired = data.drop_duplicates("patient")
     flow.reshape(data, paired, "Paired", were="scans")
     flow.exclude(paired, paired["patient"] == "a", "Moved")
-    assert flow.methods().startswith("The study began with 5 patients with 7 scans.")
-    assert flow.methods().endswith("Moved (1 patient). That left 4 patients.")
+    assert flow.methods() == (
+        "Of 5 patients with 7 scans, we excluded 1 patient (moved), which left 4 patients."
+    )

@@ -112,7 +112,7 @@ def test_a_search_of_24_candidates_on_noise_validates_near_chance():
     assert np.mean([auc.estimate for auc in aucs]) == pytest.approx(0.5, abs=0.06)
     assert sum(auc.lower < 0.5 < auc.upper for auc in aucs) >= 3
     assert np.mean([auc.apparent for auc in aucs]) > 0.65
-    assert results[0].fold_plan == "1 × 5-fold cross-validation"
+    assert results[0].fold_plan == "5-fold cross-validation"
     wins = results[0].tidy().query("statistic == 'choice_frequency'")
     assert wins.estimate.sum() == pytest.approx(1)
     assert set(wins.model) <= set(inner(results[0].fit))

@@ -64,5 +64,5 @@ def test_the_methods_of_a_search_in_strata_are_prose():
     search = rs.BestOf(parts(), cutoffs=0.5)
     text = rs.Stratified(search, on="x0", at=0, cutoffs=0.5).fit(study(), n_jobs=1).methods()
     assert text.startswith("The model chosen from 2 candidates (by stratum of x0) was developed")
-    assert "The search chose mRMR (top" in text
+    assert "The search chose logistic regression with mRMR (top" in text
     assert text.count("A cutoff was fixed") == 1

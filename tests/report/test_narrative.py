@@ -47,7 +47,7 @@ def test_a_fit_is_described_once_and_each_assessment_names_its_model():
     text = " ".join(paragraphs(rs.evaluate(pruned, NEW), rs.evaluate(plain, NEW[:90]), both))
     assert "For the Pruned model, frozen predictions were evaluated on 120 rows" in text
     assert "For the Plain model, frozen predictions were evaluated on 90 rows" in text
-    assert text.count(FINAL) == text.count("Calibration was assessed") == 1
+    assert text.count(FINAL) == text.lower().count("calibration was assessed") == 1
 
 
 def test_details_are_in_the_supplement_alone(tmp_path):
@@ -74,10 +74,11 @@ def test_a_ratio_between_classes_is_quoted_with_its_variable():
 def test_each_search_keeps_its_own_winner_and_calls_no_candidate_final():
     fits = [search(statistic).fit(DEV, n_jobs=1) for statistic in ("auc", "accuracy")]
     text = " ".join(paragraphs(*fits))
-    assert all(f"he search chose {fit.winner}." in text for fit in fits)
+    for selector, learner in (fit.winner.lower().split(" / ") for fit in fits):
+        assert f"the search chose {learner} with {selector}." in text.lower()
     assert text.startswith("Both models had 3 candidate features.")
     assert "learner was" not in text
-    (details,) = map(" ".join, methods_sections(fits, details=True)["Model development"])
+    details, _ = map(" ".join, methods_sections(fits, details=True)["Model development"])
     assert details.count("ne learner was") == details.count("nother learner was") == 1
     assert "final model" not in text + details
 

@@ -40,7 +40,7 @@ def test_a_studys_main_text_is_what_a_journal_prints(main):
     assert figures[0].caption.startswith("Flow of patients")
     assert any("Combined" in each.caption and "Nomogram" in each.caption for each in figures)
     assert any("death by 12 months. (A, D)" in each.caption for each in figures)
-    assert "Univariable and multivariable" in tables[1].grid.caption
+    assert "Univariable Cox regression" in tables[1].grid.caption
     assert "death by cross-validated risk group" in figures[3].caption
     assert "in the Lyon cohort. Time to death by risk group" in figures[4].caption
     headings = [block.text for block in main if isinstance(block, Heading) and block.level == 1]

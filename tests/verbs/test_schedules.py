@@ -179,7 +179,7 @@ class TestBenchmark:
     def test_early_horizons_do_not_make_later_cancers_needless(self, paper):
         rate = benchmark_of(paper, times=[3, 12]).get("needless_work_up", model="Lung-RADS")
         assert (rate.numerator, rate.denominator) == (18, 31)
-        assert "diagnosed later: 10." in repr(benchmark_of(paper, until=12))
+        assert "only later: 10." in repr(benchmark_of(paper, until=12))
         with pytest.raises(rs.OptionError, match="until=10"):
             benchmark_of(paper, times=12, until=10)
 
@@ -289,6 +289,6 @@ def test_a_published_guideline_is_cited():
 
 
 def test_a_last_horizon_that_nobody_asked_for_is_explained(paper):
-    assert "the last diagnosis beyond which" in benchmark_of(paper).methods()
-    assert "the last diagnosis" not in benchmark_of(paper, until=25).methods()
-    assert "the last diagnosis" not in benchmark_of(paper, times=[3, 25]).methods()
+    assert "the last event beyond which" in benchmark_of(paper).methods()
+    assert "the last event" not in benchmark_of(paper, until=25).methods()
+    assert "the last event" not in benchmark_of(paper, times=[3, 25]).methods()

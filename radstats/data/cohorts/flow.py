@@ -14,6 +14,7 @@ from radstats.errors import DataError, OptionError, listed
 from radstats.notes import ROWS_HEADING, Note, Sentence, in_figure
 from radstats.result import Plot, Result, Source, tidy_frame
 from radstats.tables.cells import Cell, Count
+from radstats.tables.labels import in_mid_sentence
 from radstats.tables.table import Row, Table
 
 if TYPE_CHECKING:
@@ -23,15 +24,16 @@ _EXCLUDED = Sentence(
     "flow_excluded", "A patient counts as excluded once none of their observations is left."
 )
 _BEGAN = Sentence("flow_began", "The study began with {size}.")
-_COHORT_BEGAN = Sentence("flow_cohort_began", "The {cohort} cohort began with {size}.")
 _COHORT_HAD = Sentence("flow_cohort_had", "The {cohort} cohort had {size}.")
-_LOSS = Sentence("flow_loss", "{reason} ({size})")
-_REASONS = Sentence(
-    "flow_reasons", "The {losses:reason|reasons} for exclusion {losses:was|were}: {losses:*; }."
-)
-_LEFT = Sentence("flow_left", "That left {size}.")
+_IN_COHORT = Sentence("flow_in_cohort", "the {cohort} cohort's {size}")
+_LOSS = Sentence("flow_loss", "{size} ({reason})")
+_LEFT = Sentence("flow_left", "Of {first}, we excluded {losses:and}, which left {final}.")
 _PATIENTS_AND_ROWS = Sentence(
     "flow_patients_and_rows", "{patients} {patients:patient|patients}, {rows} {rows:#row|#rows}"
+)
+_WITH_ROWS = Sentence(
+    "flow_patients_with_rows",
+    "{patients} {patients:patient|patients} with {rows} {rows:#row|#rows}",
 )
 _WITH_RECORDS = Sentence(
     "flow_patients_and_records", "{patients} {patients:patient|patients} with {rows} {unit}"
@@ -292,25 +294,27 @@ class Flow(Result):
 
         return {"flow": Plot("Flow of patients through the study", draw)}
 
+    def _in_prose(self, stage: _Stage, totals: np.ndarray) -> Note:
+        counted = self._counted_at(stage, totals)
+        return _WITH_ROWS(**counted.values) if _PATIENTS_AND_ROWS.among([counted]) else counted
+
     def _methods(self) -> list[Note]:
         sentences = []
         for part, chain in self._chains.items():
-            first, final = (
-                self._counted_at(chain[k], self._totals(chain[k].rows)) for k in (0, -1)
-            )
+            first, final = (self._in_prose(chain[k], self._totals(chain[k].rows)) for k in (0, -1))
             losses = [
-                _LOSS(reason=stage.reason, size=self._counted_at(stage, lost))
+                _LOSS(reason=in_mid_sentence(stage.reason), size=self._in_prose(stage, lost))
                 for last, stage in pairwise(chain)
                 if stage.reason is not None
                 if (lost := self._totals(last.rows) - self._totals(stage.rows)).any()
             ]
-            if part is None:
+            if losses:
+                whole = first if part is None else _IN_COHORT(cohort=part.lower(), size=first)
+                sentences.append(_LEFT(first=whole, losses=losses, final=final))
+            elif part is None:
                 sentences.append(_BEGAN(size=first))
             else:
-                opening = _COHORT_BEGAN if losses else _COHORT_HAD
-                sentences.append(opening(cohort=part.lower(), size=first))
-            if losses:
-                sentences += [_REASONS(losses=losses), _LEFT(size=final)]
+                sentences.append(_COHORT_HAD(cohort=part.lower(), size=first))
         return sentences
 
 

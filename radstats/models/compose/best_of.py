@@ -19,6 +19,7 @@ from radstats.models.compose.search_scores import (
     Candidate,
     InnerScores,
     TrainedSearch,
+    in_sentence,
     in_words,
 )
 from radstats.models.compose.shared_steps import CandidateSet, performances
@@ -37,8 +38,8 @@ _TITLE = Sentence("search_title", "Model search")
 _DESCRIPTION = Sentence("search_description", "chosen from {n} candidates")
 _DISCRIMINATION = Sentence("search_discrimination", "discrimination")
 _RULE = (
-    "The one with the highest mean {measure} in five-fold cross-validation of the training {#rows} "
-    "(grouped by patient, with fewer folds if events were few) was fitted to all of them."
+    "The one with the highest mean {measure} in five-fold cross-validation of the training "
+    "{#rows}, grouped by patient{#fewer}, was fitted to all of them."
 )
 _METHODS = Sentence(
     "search_methods",
@@ -156,7 +157,8 @@ class BestOf(Model[BestOfFit]):
         if not stated:
             del levels["features"]
         search = _METHODS if stated else _SAME_FEATURES
-        sentences = [search(n=len(self._entries), measure=measure, **levels), _NESTED()]
+        named = {f: own if f == "features" else map(in_sentence, own) for f, own in levels.items()}
+        sentences = [search(n=len(self._entries), measure=measure, **named), _NESTED()]
         models = self._entries.values()
         formulas = dict.fromkeys(m.describe() for m in models if isinstance(m, FormulaModel))
         if not formulas.keys() <= stated.keys():
@@ -219,7 +221,8 @@ class BestOf(Model[BestOfFit]):
     def elaborate(self, fit: Fit, level: float) -> BestOfFit:
         assert isinstance(fit._predictor, TrainedSearch)
         inner_scores = fit._predictor.inner_scores
-        chose = _CHOSE(statistic=in_words(inner_scores.statistic), winner=inner_scores.winner)
+        winner = inner_scores.winner_in_prose
+        chose = _CHOSE(statistic=in_words(inner_scores.statistic), winner=winner)
         return fit._extended(
             BestOfFit, winner=inner_scores.winner, _model_methods=fit._methods_with([chose])
         )
@@ -233,7 +236,7 @@ def _learners_methods(learners: Sequence[FormulaModel]) -> list[str]:
     owners: dict[str, list[str]] = {}
     for learner, (_, *others) in zip(learners, told, strict=True):
         for sentence in others:
-            owners.setdefault(sentence, []).append(learner.title)
+            owners.setdefault(sentence, []).append(in_sentence(learner.title))
     shared = [sentence for sentence, titles in owners.items() if len(titles) > 1]
     sentences: list[str] = [each for own in told for each in own if each not in shared]
     for titles, (first, *rest) in groupby(shared, key=owners.__getitem__):

@@ -9,7 +9,7 @@ from typing import Any
 
 from radstats.data.patients import ClusterChoice
 from radstats.errors import OptionError, listed
-from radstats.models.compose.search_scores import FACTORS, Candidate
+from radstats.models.compose.search_scores import CROSSED, FACTORS, Candidate
 from radstats.models.learners.classifier import Classifier
 from radstats.models.learners.named import as_learner
 from radstats.models.model import FormulaModel, Model
@@ -21,7 +21,6 @@ from radstats.steps.estimators import one_line
 from radstats.steps.transformer import Transformer
 
 _NO_SELECTOR = Sentence("candidate_no_selector", "No selector")
-_CROSSED = Sentence("candidate_crossed", "{levels:* / }")
 _NUMBERED = Sentence("candidate_numbered", "{name} ({number:d})")
 _NARROWED = Sentence("candidate_narrowed", "{formula}, {steps}")
 _STEPS = Sentence("candidate_steps", "{steps:* + }")
@@ -102,7 +101,7 @@ def labelled(models: Sequence[Model] | Mapping[Any, Model]) -> dict[Candidate, M
     ]
     varied = [j for j in range(len(FACTORS)) if len({each[j] for each in levels}) > 1] or [-1]
     names = [
-        _CROSSED(levels=[own[j] for j in varied]) if is_crossed or key is None else _text(key)
+        CROSSED(levels=[own[j] for j in varied]) if is_crossed or key is None else _text(key)
         for key, own, is_crossed in zip(keys, levels, crossed, strict=True)
     ]
     counts = Counter(names)

@@ -13,6 +13,7 @@ from radstats.notes import Sentence
 from radstats.outcomes.kind import Line
 from radstats.result import Plot
 from radstats.tables.cells import Cell, Count, Number, Percent, Text
+from radstats.tables.labels import in_mid_sentence
 from radstats.tables.statistics import label_for
 from radstats.tables.table import Row, Table
 
@@ -37,6 +38,10 @@ _SPREAD = Sentence(
 _PASSED_OVER = Sentence(
     "search_passed_over", "a candidate could not be fitted, and was passed over"
 )
+CROSSED = Sentence("candidate_crossed", "{levels:* / }")
+_WITH = Sentence("candidate_with", "{learner} with {selector}")
+_ON = Sentence("candidate_on", "{model}, on the feature set {features}")
+_LOWER = Sentence("candidate_lower", "{name:lower}")
 _WINNER = Sentence("search_winner", "Winner")
 _CHOICE_OF = Sentence("search_choice_of", "{choice} of {name}")
 
@@ -49,6 +54,21 @@ class Candidate:
     features: str
     selector: str
     learner: str
+
+    def in_prose(self) -> str:
+        """Such as "linear SVM with mRMR", where a table has "mRMR / Linear SVM"."""
+        varied = [each for own in CROSSED.among([self.name]) for each in own.values["levels"]]
+        if not varied:
+            return self.name
+        phrase = in_sentence(self.learner)
+        if self.selector in varied:
+            phrase = _WITH(learner=phrase, selector=in_sentence(self.selector))
+        return _ON(model=phrase, features=self.features) if self.features in varied else phrase
+
+
+def in_sentence(name: str) -> str:
+    """A selector or a learner, with a capital only if it is a name or an abbreviation."""
+    return name if in_mid_sentence(name) == name else _LOWER(name=name)
 
 
 def spreads(candidates: Sequence[Candidate], values: Sequence[float]) -> dict[str, float]:
@@ -91,6 +111,10 @@ class InnerScores:
     @property
     def winner(self) -> str:
         return self.candidates[self.chosen].name
+
+    @property
+    def winner_in_prose(self) -> str:
+        return self.candidates[self.chosen].in_prose()
 
     def estimates(self) -> list[dict[str, Any]]:
         rows = [

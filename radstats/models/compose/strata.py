@@ -11,7 +11,7 @@ from radstats.data.layout import Counts
 from radstats.data.sample import Sample
 from radstats.models.compose.search_scores import TrainedSearch
 from radstats.models.procedure import EMPTY, Predictor
-from radstats.notes import ROWS_HEADING, Sentence
+from radstats.notes import ROWS_HEADING, Sentence, names
 from radstats.result import Plot
 from radstats.tables.cells import Cell, Count, Name, Text
 from radstats.tables.table import Row, Table
@@ -150,10 +150,21 @@ class TrainedStrata(Predictor):
         tables = {"strata": self._strata_table()}
         if self.selected or any(isinstance(part.predictor, TrainedSearch) for part in self.parts):
             tables |= {"features": self._features_table(), "overlap": self._overlap_table()}
-        return tables | {
-            f"{name}_{number}": table.with_caption(Text("{}, where {}", table.caption, Name(label)))
+        own = {
+            (name, number, label): table
             for number, label, part in self._numbered()
             for name, table in part.tables_as_part().items()
+        }
+        spreads = {key: table for key, table in own.items() if key[0] == "spread"}
+        # Searches by different statistics have different columns.
+        if len({tuple(table.columns) for table in spreads.values()}) == 1:
+            by_label: dict[str, Table] = {names([k[2]], quoted=False): own[k] for k in spreads}
+            tables["spread"] = Table.stack(
+                by_label, caption="Spread due to each choice, by stratum"
+            )
+        return tables | {
+            f"{name}_{number}": table.with_caption(Text("{}, where {}", table.caption, Name(label)))
+            for (name, number, label), table in own.items()
         }
 
     def plots(self) -> dict[str, Plot]:

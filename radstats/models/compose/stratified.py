@@ -253,20 +253,21 @@ class Stratified(Model[StratifiedFit]):
         trained = fit._predictor
         assert isinstance(trained, TrainedStrata)
         parts = dict(zip(trained.bands.labels, trained.parts, strict=True))
-        winners = {
-            label: part.predictor.inner_scores.winner
+        searches = {
+            label: part.predictor.inner_scores
             for label, part in parts.items()
             if isinstance(part.predictor, TrainedSearch)
         }
         shared = [_ONE_CUTOFF()] if fit.cutoffs else []
         found = [_CUTS(cuts=_written(trained.bands.cuts))] if trained.learnt_cuts else []
-        if chosen := [_WINNER(name=name, label=label) for label, name in winners.items()]:
+        if searches:
+            chosen = (_WINNER(name=s.winner_in_prose, label=label) for label, s in searches.items())
             found.append(_CHOSE(winners=chosen))
         return fit._extended(
             StratifiedFit,
             _bands=trained.bands,
             selected_by_stratum={name: list(p.predictor.selected) for name, p in parts.items()},
-            winners=winners,
+            winners={label: search.winner for label, search in searches.items()},
             _thin_strata=tuple(
                 label
                 for label, part in parts.items()

@@ -65,9 +65,9 @@ _BASELINE = Sentence(
 )
 _CAUSES = Sentence(
     "equation_causes",
-    "LP1 is for {event}, and LP2 for the competing events. Work through the times j = 1, 2, … of "
-    "the baseline hazards h1 and h2, in units of {time:term}. The risk by t is F at the last of "
-    "them that is no later than t.",
+    "LP1 is for {#event}, and LP2 for the competing events. Work through the times j = 1, 2, … of "
+    "the baseline hazards h1 and h2. The risk by t is F at the last of them that is no later "
+    "than t.",
 )
 _STEPS_APART = Sentence("equation_steps_apart", "The baseline hazards have their own table.")
 _STEPS_IN_FILE = Sentence(
@@ -185,7 +185,7 @@ def _risk_rows(fit: Displayed, times: tuple[float, ...], definitions: Definition
     rows = [*linear("LP1", final), *linear("LP2", final.competing_part), *map(Row, _INCIDENCE)]
     n = _n_steps(fit, times)
     where = _STEPS_APART() if n <= _MOST_REPORTED else _STEPS_IN_FILE(n=n)
-    return rows, [_CAUSES(event=event, time=response.time), where]
+    return rows, [_EVENT(event=event), _CAUSES(), where]
 
 
 def _class_rows(final: ClassLinearFit, columns: list[Cell]) -> _Written:
@@ -195,7 +195,7 @@ def _class_rows(final: ClassLinearFit, columns: list[Cell]) -> _Written:
         above = [Text("P({} or higher)", label) for label in final.contrasts[:-1]] + risks[-1:]
         for risk, intercept in zip(above, final.intercepts, strict=True):
             rows.append(Row([risk, Text("1 / (1 + exp(−(LP {})))", signed(intercept))]))
-        for risk, own, higher in zip(risks, ["1", *above], above, strict=False):
+        for risk, own, higher in zip(risks, [Text("1"), *above], above, strict=False):
             rows.append(Row([risk, Text("{} − {}", own, higher)]))
         return rows, [_OF_CLASSES()]
     rows, symbols = [], [f"LP{k}" for k in range(1, len(risks))]

@@ -66,8 +66,8 @@ _SCALED = Sentence(
 )
 _FOLDS = Sentence(
     "classifier_folds",
-    "This used held-out scores from five-fold cross-validation of the training {#rows} (fewer "
-    "folds if events were few), grouped by patient, with every step repeated in each fold.",
+    "This used held-out scores from five-fold cross-validation of the training "
+    "{#rows}{#fewer}, grouped by patient, with every step repeated in each fold.",
 )
 _FOR_CLASSES = Sentence(
     "classifier_for_classes",

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
+from scipy import special
 
 from radstats.data.formula.terms import term_label, variables_of
 from radstats.errors import OptionError, check_choice
@@ -14,11 +16,16 @@ from radstats.tables.cells import Cell, Count, Name, Number, PValue
 from radstats.tables.table import Row, Table
 
 POOLED_TEST = "pooled_wald"
+_CORRECTED = "Corrected χ²"
 
 _GIVEN_OTHERS = Sentence(
     "anova_given_others", "Each term is tested with its interactions, given the other terms."
 )
 _CLUSTERED = Sentence("anova_clustered", "The {p}-values allow for clustering by patient.")
+_SAME_P = Sentence(
+    "anova_same_p",
+    "The corrected χ² allows for the robust variance: on the same df, it gives the {p}-value.",
+)
 _CLUSTERED_METHODS = Sentence(
     "anova_clustered_methods",
     "Terms were assessed by likelihood-ratio tests, corrected for clustering by patient ({@Rao "
@@ -85,6 +92,10 @@ def pooled_checks_methods(tests: pd.DataFrame) -> list[Note]:
     return [_POOLED_CHECKS()] if is_pooled(tests) else []
 
 
+def _plain_p(tests: pd.DataFrame) -> np.ndarray:
+    return special.chdtrc(tests["df"], tests["estimate"])
+
+
 def tests_table(
     caption: str, terms: Sequence[Cell], tests: pd.DataFrame, notes: Sequence[Note]
 ) -> Table:
@@ -96,6 +107,10 @@ def tests_table(
     }
     if is_pooled(tests):
         columns["Denominator df"] = [Number(df, 0) for df in tests["denominator_df"]]
+    elif not np.allclose(_plain_p(tests), tests["p_value"], rtol=1e-6, atol=0, equal_nan=True):
+        corrected = special.chdtri(tests["df"], tests["p_value"])
+        columns[_CORRECTED] = [Number(x, 2) if np.isfinite(x) else None for x in corrected]
+        notes = [*notes, _SAME_P()]
     columns["p"] = [PValue(p) for p in tests["p_value"]]
     rows = [Row(cells) for cells in zip(*columns.values(), strict=True)]
     return Table(caption, list(columns), rows, notes=notes)

@@ -40,6 +40,9 @@ _SHORT = {"odds_ratio": "OR", "hazard_ratio": "HR", "subdistribution_hazard_rati
 _CAPTION = Sentence(
     "associations_caption", "Univariable and multivariable {regression} of {outcome:event}"
 )
+_UNIVARIABLE_ONLY = Sentence(
+    "associations_univariable_only", "Univariable {regression} of {outcome:event}"
+)
 _FINAL_ONLY = Sentence("associations_final_only", "{title} of {outcome:event}")
 _FOREST = Sentence(
     "associations_forest",
@@ -172,11 +175,12 @@ class Associations(Result):
         label = _SHORT[self.fit._ratio]
         return with_interval(label, self.fit._level) if self._is_tested(analysis) else label
 
-    def _caption(self) -> str:
+    def _caption(self, n_shown: int) -> str:
         outcome = self.fit._layout.response.coding.column
         if len(self.analyses) == 1:
             return _FINAL_ONLY(title=self.fit.title, outcome=outcome)
-        return _CAPTION(regression=self.fit.model.regression, outcome=outcome)
+        caption = _UNIVARIABLE_ONLY if n_shown == 1 else _CAPTION
+        return caption(regression=self.fit.model.regression, outcome=outcome)
 
     def _tables(self) -> dict[str, Table]:
         analyses, lines = self.analyses, list(self.lines)
@@ -205,7 +209,7 @@ class Associations(Result):
         ]
         headings = [heading for heading, _ in columns]
         short = {_SHORT[self.fit._ratio]: label_for(self.fit._ratio).lower()}
-        table = Table(self._caption(), headings, rows, spans, self._legend(), short)
+        table = Table(self._caption(len(analyses)), headings, rows, spans, self._legend(), short)
         return {"associations": table}
 
     def _legend(self) -> list[str]:
@@ -253,7 +257,7 @@ class Associations(Result):
         if not any(self._ratio(self.analyses[-1], line) for line in self.lines):
             return {}
         ratio, percent = label_for(self.fit._ratio).lower(), 100 * self.fit._level
-        caption = _FOREST(caption=self._caption(), ratio=ratio, percent=percent)
+        caption = _FOREST(caption=self._caption(len(self.analyses)), ratio=ratio, percent=percent)
         return {"forest": Plot(caption, self._draw_forest)}
 
     def _draw_forest(self) -> "Figure":

@@ -11,6 +11,7 @@ from radstats.notes import Note, Sentence, paragraph
 from radstats.result import Plot, Result
 from radstats.tables.cells import Cell, Count, Name, Number, Percent, PValue, Range, Text
 from radstats.tables.labels import LabelMap, Labels, in_mid_sentence
+from radstats.tables.styles import Written
 from radstats.tables.table import Row, Span, Table
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ _DISTRIBUTIONS = Sentence(
 _EACH = Sentence("table_one_each_number", "each variable")()
 _FIRST = Sentence("table_one_first_numbers", "the first {n} variables")
 _MISSING = Sentence("table_one_missing", "Missing values are left out of percentages and tests.")
+NO_OR_YES = Sentence("table_one_no_or_yes", "{by} ({levels:or})")
 _MARKED = Sentence("table_one_marked_test", "{mark} {test}.")
 _ROWS = Sentence(
     "table_one_rows",
@@ -108,9 +110,11 @@ class Characteristics(Result):
             name = self._name(self.grouping)
             if isinstance(name, str):
                 name = in_mid_sentence(name)
-            caption = Text("{}, by {}", caption, name)
+            by: Cell = Text("by {}", name)
             if _is_no_or_yes(self.groups):
-                caption = Text("{} ({} or {})", caption, *map(str.lower, self.groups))
+                levels = map(str.lower, self.groups)
+                by = NO_OR_YES(by=Written.of(by), levels=levels, column=self.grouping)
+            caption = Text("{}, {}", caption, by)
         return {"characteristics": Table(caption, columns, padded, spans, notes)}
 
     def _plots(self) -> dict[str, Plot]:

@@ -47,11 +47,11 @@ _NOT_ON_TRAINING_ROWS = (
 
 _DIAGNOSED_LATER = Sentence(
     "benchmark_diagnosed_later",
-    "{#rows:capital} that count as undiagnosed, but were diagnosed later: {n}.",
+    "{#rows:capital} that count as event-free, with {#event} only later: {n}.",
 )
 _COMPETED = Sentence(
     "benchmark_competed",
-    "{#rows:capital} that count as undiagnosed, having had a competing event: {n}.",
+    "{#rows:capital} that count as free of {#event}, having had a competing event: {n}.",
 )
 _INPUTS_OF = Sentence("benchmark_inputs_of", "inputs of {protocol}")
 
@@ -296,7 +296,7 @@ def _horizons(
     """The rising horizons; the last is the one at which rows count as undiagnosed."""
     diagnoses, censored = (outcome.time[outcome.status == status] for status in (1, 0))
     if not len(diagnoses):
-        raise FitError("No row was diagnosed. Check the outcome and event=.")
+        raise FitError("No row had the event. Check the outcome and event=.")
     reach = np.quantile(censored, 0.75, method="higher") if len(censored) else diagnoses.max()
     ends = diagnoses[diagnoses < reach] if until is None else checked_horizons(outcome, [until])
     end = float(max(ends, default=-np.inf))
@@ -315,7 +315,7 @@ def _horizons(
         chosen.append(end)
     if not chosen:
         raise FitError(
-            f"Most follow-up ended before the diagnoses, at {listed(np.sort(diagnoses))}. "
+            f"Most follow-up ended before the events, at {listed(np.sort(diagnoses))}. "
             "Choose horizons with times=."
         )
     return tuple(chosen)

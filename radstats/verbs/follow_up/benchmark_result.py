@@ -35,6 +35,9 @@ _DIRECTION = Sentence(
     "A negative difference favours the first; {p}-values are Holm's, within each rate.",
 )()
 _WHEN = Sentence("benchmark_when", "{time:.4g} {unit}")
+_ACTIONS = Sentence("benchmark_actions", "Recommended action by time to {#event}")()
+_TIME_TO = Sentence("benchmark_time_to", "Time to {#event}, {unit}")
+_DELAYED_BY = Sentence("benchmark_delayed_by", "Delayed, for {#event} by {when}")
 _APPLIED = Sentence(
     "benchmark_applied",
     "The {protocols:and} {protocols:protocol was|protocols were} applied to {n} {#rows}.",
@@ -44,17 +47,17 @@ _GUIDELINES = Sentence(
 )
 _DELAY = Sentence(
     "benchmark_delay",
-    "A diagnosis made by a horizon counted as delayed if the recommended action might have "
-    "fallen after it, or was annual screening or none.",
+    "Where {#event} occurred by a horizon, the recommended action counted as delayed if it might "
+    "have fallen after that horizon, or was annual screening or none.",
 )()
 _NEEDLESS = Sentence(
     "benchmark_needless",
-    "Work-up, or any recall sooner than annual, counted as needless if there was no diagnosis by "
-    "{when}.",
+    "Work-up, or any recall sooner than annual, counted as needless if {#event} had not occurred "
+    "by {when}.",
 )
 _END_FOUND = Sentence(
     "benchmark_end_found",
-    "That was the time of the last diagnosis beyond which a quarter of the undiagnosed {#rows} "
+    "That was the time of the last event beyond which a quarter of the event-free {#rows} "
     "were still followed.",
 )()
 _RATES = Sentence(
@@ -70,11 +73,11 @@ _COMPARED = Sentence(
     "differences, corrected for their number within each rate ({@Holm 1979}).",
 )()
 _FOUND_DELAYED = Sentence(
-    "benchmark_found_delayed", "Under {protocol}, the share of diagnoses delayed was {rates:and}"
+    "benchmark_found_delayed", "Under {protocol}, the share of actions delayed was {rates:and}"
 )
-_MADE_BY = Sentence("benchmark_made_by", "{rate} of those made by {when}")
+_MADE_BY = Sentence("benchmark_made_by", "{rate} for {#event} by {when}")
 _FOUND_NEEDLESS = Sentence(
-    "benchmark_found_needless", "Of the {#rows} undiagnosed at {when}, it {rates:and}"
+    "benchmark_found_needless", "Of the {#rows} event-free at {when}, it {rates:and}"
 )
 _NEEDLESS_ACTS = {
     WORK_UP: Sentence("benchmark_sent", "sent {rate} to work-up"),
@@ -82,7 +85,7 @@ _NEEDLESS_ACTS = {
 }
 _THE_PROTOCOL = Sentence("benchmark_the_protocol", "the {name} protocol")
 _ERRORS = {
-    DELAYED: Sentence("benchmark_delays", "delay of diagnoses made by {when}"),
+    DELAYED: Sentence("benchmark_delays", "delay for {#event} by {when}"),
     WORK_UP: Sentence("benchmark_work_up", "needless work-up"),
     RECALL: Sentence("benchmark_recall", "needless recall"),
 }
@@ -101,7 +104,7 @@ _NONE_SHOWN = Sentence(
 class Benchmark(MaybeApparent):
     """``counts`` has a row per protocol and action, and a column per interval between ``times``.
 
-    Its last two columns are the rows undiagnosed at the last time, and those censored by then.
+    Its last two columns are the rows event-free at the last time, and those censored by then.
     """
 
     counts: pd.DataFrame
@@ -138,13 +141,13 @@ class Benchmark(MaybeApparent):
             "All",
             f"≤{self.times[0]:.4g}",
             *(f">{a:.4g} to {b:.4g}" for a, b in pairwise(self.times)),
-            f"Undiagnosed at {last}",
+            f"Event-free at {last}",
             "Censored earlier",
         ]
         sizes = map(Count, [sum(totals), *totals])
         columns = [Text("{} (n = {})", *pair) for pair in zip(headings, sizes, strict=True)]
-        spans = [Span(f"Diagnosed, in {self.unit}", 2, 1 + len(self.times))]
-        caption = self._labelled("Recommended action by time of diagnosis")
+        spans = [Span(_TIME_TO(unit=self.unit), 2, 1 + len(self.times))]
+        caption = self._labelled(_ACTIONS)
         return Table(caption, ["Protocol and action", *columns], rows, spans)
 
     def _rates_table(self) -> Table:
@@ -158,7 +161,7 @@ class Benchmark(MaybeApparent):
         if self.estimates["pooled_censoring"].eq(True).any():
             notes.append(_POOLED_CENSORING)
         columns = ["Protocol", "Observed", f"Rate ({100 * self.level:g}% CI)"]
-        caption = self._labelled("Delayed diagnosis and needless work-up")
+        caption = self._labelled("Delayed action and needless work-up")
         return Table(caption, columns, rows, notes=notes)
 
     def _differences_table(self) -> Table:
@@ -174,9 +177,9 @@ class Benchmark(MaybeApparent):
 
     def _by_question(self, suffix: str) -> list[tuple[str, list[pd.Series]]]:
         last = self.times[-1]
-        free = f"if undiagnosed at {self._when(last)}"
+        free = f"if event-free at {self._when(last)}"
         questions = [
-            *((f"Delayed, if diagnosed by {self._when(t)}", DELAYED, t) for t in self.times),
+            *((_DELAYED_BY(when=self._when(t)), DELAYED, t) for t in self.times),
             (f"Needless work-up, {free}", WORK_UP, last),
             (f"Needless recall, {free}", RECALL, last),
         ]

@@ -179,7 +179,7 @@ class Study(Result):
         summary = self._summary()
         tests = {name: (self.fits[name], own) for name, own in self._tests.items()}
         tables = {
-            "performance": summary.performance(),
+            "performance": summary.performance(self.fits.values()),
             "differences": summary.differences(),
             "added_value": summary.added_value(tests),
             "measures": summary.measures(),

@@ -1,6 +1,6 @@
 """The tables that set a study's models and cohorts side by side."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from radstats.models.chain import Chain
 from radstats.models.fit import Fit
 from radstats.notes import LABELLED, Note, Sentence, the_models
 from radstats.outcomes.findings import Findings
+from radstats.outcomes.kinds import chance_level
 from radstats.outcomes.metric import METRICS, Key
 from radstats.tables.cells import Cell, Count, Name, PValue, Text
 from radstats.tables.table import Row, Table
@@ -19,6 +20,7 @@ from radstats.verbs.added_value.block_test import ADDED_VALUE, named_terms
 from radstats.verbs.added_value.result import SIGN_FLIPS, null_hypothesis
 from radstats.verbs.compare.reclassification import GAINS
 from radstats.verbs.compare.result import Comparison
+from radstats.verbs.performance.one_coefficient import fixed_slope_notes
 from radstats.verbs.performance.rows import by_key, cell_of, label_of
 from radstats.verbs.study.cohort import DEVELOPMENT, Cohort
 
@@ -56,7 +58,7 @@ class Summary:
     def _development(self) -> Comparison:
         return self.cohorts[DEVELOPMENT].comparison
 
-    def performance(self) -> Table:
+    def performance(self, fits: Iterable[Fit]) -> Table:
         """Under each cohort, a row for each model."""
         measures, lines = self._measures(), []
         keys = self._headlines(measures)
@@ -67,7 +69,7 @@ class Summary:
                 Row([Name(model), *(measures[key].get((model, name)) for key in keys)], indent=1)
                 for model in self._development.names
             ]
-        notes, compared = [self._held_out()], self._development
+        notes, compared = [self._held_out(), *fixed_slope_notes(fits)], self._development
         if not isinstance(compared.counts, ClassCounts):
             notes.insert(0, _OUTCOME(event=compared.response.coding.phrase()))
         return Table(
@@ -75,7 +77,7 @@ class Summary:
         )
 
     def differences(self) -> Table:
-        """The main table's measures, and the improvement in risks, against the reference."""
+        """Against the reference: the main measures, all discrimination, and gains in risks."""
         keys = self._headlines(self._measures())
         rows = self.estimates
         rows = rows[rows["first"].notna()] if "first" in rows else rows[:0]
@@ -87,7 +89,7 @@ class Summary:
                     [label_of(key), Name(row.model), cell_of(row), PValue(row.p_adjusted)], indent=1
                 )
                 for key, pairs in by_key(own).items()
-                if key in keys or key.statistic in GAINS
+                if key in keys or key.statistic in GAINS or chance_level(key.statistic)
                 for row in pairs
             ]
         difference = with_interval("Difference", self._development.level)
