@@ -16,6 +16,7 @@ DEFAULT_FOLDS = 10
 DEFAULT_FOLD_REFITS = 100
 DEFAULT_BOOTSTRAPS = 200
 
+_ONCE = Sentence("fold_plan_once", "{folds}-fold cross-validation")
 _PLAN = Sentence("fold_plan", "{repeats} × {folds}-fold cross-validation")
 
 
@@ -31,7 +32,7 @@ class FoldPlan:
         return len(self.splits) // self.n_folds
 
     def phrase(self) -> Note:
-        return _PLAN(repeats=self.n_repeats, folds=self.n_folds)
+        return (_ONCE if self.n_repeats == 1 else _PLAN)(repeats=self.n_repeats, folds=self.n_folds)
 
 
 def fold_plan(

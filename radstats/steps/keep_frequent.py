@@ -26,8 +26,7 @@ _ERROR = Sentence(
 )
 _REPEATED = Sentence(
     "frequent_repeated",
-    "The following selection was repeated in each of {n} folds (fewer if events were few), "
-    "grouped by patient.",
+    "The following selection was repeated in each of {n} folds{#fewer}, grouped by patient.",
 )
 _TOP = Sentence(
     "frequent_top", "Up to {top} features, those selected most often, went on to the model."

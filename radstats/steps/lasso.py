@@ -27,7 +27,7 @@ _ONE_SE = Sentence("lasso_one_se", "the one-standard-error rule")
 _LOWEST = Sentence("lasso_lowest", "the lowest deviance")
 _FOLDS = Sentence(
     "lasso_folds",
-    "10-fold cross-validation, grouped by patient (fewer folds if events were few), and {choice}",
+    "10-fold cross-validation, grouped by patient{#fewer}, and {choice}",
 )
 _REPEATS = Sentence("lasso_repeats", "five repeats of {tuning}")
 _METHODS = Sentence(

@@ -44,7 +44,7 @@ def test_few_censored_rows_cost_no_folds(n_censored):
     rows = censored_study(100, censoring=0)
     rows.loc[rows.index < n_censored, "status"] = 0
     result = rs.validate(rs.Cox(FORMULA), rows, n_resamples=10)
-    assert result.fold_plan == "1 × 10-fold cross-validation"
+    assert result.fold_plan == "10-fold cross-validation"
 
 
 def test_thin_horizons_keep_five_folds_and_are_flagged():

@@ -31,7 +31,7 @@ _REPEATS = 3
 _WEIGHT = Sentence(
     "signature_weight",
     "A score's weight in the model came from the scores of held-out patients, in five-fold "
-    "cross-validation of the training data (fewer folds if events were few) with every step "
+    "cross-validation of the training data{#fewer} with every step "
     "repeated, under a prior that kept it positive.",
 )
 _BESIDE = Sentence(

@@ -21,9 +21,12 @@ from radstats.stats.signature.recipe import PENALTIES
 from radstats.steps.base import Learnt, Step, sentences_of
 from radstats.steps.declared import as_steps
 
-_FROM_BLOCK = Sentence("signature_from_block", "The features were combined into one score, {name}.")
+_FROM_BLOCK = Sentence(
+    "signature_from_block", "The features were combined into one score, {name:term}."
+)
 _FROM_PART = Sentence(
-    "signature_from_part", "The features {features:formula} were combined into one score, {name}."
+    "signature_from_part",
+    "The features {features:formula} were combined into one score, {name:term}.",
 )
 _CLIPPED = Sentence(
     "signature_clipped",
@@ -51,7 +54,7 @@ _PENALISED = {
 _TUNED = Sentence(
     "signature_tuned",
     "The {penalty} penalty had the lowest deviance in three repeats of five-fold "
-    "cross-validation, grouped by patient (fewer folds if events were few).",
+    "cross-validation, grouped by patient{#fewer}.",
     detail=True,
 )
 _SPARSE = {

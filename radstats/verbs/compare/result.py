@@ -110,7 +110,7 @@ class Comparison(Result):
 
     def _subject(self, table: str) -> Cell:
         if table == "comparison":
-            return Text("{} {}", the_models(*self.names), self.setting)
+            return Text("{} {}", the_models(*self.names, columns=self.columns), self.setting)
         return self.setting
 
     def _tables(self) -> dict[str, Table]:

@@ -13,6 +13,7 @@ from radstats.outcomes.metric import Key
 from radstats.result import tidy_frame
 from radstats.stats import wald
 from radstats.tables.cells import Count, Name, Number, PValue, Text
+from radstats.tables.styles import Written
 from radstats.tables.table import Row, Table
 from radstats.verbs.performance.breakdown import Breakdown
 from radstats.verbs.performance.rows import by_key, label_of
@@ -30,7 +31,9 @@ _LEGEND = Sentence(
     "Each test takes the groups that have an interval, as independent. A large {p}-value does not "
     "show that the groups are alike.",
 )()
-_DIFFERS = Sentence("group_tests_differ", "{label} differs between the groups of {column:term}.")
+_DIFFERS = Sentence(
+    "group_tests_differ", "{label} differs between the groups of {column:term} ({test})."
+)
 _ONE_FIGURE = Sentence("groups_one_figure", "Does one figure hold for all of them?")()
 
 
@@ -69,12 +72,16 @@ def subgroup_tests(column: str, rows: Sequence[TidyRow], level: float) -> Breakd
         rows=tuple(tests.values()),
         methods=(_METHODS(column=column),),
         concerns=tuple(
-            ask(_DIFFERS(label=label_of(key), column=column), _ONE_FIGURE)
+            ask(_DIFFERS(label=label_of(key), column=column, test=_quoted(test)), _ONE_FIGURE)
             for key, test in tests.items()
             if test["p_adjusted"] < 1 - level
         ),
         tables={"subgroup_tests": table},
     )
+
+
+def _quoted(test: TidyRow) -> Written:
+    return Written.of(Text("adjusted p = {}", PValue(test["p_adjusted"])))
 
 
 def _q_test(rows: Sequence[Any], level: float) -> TidyRow:
