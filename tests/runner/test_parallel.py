@@ -109,8 +109,12 @@ def test_the_callers_filters_apply_to_warnings_from_workers():
             run(errands.complain, None, range(10), n_jobs=2)
 
 
-def test_quick_work_stays_in_the_caller(started):
-    assert set(run(errands.pid, None, range(2000), n_jobs=None)) == {os.getpid()}
+def test_quick_work_stays_in_the_caller(started, monkeypatch):
+    # By this clock each task takes a millisecond, however busy the machine is.
+    done = []
+    monkeypatch.setattr(pace, "time", types.SimpleNamespace(perf_counter=lambda: len(done) / 1000))
+    pids = run(lambda _, task: done.append(task) or os.getpid(), None, range(2000), n_jobs=None)
+    assert set(pids) == {os.getpid()}
     assert not started
 
 
