@@ -9,6 +9,7 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 import radstats as rs
 from radstats.errors import DataError, OptionError
 from radstats.models.chain import Chain
+from radstats.models.signature import linear_score
 from tests.simulated import study
 
 QUICK = {"n_resamples": 4, "n_jobs": 1}
@@ -210,3 +211,18 @@ def test_a_model_with_further_terms_beside_the_references_gets_the_test_of_added
     tested = result.tidy().query("statistic == 'added_value'").set_index("model")["p_value"]
     assert list(tested.index) == ["Combined", "Fuller"]
     assert tested["Fuller"] == rs.added_value(fuller, DEV, **QUICK)["added_value"].p_value
+
+
+@pytest.mark.parametrize(("adjust", "n_scores"), [(False, 1), (True, 2)])
+def test_a_signature_is_shared_unless_it_is_learnt_beside_other_terms(
+    monkeypatch, adjust, n_scores
+):
+    fit, sizes = linear_score.fit_signature, []
+    monkeypatch.setattr(
+        linear_score, "fit_signature", lambda x, *a, **k: sizes.append(len(x)) or fit(x, *a, **k)
+    )
+    every = models(steps=[rs.Signature(adjust=adjust)])
+    result = rs.study(every, DEV, **QUICK)
+    assert (sizes.count(120), sizes.count(90)) == (n_scores, 4 * n_scores)
+    alone = rs.validate(every["Combined"], DEV, **QUICK)["auc"].estimate
+    assert result.get("auc", model="Combined", cohort="Development").estimate == alone

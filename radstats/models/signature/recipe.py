@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from radstats.data.formula.terms import Terms
 from radstats.data.layout import Layout
 from radstats.data.sample import Sample
 from radstats.models.chain import Chain, FinalFit, TrainedChain
@@ -11,6 +10,7 @@ from radstats.models.learners.final import fit_learner
 from radstats.models.learners.named import Learner
 from radstats.models.learners.tuning import Choice, Tuner
 from radstats.models.signature.linear_score import fit_linear_score
+from radstats.resampling.sharing import once
 from radstats.steps.base import Step
 
 
@@ -38,11 +38,16 @@ class Recipe:
     def learn(
         self, sample: Sample, *, n_repeats: int, seed: int, n_jobs: int | None
     ) -> TrainedChain:
-        """Its own steps, then the score."""
-        terms = sample.terms if self.adjust else Terms(strata=sample.terms.strata)
+        """Its own steps, then the score. Models with the same score share it."""
+        terms = sample.terms if self.adjust else sample.terms.only_strata()
+        given = sample.view(self.inputs(sample), terms)
+        options = self.steps, self.penalty, self.learner, n_repeats
+        return once((seed, options, given), partial(self._learn, given, n_repeats, seed, n_jobs))
+
+    def _learn(self, sample: Sample, n_repeats: int, seed: int, n_jobs: int | None) -> TrainedChain:
         chain = Chain(
-            layout=replace(self.layout, block=self.inputs(sample)),
-            terms=terms,
+            layout=replace(self.layout, block=sample.names),
+            terms=sample.terms,
             steps=self.steps,
             learn_final=partial(fit_linear_score, penalty=self.penalty, n_repeats=n_repeats),
         )
