@@ -72,7 +72,7 @@ def test_methods_say_how_an_exact_test_was_corrected_for_clusters():
     data = DATA.assign(id=np.arange(120) // 2, high=DATA.x0 > 0)
     text = rs.table_one("y ~ high", data, cluster="id").methods()
     assert "Fisher's exact test" in text
-    assert "converted to a χ² statistic" in text
+    assert "corrected, on the χ² scale, by the design effect" in text
     assert "converted" not in rs.table_one("y ~ high", data, cluster=False).methods()
 
 

@@ -119,7 +119,12 @@ def test_the_equation_gives_the_predictions(name):
     fit, quantities, current = fitted(name), {}, ""
     tables = [table for name, table in fit.tables().items() if name.startswith("equation")]
     for row in (row for table in tables for row in table.rows):
-        symbol, text = (plain(cell) if cell else "" for cell in row.cells)
+        symbol, text, *rest = (plain(cell) if cell else "" for cell in row.cells)
+        if rest:  # A long score is a table of weights, centres and limits.
+            symbol, text = (
+                "radscore",
+                "+ {0} × (clip({1}, {3}, {4}) − {2})".format(text, symbol, *rest),
+            )
         current = symbol or current
         quantities[current] = quantities.get(current, "") + " " + text
     known = {column: NEW[column] for column in NEW} | {"clip": np.clip}
