@@ -1,22 +1,23 @@
 """Models that are trained side by side learn once what they have in common."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import is_dataclass
+from hashlib import sha256
 from typing import Any, TypeVar
 
 import numpy as np
 
 Found = TypeVar("Found")
 
-_memory: ContextVar[list[tuple[object, Any]] | None] = ContextVar("memory", default=None)
+_memory: ContextVar[dict[Hashable, Any] | None] = ContextVar("memory", default=None)
 
 
 @contextmanager
 def sharing() -> Iterator[None]:
     """Remember what ``once`` learns, until the end of the block."""
-    token = _memory.set([])
+    token = _memory.set({})
     try:
         yield
     finally:
@@ -28,24 +29,46 @@ def once(given: tuple[object, ...], learn: Callable[[], Found]) -> Found:
     memory = _memory.get()
     if memory is None:
         return learn()
-    for earlier, found in memory:
-        if _same(earlier, given):
-            return found
-    memory.append((given, learn()))
-    return memory[-1][1]
+    key = _key(given)
+    if key not in memory:
+        memory[key] = learn()
+    return memory[key]
 
 
-def _same(first: Any, second: Any) -> bool:
-    """Equal in every part. What cannot be told, such as a user's learner, must be one object."""
-    if first is second or type(first) is not type(second):
-        return first is second
-    match first:
+class _Itself:
+    """Equal only to another of the very same object, which it keeps alive so that its id lasts."""
+
+    def __init__(self, held: object) -> None:
+        self.held = held
+
+    def __hash__(self) -> int:
+        return id(self.held)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Itself) and other.held is self.held
+
+
+def _key(value: Any) -> Hashable:
+    """Equal only if every part is. What cannot be told, such as a user's learner, is itself."""
+    if value is None or type(value) is str:
+        return value
+    parts: Hashable
+    match value:
+        case int() | float() | frozenset():
+            parts = value
+        case np.ndarray() if value.dtype.hasobject:
+            parts = value.shape, *map(_key, value.flat)
         case np.ndarray():
-            return np.array_equal(first, second, equal_nan=first.dtype.kind == "f")
+            # A digest, so that no fold's rows stay in memory.
+            parts = value.dtype, value.shape, sha256(value.tobytes()).digest()
         case tuple() | list():
-            return len(first) == len(second) and all(map(_same, first, second))
+            parts = tuple(map(_key, value))
         case Mapping():
-            return _same([*first.items()], [*second.items()])
-        case str() | int() | float() | frozenset():
-            return first == second
-    return is_dataclass(first) and _same(vars(first), vars(second))
+            parts = tuple(map(_key, value.items()))
+        case _ if is_dataclass(value) and not isinstance(value, type):
+            # Unlike vars(), this has the attributes in slots too.
+            parts = _key(object.__getstate__(value))
+        case _:
+            parts = _Itself(value)
+    kind: type = type(value)
+    return kind, parts

@@ -1,3 +1,4 @@
+from collections import deque
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -26,7 +27,7 @@ class AtRandom(Step):
     """Keeps features by the seed and the rows, so that a wrongly shared result would show."""
 
     top: int
-    calls: list = field(default_factory=list, compare=False, repr=False)
+    calls: deque = field(default_factory=deque, compare=False, repr=False)
 
     def learn(self, sample, *, seed, n_jobs):
         self.calls.append(seed)
@@ -80,7 +81,7 @@ def test_shared_steps_are_fitted_once_per_fold_and_change_no_number(monkeypatch)
     )
     shared = rs.BestOf(models).fit(data, n_jobs=1)
     n_shared = len(first.calls)
-    monkeypatch.setattr("radstats.resampling.sharing._same", lambda *_: False)
+    monkeypatch.setattr("radstats.resampling.sharing._key", lambda _: object())
     apart = rs.BestOf(models).fit(data, n_jobs=1)
     assert inner(shared) == inner(apart)
     assert len(set(inner(shared).values())) == 8

@@ -178,7 +178,7 @@ def test_steps_that_models_share_are_fitted_once_per_fold_and_change_no_number(m
     }
     shared = rs.study(every, DEV, **QUICK).tidy()
     assert Counter(calls) == {(2, 120): 1, (2, 90): 4, (3, 120): 2, (3, 90): 8}
-    monkeypatch.setattr("radstats.resampling.sharing._same", lambda *_: False)
+    monkeypatch.setattr("radstats.resampling.sharing._key", lambda _: object())
     assert rs.study(every, DEV, **QUICK).tidy().equals(shared)
 
 
