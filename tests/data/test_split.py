@@ -56,7 +56,9 @@ CENTRES = pd.DataFrame({"patient": list("aabcde"), "centre": list("XXYZZY")})
 
 def test_a_column_can_part_the_cohorts():
     flow = rs.Flow(CENTRES, cluster="patient")
-    train, test = rs.split(CENTRES, by="centre", train=["X", "Z"], cluster="patient", flow=flow)
+    train, test = rs.split(
+        CENTRES, by="centre", train=np.array(["X", "Z"]), cluster="patient", flow=flow
+    )
     assert (train.index.tolist(), test.index.tolist()) == ([0, 1, 3, 4], [2, 5])
     assert not test.attrs  # which would mark a random split
     assert flow.get("patients_remaining", group="Test", term="Test").estimate == 2

@@ -10,8 +10,9 @@ DATA = pd.DataFrame(
 
 def test_columns_are_found_by_role():
     found = rs.variables("Surv(months, died) ~ log(`long axis`) + cols('ct_*') + ct_b:age", DATA)
-    assert found == ("died", "months", ["long axis", "ct_b", "age"], ["ct_a"])
-    assert rs.variables("~ 1", DATA) == (None, None, [], [])
+    assert found == ("died", "months", ["long axis", "ct_b", "age"], ["ct_a"], None)
+    assert rs.variables("~ 1", DATA) == (None, None, [], [], None)
+    assert rs.variables("~ 1", DATA.assign(patient_id=[1, 1, 2, 3])).cluster == "patient_id"
 
 
 def test_cohorts_are_described_by_a_models_formula():
@@ -33,3 +34,21 @@ def test_box_plots_mark_each_groups_median():
     (axes,) = rs.table_one("cohort ~ age + died", DATA).plot("distributions").axes
     medians = [each.get_segments()[0][0, 0] for each in axes.collections[1::2]]
     assert medians == [55, 80]
+
+
+def test_categories_and_a_coded_status_are_counted_by_cohort():
+    rows = DATA.assign(died=[0, 1, 2, 2], stage=[1, 2, 3, 3])
+    grades = [pd.Categorical(own, own) for own in (["low", "high"], ["mid", "high"])]
+    grades[1] = grades[1].set_categories(["low", "mid", "high"])
+    cohorts = {"A": rows[:2].assign(grade=grades[0]), "B": rows[2:].assign(grade=grades[1])}
+    table = rs.table_one("Surv(months, died) ~ factor(stage) + grade", cohorts, competing=2)
+    counts = table.tidy().query("statistic == 'count' and group.isna()")
+    assert counts["level"].tolist() == ["1", "2", "3", "low", "mid", "high", "0", "1", "2"]
+    assert counts["estimate"].tolist() == [1, 1, 2] * 3
+
+
+def test_ids_that_cohorts_share_must_be_declared():
+    cohorts = dict.fromkeys("AB", DATA.rename(columns={"id": "patient_id"}))
+    with pytest.raises(rs.DataError, match="are in several cohorts"):
+        rs.table_one("died ~ age", cohorts)
+    assert rs.table_one("died ~ age", cohorts, cluster="patient_id").clustered

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from types import EllipsisType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -108,7 +108,7 @@ def split(
     return cohorts
 
 
-def _outside(data: pd.DataFrame, by: str, train: object) -> np.ndarray:
+def _outside(data: pd.DataFrame, by: str, train: Any) -> np.ndarray:
     """Which rows are of none of the training levels."""
     require_columns(data, [by])
     values = data[by]
@@ -118,7 +118,7 @@ def _outside(data: pd.DataFrame, by: str, train: object) -> np.ndarray:
             "cohort. Fill it in, or exclude the rows."
         )
     check_levels(values)
-    levels = list(train) if isinstance(train, list | tuple | set) else [train]
+    levels = list(train) if pd.api.types.is_list_like(train) else [train]
     for level in levels or [None]:
         check_choice("train", level, values.drop_duplicates().tolist())
     held_out = ~values.isin(levels).to_numpy()

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from radstats.data.classes import MOST_CLASSES
 from radstats.data.columns import as_frame
+from radstats.data.formula.parse import resolve_formula
 from radstats.data.formula.variables import variables
 from radstats.data.patients import ClusterChoice, find_patients
 from radstats.errors import DataError, listed
@@ -32,9 +34,18 @@ def stacked(
                 "cohort or, if it was not recorded, add it as a column of missing values."
             )
     data = pd.concat(frames.values(), ignore_index=True)
+    for name in described:
+        columns = [rows[name] for rows in frames.values()]
+        if categories := _categories(columns):
+            data[name] = pd.Categorical(data[name], categories)
+    counted = set(resolve_formula(formula, first, cluster=cluster).terms.levels)
+    if found.outcome and data[found.outcome].nunique() <= MOST_CLASSES:
+        counted.add(found.outcome)
     ids = find_patients(data, cluster).column
     if ids is None or (ids in data and data[ids].is_unique):
         cluster = False
+    elif cluster is None:
+        _refuse_shared_ids(frames, ids)
     group = "cohort"
     while group in data:
         group += "_"
@@ -46,5 +57,25 @@ def stacked(
         SIMULATED_COLUMN: is_simulated(*frames.values()),
     }
     left = group if len(frames) > 1 else ""
-    right = " + ".join(f"`{name}`" for name in described)
+    right = " + ".join(f"C(`{name}`)" if name in counted else f"`{name}`" for name in described)
     return f"{left} ~ {right}", data, cluster, found.outcome if found.time else None
+
+
+def _refuse_shared_ids(frames: Mapping[str, pd.DataFrame], ids: str) -> None:
+    """Two centres may each count from 1, so only the user can say that they share patients."""
+    own = pd.concat(rows[ids].dropna().drop_duplicates() for rows in frames.values() if ids in rows)
+    if len(shared := own[own.duplicated()].unique()):
+        raise DataError(
+            f"The ids {listed(shared)} of {ids!r} are in several cohorts. If they are the same "
+            f"people, say so with cluster={ids!r}. If not, put the cohort's name into the ids, or "
+            "pass cluster=False if every row is a different patient."
+        )
+
+
+def _categories(columns: list[pd.Series]) -> list[object]:
+    """If any cohort declares the column a category: every level, in the fullest declared order."""
+    declared = [each.cat.categories for each in columns if each.dtype == "category"]
+    if not declared:
+        return []
+    seen = (level for each in columns for level in each.dropna().unique())
+    return list(dict.fromkeys([*max(declared, key=len), *seen]))

@@ -6,7 +6,7 @@ import pandas as pd
 
 from radstats.data.columns import as_frame
 from radstats.data.formula.parse import resolve_formula
-from radstats.data.patients import ClusterChoice
+from radstats.data.patients import ClusterChoice, find_patients
 
 
 class Variables(NamedTuple):
@@ -16,6 +16,7 @@ class Variables(NamedTuple):
     time: str | None
     named: list[str]
     features: list[str]
+    cluster: str | None
 
 
 def variables(formula: str, data: pd.DataFrame, *, cluster: ClusterChoice = None) -> Variables:
@@ -32,7 +33,8 @@ def variables(formula: str, data: pd.DataFrame, *, cluster: ClusterChoice = None
     -------
     Variables
         The ``outcome`` and any ``time``; the columns behind the ``named`` terms, in the order
-        written; and the ``features`` of the block, among which steps select.
+        written; the ``features`` of the block, among which steps select; and the ``cluster``, as
+        given or as a model would find it.
 
     See Also
     --------
@@ -46,8 +48,10 @@ def variables(formula: str, data: pd.DataFrame, *, cluster: ClusterChoice = None
     >>> found.outcome, found.named, found.features
     ('malignant', ['volume'], ['shape_axial_long_axis', 'shape_axial_short_axis'])
     """
-    resolved = resolve_formula(formula, as_frame(data), cluster=cluster)
+    data = as_frame(data)
+    resolved = resolve_formula(formula, data, cluster=cluster)
     block = set(resolved.block)
     named = [name for name in resolved.variables if name not in block]
     named = list(dict.fromkeys([*named, *resolved.terms.strata]))
-    return Variables(resolved.outcome, resolved.time, named, list(resolved.block))
+    ids = find_patients(data, cluster).column
+    return Variables(resolved.outcome, resolved.time, named, list(resolved.block), ids)

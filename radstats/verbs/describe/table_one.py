@@ -130,6 +130,9 @@ def table_one(
         coding = status_coding(kept[group], event, competing)
         survival = coding.follow_up(kept[group], kept[time])
         notes = (_EVENT(event=coding.phrase()), *notes)
+    elif status and (event is not None or competing is not None):
+        coding = status_coding(kept[status].dropna(), event, competing)
+        notes = (_EVENT(event=coding.phrase()), *notes)
     elif competing is not None:
         raise OptionError("competing= needs Surv(time, status) on the left of the formula.")
     cohort = _Cohort.of(kept, group, survival, cluster)
