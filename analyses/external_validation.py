@@ -36,13 +36,16 @@ study = rs.study(rivals | radiomic, dev, external={"Validation": ext}, n_resampl
 
 # Each scenario is a fit, and the version of the validation cohort that it is applied to.
 harmonised = rs.combat(args.data, args.cohort, features=args.columns.features, cluster=args.cluster)
+in_dev, in_ext = study.rows_used.values()
 dev_combat, ext_combat = rs.split(harmonised, **args.division)
-truth = {"y": ext[args.columns.outcome], "event": args.event, "cluster": ext.get(args.cluster)}
+dev_combat, ext_combat, ext_measured = dev_combat[in_dev], ext_combat[in_ext], ext[in_ext]
+y, ids = ext_measured[args.columns.outcome], ext_measured.get(args.cluster)
+truth = {"y": y, "event": args.event, "cluster": ids}
 results = {}
 for name, model in radiomic.items():
     fit, refit = study.fits[name], model.fit(dev_combat)
     scenarios = {
-        "Scenario A": (fit, ext),
+        "Scenario A": (fit, ext_measured),
         "Scenario B": (fit, ext_combat),
         "Scenario C": (refit, ext_combat),
     }
@@ -51,7 +54,7 @@ for name, model in radiomic.items():
     results[name] = [rs.delong(a=risks, **truth), rs.mcnemar(a=calls, **truth)]
 
 cohorts = rs.table_one(args.baseline, {"Development": dev, "Validation": ext}, cluster=args.cluster)
-combat = rs.tabulate(results, "gains", caption="Performance with and without ComBat")
+combat = rs.tabulate(results, "gains", caption="Validation with and without ComBat")
 rates = rs.tabulate(results, "rates", caption="Rates in each scenario")
 title = "External validation of two radiomic models"
 report = rs.Report(title=title, checklists="TRIPOD+AI", **args.wording)

@@ -62,8 +62,12 @@ measures = ["c_index", "c_index_difference", "auc"]
 report.add(rs.tabulate(results, measures, caption="Discrimination of each model"))
 report.add(rs.risk_groups(fit, test), benchmark).add(tested, only="auc", to="supplement")
 report.add(evaluation, only=["performance", "classification"], to="supplement")
-report.add(schedule.table(), fit.importance(), power, to="supplement")
-if args.scans is not None:
+report.add(schedule.table(), power, to="supplement")
+if fit.selected:
+    report.add(fit.importance(), to="supplement")
+else:
+    print("No feature passed the filters. --top keeps the best few, however weak they are.")
+if fit.selected and args.scans is not None:
     growth = rs.time_sensitivity(args.scans, id=args.ids, days="days", features=fit.selected)
     report.add(growth, to="supplement")
 report.save(*args.files)

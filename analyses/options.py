@@ -22,6 +22,7 @@ COMMON = {
     "cluster": ("the column of patient ids", {}),
     "event_name": ("what the text calls the event, such as death", {}),
     "row_name": ("what the text calls a row, such as nodule", {}),
+    "labels": ("a table with the columns column, label and (if you like) unit", {}),
     "read": ("options of rs.read, such as \"sheet='Data', decimal=','\"", {}),
     "out": ("the folder to write to", {"type": Path}),
 }
@@ -101,6 +102,9 @@ def parse(description, example, outcome, needs, takes, **defaults):
         parser.error(f"this table needs {', '.join(lacking)}")
     _read(args)
     args.columns = columns = rs.variables(args.formula, args.data, cluster=args.cluster)
+    if columns.cluster != args.cluster:
+        args.cluster = columns.cluster
+        print(f"The column {args.cluster!r} repeats, so it is taken as the patient id.")
     _check_formula(args, columns, outcome)
     _read_labels(args, columns)
     _check_together(args, columns, outcome)
@@ -129,8 +133,24 @@ def _read(args):
             setattr(args, name, rs.read(path, **how))
     for name in COLUMNS:
         _require(args.data, getattr(args, name), _flag(name))
+    for name in ("nodule_type", "diameter") if args.guidelines else ():
+        _require(args.data, name, "The guidelines' input")
+    if args.labels:
+        args.data.attrs["labels"] = args.data.attrs.get("labels", {}) | _labels(args)
     if args.size and not pd.api.types.is_numeric_dtype(args.data[args.size]):
         raise rs.OptionError(f"--size takes a column of numbers, and {args.size!r} is not one.")
+
+
+def _labels(args):
+    table = rs.read(args.labels).rename(columns=str.lower)
+    for heading in ("column", "label"):
+        _require(table, heading, "In --labels, the heading")
+    labels = {}
+    for column, label, unit in table.reindex(columns=["column", "label", "unit"]).to_numpy():
+        _require(args.data, column, "In --labels,")
+        label = column if pd.isna(label) else str(label)
+        labels[column] = label if pd.isna(unit) else (label, str(unit))
+    return labels
 
 
 def _check_formula(args, columns, outcome):
@@ -160,6 +180,9 @@ def _read_labels(args, columns):
     for name, column in (of_column | {"development": args.cohort, "visits": args.visit}).items():
         if column and (typed := getattr(args, name)):
             setattr(args, name, [_level(args.data[column], each, name) for each in typed])
+    if args.order and {*args.order} == {*args.data[columns.outcome].dropna()}:
+        # Tables then list the classes from the lowest.
+        args.data[columns.outcome] = pd.Categorical(args.data[columns.outcome], args.order)
     if args.event is not None:
         args.event = _level(args.data[columns.outcome], args.event, "event")
 

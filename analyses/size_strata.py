@@ -54,7 +54,7 @@ cohorts = rs.table_one(args.baseline, {"Training": train, "Test": test}, cluster
 report = rs.Report(title="Separate models for each stratum of lesion size", **args.wording)
 report.add("# Design", DESIGN, *args.about, "# Results", cohorts).add(split, only="strata")
 report.add(rs.tabulate(main, "gains", caption="Performance in the test cohort, by stratum of size"))
-report.add(rs.evaluate(split, test), only="strata")
+report.add(rs.evaluate(split, test[main.rows_used]), only="strata")
 report.add(split, only=["features", "overlap", "spread"], to="supplement")
 report.add(
     rs.tabulate(main, "calibration", caption="Calibration in the test cohort"),

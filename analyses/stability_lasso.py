@@ -35,8 +35,7 @@ validation = rs.validate(
     n_resamples=args.n_resamples,
 )
 print(validation.table())
-report.add(validation.fit).move("Figure selection", to="main")
-report.add(validation)
+report.add(validation.fit, validation)
 
 features = rs.screen(args.formula, args.data, adjust="bonferroni", **args.roles)
 report.add(features, to="supplement")

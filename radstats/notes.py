@@ -11,6 +11,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from radstats.errors import OptionError
+
 _TEMPLATES: dict[str, str] = {}
 _DETAILS: set[str] = set()
 _NUMERAL = re.compile(r"\d[\d.]*")
@@ -46,6 +48,14 @@ def time_unit_in(name: str) -> str:
     """The one unit of time that a column's name or label holds, or nothing."""
     units = set(_TIME_UNIT.findall(name.lower()))
     return units.pop() if len(units) == 1 else ""
+
+
+def check_time_unit(unit: str, column: str) -> None:
+    if (named := time_unit_in(column)) and time_unit_in(unit) not in ("", named):
+        raise OptionError(
+            f"The times are said to be in {unit}, but their column is named {column!r}. Give "
+            f"{named!r} as the unit, or rename the column."
+        )
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ _IN_CLASS = Sentence("classes_count", "{n} in class {label}")
 _BY_CLASS = Sentence("classes_counted", "{column:term}: {counts:*, }")
 _BY_ORDERED_CLASS = Sentence("classes_counted_ordered", "{column:term}, lowest first: {counts:*, }")
 _COUNTS = Sentence(
-    "classes_counts_sentence", "{size}; {classes}. Counts of events refer to class {rarest}."
+    "classes_counts_sentence", "{size}; {classes}. Any count of events is of class {rarest}."
 )
 _COUNTS_PHRASE = Sentence("classes_counts_phrase", "{size} ({classes})")
 

@@ -54,8 +54,8 @@ _DEVELOPED_FROM = Sentence(
     "model_developed_from",
     "The model {model} was developed on {counts} and {n} candidate {n:feature|features}.",
 )
-_DROPPED = Sentence("model_dropped", "{#rows:capital} with missing values were left out.")
-_UNFILLED = Sentence(
+DROPPED = Sentence("model_dropped", "{#rows:capital} with missing values were left out.")
+UNFILLED = Sentence(
     "model_dropped_unfilled",
     "{#rows:capital} lacking the outcome, or another value that is never imputed, were left out.",
 )
@@ -146,7 +146,7 @@ class Model(ABC, Generic[Fitted]):
         if layout.block:
             opening = _DEVELOPED_FROM(**opening.values, n=len(layout.block))
         is_filled = layout.complete_predictors != layout.predictors
-        dropped = [] if training.rows_used.all() else [_UNFILLED() if is_filled else _DROPPED()]
+        dropped = [] if training.rows_used.all() else [UNFILLED() if is_filled else DROPPED()]
         given = given_methods(layout.predictors)
         # Only a single final fit reads all of its predictors together.
         together = (

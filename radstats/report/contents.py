@@ -178,6 +178,7 @@ def _main(result: Result, tables: list[Shown], figures: list[Shown]) -> list[Sho
         # A bare list of variables says less than the figure of how they were selected.
         is_list = len(next(iter(result._tables().values())).columns) == 1
         main = steps if is_list and steps else tables[:1]
+        main += [each for each in figures if each.name == "selection"]
     elif isinstance(result, Benchmark):
         main = tables[:2]
     else:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from radstats.models.fit import Fit
+from radstats.models.model import DROPPED, UNFILLED
 from radstats.notes import ModelMethods
 from radstats.result import Result
 
@@ -52,8 +53,9 @@ def is_recipe_of(model: ModelMethods, other: ModelMethods) -> bool:
 
 
 def _is_declared_as(fitted: ModelMethods, model: ModelMethods) -> bool:
-    """A fit adds what it found after the sentences of its model."""
-    return is_recipe_of(model, fitted) and fitted.steps[: len(model.steps)] == model.steps
+    """A fit says whom it left out before the sentences of its model, and what it found after."""
+    steps = tuple(each for each in fitted.steps if each not in (DROPPED(), UNFILLED()))
+    return is_recipe_of(model, fitted) and steps[: len(model.steps)] == model.steps
 
 
 def _text(model: ModelMethods) -> tuple[str, ...]:

@@ -70,7 +70,8 @@ _HEADINGS: dict[str, tuple[type, ...]] = {
 _SURNAMES = {key.split()[0] for key in REFERENCES} | {"Pearson", "Spearman", "Wald", "Gaussian"}
 _COMMON_WORD = re.compile(r"[A-Z][a-z-]*(?=[ ,])")
 _FINAL, _CURVE = "model_final", "calibration_curve_methods"
-_BRIEF_AUC, _OF_CANDIDATES = "auc_methods_brief", "search_detail"
+_BRIEF = ("auc_methods_brief", "survival_harrell", "survival_cases", "competing_weighted")
+_OF_CANDIDATES = "search_detail"
 # The sentences that say what a measure is, whoever it is measured in.
 _DEFINITIONS = (
     "concordance_by_harrell",
@@ -233,7 +234,7 @@ def _restated(sentences: Sequence[str]) -> set[str]:
     """A metric's own brief sentence, where a fuller one cites the same papers."""
     notes = [each for each in sentences if isinstance(each, Note)]
     brief = {metric.methods for metric in METRICS.values()}
-    brief |= {note for note in notes if note.code == _BRIEF_AUC}
+    brief |= {note for note in notes if note.code in _BRIEF}
     cited = {key for note in notes if note not in brief for key in note.citations}
     return {
         note for note in notes if note in brief and note.citations and {*note.citations} <= cited

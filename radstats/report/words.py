@@ -15,6 +15,7 @@ from radstats.notes import (
     Note,
     Sentence,
     Words,
+    check_time_unit,
     models_named,
     names,
     the_models,
@@ -97,6 +98,8 @@ class Voice:
                 f"words= names one event, and this report's models have several: {listed(events)}. "
                 "Leave 'event' out, or make a report for each."
             )
+        for column in _time_columns(responses):
+            check_time_unit(self.stated.get("time", ""), column)
         words = Words(
             self.stated.get("row") or _row(results),
             self.stated.get("event", ""),

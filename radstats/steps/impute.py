@@ -41,8 +41,8 @@ _CAPTION = Sentence("impute_caption", "Missing predictors in the {n} training {#
 _CENTRES = {"median": Sentence("impute_median", "median"), "mean": Sentence("impute_mean", "mean")}
 _METHODS = Sentence(
     "impute_methods",
-    "Missing predictors were filled in once with their {method} in the training {#rows}, or the "
-    "commonest value of a binary or categorical variable; the outcome was neither used nor "
+    "Any missing predictors were filled in once with their {method} in the training {#rows}, or "
+    "the commonest value of a binary or categorical variable; the outcome was neither used nor "
     "imputed.",
 )
 _DRAWN = Sentence(

@@ -113,6 +113,24 @@ def test_stability_selection(run):
     assert "Model 1" not in found["whole"]
 
 
+def test_noise_gets_a_report_with_the_users_labels(run, tmp_path):
+    (tmp_path / "labels.csv").write_text("Column,Label,Unit\nage,Age at entry,years\nx0,Entropy,\n")
+    table = patients().assign(y=[1, 1, 2, 2] * 35)
+    line = f"{BINARY} --size age --n-resamples 2 --labels {tmp_path / 'labels.csv'}"
+    found = run("stability_lasso", line, table)
+    assert found["validation"].fit.selected == []
+    assert not lacking(found["whole"], "Age at entry (years)", "Entropy")
+
+
+def test_the_scenarios_have_the_rows_and_patients_of_the_study(run):
+    table = patients().assign(patient_id=lambda rows: rows.id // 4 * 2 + rows.site)
+    line = f"{BINARY.removesuffix('--cluster id')} {SITES} --clinical weight --n-resamples 2"
+    found = run("external_validation", line, table.drop(columns="id"))
+    first = found["study"].get("auc", model="ANN", cohort="Validation")
+    again = found["combat"].get("auc", model="Scenario A", cohort="ANN")
+    assert (again.estimate, again.lower) == pytest.approx((first.estimate, first.lower))
+
+
 @pytest.mark.filterwarnings("ignore:These columns lie outside")
 def test_external_validation(run):
     table = patients()
@@ -170,6 +188,14 @@ def test_a_follow_up_schedule(run):
     found = run("followup_schedule", f"{line} --n-trees 5 --n-resamples 2")
     assert "x0" in found["fit"].selected
     assert not lacking(found["main"], "Radiomic − Size", "Kaplan–Meier", "work-up")
+
+
+def test_a_schedule_of_no_features_gets_a_report(run, capsys):
+    pytest.importorskip("sksurv")
+    line = "--formula \"Surv(months, y) ~ cols('x2', 'x3')\" --event 2 --times 3 12 --size age"
+    found = run("followup_schedule", f"{line} --time-unit months --n-trees 5 --n-resamples 2")
+    assert found["fit"].selected == []
+    assert "No feature passed" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -34,10 +34,11 @@ def test_patients_and_rows_are_counted_apart(data):
         ["d", "Missing values", 1, 1],
         ["e", "Missing values", 1, 0],
     ]
-    assert "1 patient with 2 rows (small)" in flow.methods()
+    assert "2 rows, including all those of 1 patient (small)" in flow.methods()
     assert list(flow.table().columns) == ["Step", "Patients", "Rows"]
-    texts = [text.get_text() for text in flow.plot().axes[0].texts]
-    assert {"Excluded: 1 patient, 2 rows\nSmall", "Analysed\n3 patients, 3 rows"} <= set(texts)
+    texts = {" ".join(text.get_text().split()) for text in flow.plot().axes[0].texts}
+    assert "Excluded: 2 rows, including all those of 1 patient Small" in texts
+    assert "Analysed 3 patients, 3 rows" in texts
 
 
 def test_a_loss_that_was_not_recorded_stops_the_next_step(data):

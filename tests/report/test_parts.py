@@ -83,7 +83,9 @@ def test_each_of_a_few_classes_has_its_curves_in_the_main_text():
     found = rs.study({"Age": rs.Multinomial("grade ~ age")}, data, **QUICK)
     main = [each for each in rs.Report(found)._entries[0].shown if each.part == "main"]
     captions = [each.piece.caption for each in main if each.name.startswith("curves")]
-    assert [re.search(r"predicting (\d)\. \(A\) Rec", each)[1] for each in captions] == list("012")
+    assert [re.search(r"predicting class (\d)\. \(A\) Rec", each)[1] for each in captions] == list(
+        "012"
+    )
 
 
 def test_each_part_is_saved_alone_with_the_same_numbers(tmp_path):

@@ -177,3 +177,36 @@ def test_a_schedule_uses_the_word_for_the_event():
     written = text(report)
     assert "Delayed, for death by 12 months" in written.partition("Supplement")[0]
     assert "diagnos" not in written.lower()
+
+
+def test_a_fit_that_left_rows_out_keeps_its_models_name():
+    gaps = DEV.assign(x0=DEV.x0.mask(DEV.index < 5))
+    written = text(rs.Report(MODELS["M0"].fit(gaps), rs.compare(MODELS, gaps, n_resamples=2)))
+    assert "Model 1" not in written
+    assert "any one model needed were left out for all" in written
+
+
+def test_a_study_of_one_cohort_defines_its_measures_once():
+    rows = DEV.assign(months=1 + DEV.x2.abs())
+    models = {"Own": rs.Cox("Surv(months, y) ~ x0"), "Bare": "x1"}
+    for external in (None, NEW.assign(months=1 + NEW.x2.abs())):
+        result = rs.study(models, rows, external=external, times=1.5, n_resamples=2)
+        told = " ".join(methods(result).values())
+        assert [told.count(each) for each in ("Harrell et al.", "Graf et al.")] == [1, 1]
+
+
+def test_a_table_of_coefficients_stands_alone():
+    rows = DEV.assign(smoker=["Never", "Former", "Current"] * 40, **{"size (mm)": 3 + DEV.x0.abs()})
+    written = text(rs.Logistic("y ~ C(smoker, ref='Never') + log(`size (mm)`)").fit(rows).table())
+    assert "Logistic regression: coefficients and odds ratios" in written
+    assert "size (mm), per doubling" in written
+    assert "The reference level is Never for smoker." in written
+
+
+def test_a_unit_that_the_name_of_the_times_contradicts_is_refused():
+    rows = DEV.assign(months=1 + DEV.x2.abs(), advice="annual")
+    fit = rs.Cox("Surv(months, y) ~ x0").fit(rows)
+    with pytest.raises(rs.OptionError, match="said to be in days"):
+        repr(rs.Report(fit, words={"time": "days"}))
+    with pytest.raises(rs.OptionError, match="said to be in days"):
+        rs.benchmark({"Usual": "advice"}, rows, outcome="Surv(months, y)", unit="days")

@@ -38,6 +38,9 @@ _WITH_ROWS = Sentence(
 _WITH_RECORDS = Sentence(
     "flow_patients_and_records", "{patients} {patients:patient|patients} with {rows} {unit}"
 )
+_ROWS = Sentence("flow_rows", "{n} {n:#row|#rows}")
+_RECORDS = Sentence("flow_records", "{n} {unit}")
+_INCLUDING = Sentence("flow_including", "{rows}, including all those of {patients}")
 _PATIENTS = Sentence("flow_patients", "{n} {n:patient|patients}")
 
 
@@ -135,7 +138,7 @@ class Flow(Result):
     def analysed(self, data: pd.DataFrame, result: Any, reason: str = "Missing values") -> None:
         """Record the rows of ``data`` that a fit or a validation left out."""
         data = as_frame(data)
-        if not hasattr(result, "rows_used"):
+        if not isinstance(getattr(result, "rows_used", None), pd.Series):
             raise OptionError(
                 f"A {type(result).__name__} does not say which rows it used. "
                 "Give a fit or a validation, as in flow.analysed(data, model.fit(data))."
@@ -254,6 +257,14 @@ class Flow(Result):
             return _WITH_RECORDS(patients=totals[0], rows=totals[1], unit=stage.unit)
         return _counted(totals, with_rows=with_rows)
 
+    def _lost_at(self, last: _Stage, stage: _Stage) -> Note:
+        """Where patients who stay lose rows too, those are not put down to the excluded."""
+        patients, n = lost = self._totals(last.rows) - self._totals(stage.rows)
+        if self.cluster is None or n == last.rows.drop(stage.rows.index).sum():
+            return self._in_prose(stage, lost)
+        rows = _RECORDS(n=n, unit=stage.unit) if stage.unit else _ROWS(n=n)
+        return _INCLUDING(rows=rows, patients=_PATIENTS(n=patients)) if patients else rows
+
     def _tables(self) -> dict[str, Table]:
         is_reshaped = any(stage.unit for _, _, stage in self._steps())
         units: list[Cell] = ["Patients"]
@@ -287,8 +298,8 @@ class Flow(Result):
                 totals = self._totals(stage.rows)
                 boxes.append(f"{stage.label}\n{in_figure(self._counted_at(stage, totals))}")
                 if last is not None:
-                    lost = in_figure(self._counted_at(stage, self._totals(last.rows) - totals))
-                    losses.append(stage.reason and f"Excluded: {lost}\n{stage.reason}")
+                    lost = stage.reason and in_figure(self._lost_at(last, stage))
+                    losses.append(lost and f"Excluded: {lost}\n{stage.reason}")
             trunk, *arms = texts.values()
             return flow_figure(*trunk, arms)
 
@@ -303,10 +314,10 @@ class Flow(Result):
         for part, chain in self._chains.items():
             first, final = (self._in_prose(chain[k], self._totals(chain[k].rows)) for k in (0, -1))
             losses = [
-                _LOSS(reason=in_mid_sentence(stage.reason), size=self._in_prose(stage, lost))
+                _LOSS(reason=in_mid_sentence(stage.reason), size=self._lost_at(last, stage))
                 for last, stage in pairwise(chain)
                 if stage.reason is not None
-                if (lost := self._totals(last.rows) - self._totals(stage.rows)).any()
+                if last.rows.sum() > stage.rows.sum()
             ]
             if losses:
                 whole = first if part is None else _IN_COHORT(cohort=part.lower(), size=first)

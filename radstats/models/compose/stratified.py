@@ -42,8 +42,8 @@ _TITLE = Sentence("stratified_title", "Stratified model")
 _DESCRIPTION = Sentence("stratified_description", "{models:* | } (by stratum of {column:term})")
 _BY_RULE = Sentence(
     "stratified_by_rule",
-    "t1 and 2 × t1, where t1 was the mean of the two classes' means in the training {#rows}, less "
-    "1 and rounded down",
+    "one size and at twice that size, the first being the midpoint of the two classes' means in "
+    "the training {#rows}, less 1 and rounded down",
 )
 _METHODS = Sentence(
     "stratified_methods",

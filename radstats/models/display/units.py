@@ -1,7 +1,7 @@
 """What each ratio of a table is per: an SD, an IQR, or a step of the variable."""
 
+import ast
 import math
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -24,7 +24,6 @@ Per: TypeAlias = Step | Mapping[str, Step] | None
 
 # With an SD between these, a ratio per unit can be read at two decimals.
 _READABLE_SD = (0.3, 15.0)
-_LOGARITHM = re.compile(r"log\((`[^`]+`|[\w.]+)\)")
 
 
 @dataclass(frozen=True)
@@ -64,9 +63,9 @@ class Units:
         terms = {term_label(term): term for term in design.terms.products}
         for column, owner in zip(design.columns, design.owners, strict=True):
             labels = [parse_expression(factor).label for factor in terms[owner]]
-            logged = _LOGARITHM.fullmatch(column)
+            logged = _logged(terms[owner][0])
             if logged and labels == [column] and column not in steps:
-                units[column] = Unit(math.log(2), "doubling", logged[1].strip("`"))
+                units[column] = Unit(math.log(2), "doubling", logged)
                 continue
             factors = [_unit(known[label], steps.get(label)) for label in labels if label in known]
             if any(factor.words for factor in factors):
@@ -124,6 +123,15 @@ def _steps(per: Per, known: Mapping[str, Spread], chain: TrainedChain) -> dict[s
                 )
             steps[term] = step
     return steps
+
+
+def _logged(text: str) -> str:
+    """The column, if the factor is its logarithm and no more."""
+    factor = parse_expression(text)
+    match factor.function, factor.arguments:
+        case "log", [ast.Name(id=column)]:
+            return column
+    return ""
 
 
 def _standard(step: Step) -> Step:

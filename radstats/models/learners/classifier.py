@@ -36,14 +36,6 @@ _STANDARDISED = Sentence(
 )
 _METHODS = Sentence("classifier_methods", "{subject} was {learner}.")
 _SETTING = Sentence("classifier_setting", "{name}: {values:*, }")
-# Of the learners that have names. In a user's estimator, these may mean other things.
-_IN_WORDS = {
-    "min_samples_leaf": Sentence("classifier_leaf", "minimum leaf size")(),
-    "alpha": Sentence("classifier_penalty", "penalty")(),
-    "n_estimators": Sentence("classifier_trees", "number of trees")(),
-    "C": Sentence("classifier_cost", "cost")(),
-    "gamma": Sentence("classifier_kernel", "kernel coefficient")(),
-}
 _REFINED = Sentence(
     "classifier_refined",
     "Its settings were chosen from a grid ({grid:*; }), and then from a finer grid around the "
@@ -190,7 +182,7 @@ class Classifier(FormulaModel):
             for name in settings
         }
         sentences = [opening(subject=subject, learner=tuner.learner.phrase_without(values))]
-        words = _IN_WORDS if isinstance(self.learner, str) else {}
+        words = tuner.learner.words
         grid = [
             _SETTING(name=words.get(name, name), values=tried) for name, tried in values.items()
         ]

@@ -40,10 +40,11 @@ _CLASSIFIER_ONE_OUTCOME = Sentence(
 )
 
 
-def settings_label(settings: Settings) -> str:
+def settings_label(settings: Settings, words: Mapping[str, str]) -> str:
+    named = {words.get(name, name): value for name, value in settings.items()}
     return ", ".join(
         f"{name} = {value:g}" if isinstance(value, Real) else f"{name} = {value}"
-        for name, value in settings.items()
+        for name, value in named.items()
     )
 
 

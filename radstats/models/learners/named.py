@@ -1,7 +1,7 @@
 """The learners that ``Classifier`` knows by name, and how any learner gives a score."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -34,7 +34,7 @@ class Learner:
 
     ``presets`` has the words for settings that ``make`` gives, by their names. ``gives_shares``
     is whether its scores are shares of training rows, as a tree's are. Those mean the same in every
-    fit, and standardising them would only add noise.
+    fit, and standardising them would only add noise. ``words`` name its settings for a reader.
     """
 
     title: str
@@ -44,6 +44,7 @@ class Learner:
     standardises: bool = False
     gives_shares: bool = False
     presets: Mapping[str, str] = field(default_factory=dict)
+    words: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def phrase(self) -> str:
@@ -103,9 +104,19 @@ def _as_given(estimator: Any, n_columns: int) -> Any:
     return estimator
 
 
+# Of the learners that have names. In a user's estimator, these may mean other things.
+_IN_WORDS = {
+    "min_samples_leaf": Sentence("classifier_leaf", "minimum leaf size")(),
+    "alpha": Sentence("classifier_penalty", "penalty")(),
+    "n_estimators": Sentence("classifier_trees", "number of trees")(),
+    "C": Sentence("classifier_cost", "cost")(),
+    "gamma": Sentence("classifier_kernel", "kernel coefficient")(),
+}
+
+
 def _named(name: str, title: str, phrase: str, *options: Any, **more: Any) -> Learner:
     notes = Sentence(f"learner_{name}_title", title)(), Sentence(f"learner_{name}", phrase)()
-    return Learner(*notes, *options, **more)
+    return replace(Learner(*notes, *options, **more), words=_IN_WORDS)
 
 
 _SVM = "support vector machine ({@Cortes and Vapnik 1995})"

@@ -147,7 +147,8 @@ class Tuner:
             scored = np.concatenate([refit.prediction.informative for refit in refits])
             link = _link(outcome.take(rows), risks, scored)
             risks[scored] = link.risk(risks[scored])
-        search = GridSearch(tuple(map(settings_label, tried)), tuple(aucs.tolist()), chosen)
+        labels = tuple(settings_label(each, self.learner.words) for each in tried)
+        search = GridSearch(labels, tuple(aucs.tolist()), chosen)
         return Choice(tried[chosen], link, search if len(tried) > 1 else None, rows, risks)
 
     def _scores_and_aucs(

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from radstats.data.formula.terms import Design
 from radstats.models.display.units import Units
 from radstats.models.regression.linear import term_cell
 from radstats.models.regression.missing_information import FRACTION
-from radstats.notes import Sentence
+from radstats.notes import Note, Sentence
 from radstats.result import FIELDS
 from radstats.stats.regression.coefficients import INTERCEPT
 from radstats.tables.cells import Cell, Number, Percent, PValue, Text
@@ -28,6 +29,22 @@ _PER_STATED_UNIT = Sentence(
 _PER_UNIT = Sentence(
     "coefficients_per_unit", "{ratio}s are per unit, or against the reference level."
 )
+_LEVEL = Sentence("coefficients_reference_level", "{level} for {column:term}")
+_REFERENCES = Sentence(
+    "coefficients_references", "The reference {n:level is|levels are} {levels:and}."
+)
+
+
+def _reference_levels(design: Design) -> list[Note]:
+    """Of the categories that are terms of their own. That of True needs no telling."""
+    levels = [
+        _LEVEL(level=str(level), column=name)
+        for name, own in design.terms.levels.items()
+        for level in own
+        if any(f"{name}[{each}]" in design.columns for each in own)
+        if f"{name}[{level}]" not in design.columns and level is not False
+    ]
+    return [_REFERENCES(n=len(levels), levels=levels)] if levels else []
 
 
 def ratio_rows(rows: pd.DataFrame) -> pd.DataFrame:
@@ -53,7 +70,7 @@ class CoefficientTable:
     def is_tested(self) -> bool:
         return bool(self.rows["p_value"].notna().any())
 
-    def for_manuscript(self, title: str, level: float) -> Table:
+    def for_manuscript(self, title: str, level: float, design: Design) -> Table:
         units, shown = self.units, self.units.scaled(self.rows)
         ratios = ratio_rows(shown).set_index("term")[list(FIELDS)].reindex(shown["term"])
         label = label_for(self.ratio)
@@ -70,7 +87,9 @@ class CoefficientTable:
             columns["p"] = [PValue(p) for p in shown["p_value"]]
         is_stated = any(units[term].words for term in shown["term"])
         note = _PER_STATED_UNIT() if is_stated else _PER_UNIT(ratio=label)
-        return self._table(title, columns, "Selection frequency", [note])
+        caption = Text("{}: coefficients and {}s", title, label.lower())
+        notes = [note, *_reference_levels(design)]
+        return self._table(caption, columns, "Selection frequency", notes)
 
     def for_terminal(
         self, title: str, step_units: Mapping[str, str], notes: Sequence[str]
@@ -97,7 +116,7 @@ class CoefficientTable:
         return self._table(title, columns, "Selected", notes)
 
     def _table(
-        self, title: str, columns: dict[str, list[Cell]], selected: str, notes: Sequence[str]
+        self, title: Cell, columns: dict[str, list[Cell]], selected: str, notes: Sequence[str]
     ) -> Table:
         """With a last column of selection frequencies, headed ``selected``, if a step has them."""
         own = self._percents("selection_frequency")

@@ -301,7 +301,7 @@ class RegressionFit(Fit):
 
     def _main_table(self, *, naive: bool = False) -> Table:
         shown = self._coefficient_table(naive=naive)
-        table = shown.for_manuscript(self.title, self._level)
+        table = shown.for_manuscript(self.title, self._level, self._final.design)
         return table.with_notes(*caveat(self._flaws(), naive=shown.is_tested))
 
     def __repr__(self) -> str:

@@ -35,8 +35,9 @@ _AUC = Sentence(
 _RANK_TEST = Sentence("competing_rank_test", "Fine–Gray score test for trend in ranks")
 _WEIGHTED = Sentence(
     "competing_weighted",
-    "Cases and controls had inverse probability of censoring weights ({@Uno et al. 2007}), and "
-    "were ranked by their predicted risk at that horizon.",
+    "Cases and controls were ranked by their predicted risk at that horizon, and had inverse "
+    "probability of censoring weights in the time-dependent AUC ({@Uno et al. 2007}), the Brier "
+    "score ({@Graf et al. 1999}) and calibration.",
 )
 
 

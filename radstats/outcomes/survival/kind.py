@@ -50,8 +50,9 @@ _HARRELL = Sentence(
 )
 _CASES = Sentence(
     "survival_cases",
-    "At each horizon, cases had had the event by then and controls were followed beyond it, with "
-    "inverse probability of censoring weights ({@Uno et al. 2007}).",
+    "At each horizon, cases had had the event by then and controls were followed beyond it. They "
+    "had inverse probability of censoring weights in the time-dependent AUC ({@Uno et al. 2007}), "
+    "the Brier score ({@Graf et al. 1999}) and calibration.",
 )
 _OF_HAZARD = Sentence(
     "added_value_of_hazard",

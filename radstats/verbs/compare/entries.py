@@ -57,6 +57,10 @@ _COLUMN = Sentence(
     "comparison_column",
     "{name} is the variable {column:term}, with higher values taken to predict {#event}.",
 )
+_LEFT_OUT = Sentence(
+    "comparison_left_out",
+    "{#rows:capital} that lacked a value which any one model needed were left out for all.",
+)()
 _REFERENCE = Sentence("comparison_reference", "Every comparison was with {name}.")
 _WITHIN_GROUPS = Sentence(
     "comparison_within_groups", "The models were also compared within each {column:term}."
@@ -226,6 +230,8 @@ class Entries:
         methods = list(findings.methods)
         unfitted = [entry for entry in self.by_name.values() if not isinstance(entry, Fit)]
         methods += given_methods(dict.fromkeys(n for each in unfitted for n in self.inputs(each)))
+        if not prepared.used.all():
+            methods.append(_LEFT_OUT)
         if self.reference is not None and len(self.by_name) > 2:
             methods.append(_REFERENCE(name=the_models(self.reference)))
         if self.by is not None:

@@ -22,7 +22,7 @@ from radstats.inference.survival.horizons import cases_and_controls, checked_hor
 from radstats.inference.survival.shares import share_among
 from radstats.inference.survival.wording import wording_of
 from radstats.models.fit import Fit
-from radstats.notes import Sentence
+from radstats.notes import Sentence, check_time_unit
 from radstats.outcomes.kinds import follow_up_kind, response_of
 from radstats.result import Source, tidy_frame
 from radstats.stats import wald
@@ -144,6 +144,7 @@ def benchmark(
     _check_protocols(protocols)
     fits = {name: each.fit for name, each in protocols.items() if isinstance(each, Schedule)}
     layout = _layout(list(fits.values()), data, outcome, event, competing, cluster)
+    check_time_unit(unit, str(layout.response.time))
     layout = requiring(layout, [each for each in protocols.values() if isinstance(each, str)])
     prepared = layout.prepare(data)
     advice = {name: _advise(each, data[prepared.used], columns) for name, each in protocols.items()}

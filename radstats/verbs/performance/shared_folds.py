@@ -101,6 +101,7 @@ class SharedFolds:
             _SAME_FOLDS(plan=self.plan.phrase(), seed=self.folding.seed),
             *cross_validation_methods(self.metrics, self.plan.phrase()),
             _PAIRED_TEST,
+            *self.metrics.kind.resampling_methods(self.metrics.times),
             *self.metrics.methods(),
         )
         models = {name: refits[name] for name in entries if isinstance(entries[name], Procedure)}

@@ -28,6 +28,7 @@ _MOST_ROWS = 3
 _TITLE = Sentence("curves_title", "Performance of {models} in predicting {what}")
 _ANY_EVENT = Sentence("curves_event", "{#event}")()
 _EVENT_BY = Sentence("curves_event_by", "{#event} by {time:time}")
+_CLASS = Sentence("curves_class", "class {label}")
 _PANELS = Sentence("curves_panels", "({letters:*, }) {what:capital}.")
 _ROW = Sentence("curves_row", "{first}–{last}: {setting}")
 _SETTING = Sentence("curves_setting", "{setting:capital}")
@@ -106,7 +107,7 @@ def _suffix(target: Target) -> str:
 def _predicted(target: Target) -> str:
     if target.time is not None:
         return _EVENT_BY(time=target.time)
-    return _ANY_EVENT if target.level is None else target.level
+    return _ANY_EVENT if target.level is None else _CLASS(label=target.level)
 
 
 def _caption(page: Sequence[tuple[CurveRow, Mapping[str, str]]], title: Note) -> Note:

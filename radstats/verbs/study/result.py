@@ -108,6 +108,11 @@ class Study(Result):
         return self._cohorts[DEVELOPMENT].comparison.inputs
 
     @property
+    def rows_used(self) -> dict[str, pd.Series]:
+        """By cohort, a mark on each row that has all that the models need."""
+        return {name: cohort.comparison.rows_used for name, cohort in self._cohorts.items()}
+
+    @property
     def external(self) -> list[str]:
         """The names of the external cohorts, of which a random split is none."""
         tested = list(self._cohorts.items())[1:]
