@@ -54,8 +54,9 @@ for name, model in radiomic.items():
     results[name] = [rs.delong(a=risks, **truth), rs.mcnemar(a=calls, **truth)]
 
 cohorts = rs.table_one(args.baseline, {"Development": dev, "Validation": ext}, cluster=args.cluster)
-combat = rs.tabulate(results, "gains", caption="Validation with and without ComBat")
-rates = rs.tabulate(results, "rates", caption="Rates in each scenario")
+which = "without ComBat (A), with it in validation (B), and with it in development too (C)"
+combat = rs.tabulate(results, "gains", caption=f"Performance in the validation cohort {which}")
+rates = rs.tabulate(results, "rates", caption=f"Rates in the validation cohort {which}")
 title = "External validation of two radiomic models"
 report = rs.Report(title=title, checklists="TRIPOD+AI", **args.wording)
 report.add("# Design", DESIGN, *args.about, "# Results", cohorts, study, combat)

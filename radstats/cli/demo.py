@@ -26,8 +26,8 @@ def demo(
     out.mkdir(parents=True, exist_ok=True)
     nodules = rs.datasets.lidc().astype({"malignant": bool})
     here = nodules["vendor"] == "GE"
-    nodules["scanner"] = here.map({True: "GE", False: "Other vendors"})
-    typer.echo(f"Analysing {len(nodules):,} nodules. This takes about a minute on two cores.")
+    nodules["Scanner"] = here.map({True: "GE", False: "Other vendors"})
+    typer.echo(f"Analysing {len(nodules):,} nodules. This takes under a minute on two cores.")
 
     steps = [rs.Signature()]
     models = {
@@ -40,7 +40,7 @@ def demo(
     report = rs.Report(
         nodules.attrs["credit"],
         _COHORTS,
-        rs.table_one("scanner ~ diameter + nodule_type + malignant", nodules, cluster="patient"),
+        rs.table_one("Scanner ~ diameter + nodule_type + malignant", nodules, cluster="patient"),
         study,
         title="Does a radiomic signature add to nodule size and type?",
         labels=nodules.attrs["labels"],

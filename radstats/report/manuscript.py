@@ -154,8 +154,9 @@ class Manuscript:
 
     def _methods(self, part: _Part) -> list[Block]:
         sections = self._methods_sections(details=False)
-        blocks = [Heading("Statistical Methods"), *self._sections(sections, part, level=2)]
-        blocks += simulated_statement(list(self._placed.values()), part.blocks)
+        simulated = simulated_statement(list(self._placed.values()), part.blocks)
+        blocks = [Heading("Statistical Methods"), *simulated]
+        blocks += self._sections(sections, part, level=2)
         if len(sections) > 1:
             blocks.append(Heading("Software", 2))
         return [*blocks, Paragraph(f"{software()} {self._see_supplement()}".strip())]

@@ -74,6 +74,7 @@ _BRIEF = ("auc_methods_brief", "survival_harrell", "survival_cases", "competing_
 _OF_CANDIDATES = "search_detail"
 # The sentences that say what a measure is, whoever it is measured in.
 _DEFINITIONS = (
+    "survival_harrell",
     "concordance_by_harrell",
     "concordance_by_uno",
     "time_auc_methods",

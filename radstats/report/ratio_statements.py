@@ -54,6 +54,11 @@ _NOT_SHOWN = Sentence(
     "results_groups_not_shown",
     "No difference in the incidence of {#event} was shown between {groups}",
 )
+_DISCORDANT = Sentence(
+    "results_groups_discordant",
+    "The test and the interval disagreed on whether the incidence of {#event} differed between "
+    "{groups}",
+)
 _OF_MODEL = Sentence("results_groups_of_model", "the risk groups of {model}")
 _CROSS_VALIDATED = Sentence(
     "results_groups_cross_validated", "the cross-validated risk groups of {model}"
@@ -137,6 +142,7 @@ def separated(result: RiskGroups, model: Note) -> Iterator[Note]:
     test = "one-sided p = {}" if result.n_folds else "p = {}"
     figures: list[str] = [Written.of(Text(test, PValue(result._p_value)))]
     differs = result._p_value < 1 - result.level
+    finding = _DIFFERED if differs else _NOT_SHOWN
     ratios = result.estimates[result.estimates["statistic"].str.endswith("hazard_ratio")]
     if len(ratios) == 1:
         (row,) = ratios.itertuples()
@@ -144,5 +150,6 @@ def separated(result: RiskGroups, model: Note) -> Iterator[Note]:
         figures.insert(
             0, _AGAINST(group=row.group, reference=next(iter(result._ratios)), ratio=ratio)
         )
-        differs = differs and not ratios["lower"].iloc[0] <= 1 <= ratios["upper"].iloc[0]
-    yield _TESTED(finding=(_DIFFERED if differs else _NOT_SHOWN)(groups=groups), figures=figures)
+        if differs and ratios["lower"].iloc[0] <= 1 <= ratios["upper"].iloc[0]:
+            finding = _DISCORDANT
+    yield _TESTED(finding=finding(groups=groups), figures=figures)

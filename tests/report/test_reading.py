@@ -1,6 +1,7 @@
 """What an editor would mark in the text of a report."""
 
 import re
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -210,3 +211,11 @@ def test_a_unit_that_the_name_of_the_times_contradicts_is_refused():
         repr(rs.Report(fit, words={"time": "days"}))
     with pytest.raises(rs.OptionError, match="said to be in days"):
         rs.benchmark({"Usual": "advice"}, rows, outcome="Surv(months, y)", unit="days")
+
+
+def test_risk_groups_differ_only_where_the_test_and_the_interval_agree():
+    rows = DEV.assign(months=1 + 20 * (DEV.x0 < 0) + DEV.x2.abs(), high=DEV.x0 > 0)
+    groups = rs.risk_groups("Surv(months, y) ~ high", rows)
+    assert "The incidence of the event differed between" in text(rs.Report(groups))
+    wide = replace(groups, estimates=groups.estimates.assign(lower=0.9))
+    assert "The test and the interval disagreed" in text(rs.Report(wide))
