@@ -27,7 +27,7 @@ QUICK = {"n_resamples": 10, "n_jobs": 1}
 def test_these_are_the_examples_of_the_guide_for_contributors():
     guide = (Path(__file__).parents[1] / "CONTRIBUTING.md").read_text(encoding="utf-8")
     examples = re.findall(r"^```py\n(.*?)^```", guide, re.DOTALL | re.MULTILINE)
-    assert [each in Path(__file__).read_text(encoding="utf-8") for each in examples] == [True] * 3
+    assert [each in Path(__file__).read_text(encoding="utf-8") for each in examples] == [True] * 2
 
 
 class KeepWidest(rs.Step):

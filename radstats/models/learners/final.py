@@ -34,6 +34,8 @@ _FLAT = Sentence(
     "classifier_flat", "held-out scores showed no signal, so every risk is close to the prevalence"
 )
 _UNCONVERGED = Sentence("classifier_unconverged", "the learner stopped before it converged")
+_EQUALS = Sentence("classifier_setting_equals", "{name} = {value}")
+_SETTINGS = Sentence("classifier_settings", "{settings:*, }")
 _CHOSE = Sentence("classifier_chose", "Tuning chose {settings}.")
 _CLASSIFIER_ONE_OUTCOME = Sentence(
     "classifier_one_outcome", "Every row has the same outcome, so there is nothing to fit."
@@ -41,10 +43,11 @@ _CLASSIFIER_ONE_OUTCOME = Sentence(
 
 
 def settings_label(settings: Settings, words: Mapping[str, str]) -> str:
-    named = {words.get(name, name): value for name, value in settings.items()}
-    return ", ".join(
-        f"{name} = {value:g}" if isinstance(value, Real) else f"{name} = {value}"
-        for name, value in named.items()
+    return _SETTINGS(
+        settings=[
+            _EQUALS(name=words.get(name, name), value=f"{v:g}" if isinstance(v, Real) else str(v))
+            for name, v in settings.items()
+        ]
     )
 
 
