@@ -1,7 +1,6 @@
 """What a metric is, and what it is computed from. The metrics themselves are in ``metrics.py``."""
 
 from collections.abc import Callable
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -125,8 +124,8 @@ class Scored:
         self, positive: np.ndarray, threshold: float | None = None, term: str | None = None
     ) -> "Scored":
         """With these rows positive. It keeps all that is cached, none of which reads the calls."""
-        called = copy(self)
-        vars(called).update(positive=positive, threshold=threshold, term=term)
+        called = object.__new__(Scored)
+        vars(called).update(vars(self), positive=positive, threshold=threshold, term=term)
         return called
 
     @property
@@ -145,8 +144,8 @@ class Scored:
 
     @cached_property
     def calibration_errors(self) -> np.ndarray:
-        """Each row's distance from the calibration curve."""
-        return curve_errors(self.cases, self.controls, self.risk)
+        """The rows' distances from the calibration curve, from the least."""
+        return np.sort(curve_errors(self.cases, self.controls, self.risk))
 
 
 @dataclass(frozen=True)
@@ -212,7 +211,7 @@ class Metric:
     of_model: bool = True
     methods: str = ""
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.statistic.name
 

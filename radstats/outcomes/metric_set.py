@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -131,12 +131,9 @@ class MetricSet:
                 at_target[target] = self.scored(outcome, prediction, target)
             return at_target[target]
 
-        for needs in ("score", "risk"):
-            for target in (None, *self.targets):
-                for metric in self.needing(needs):
-                    if metric.per_target == (target is not None):
-                        asked = metric.targets(outcome) if metric.targets else [target or Target()]
-                        yield from ((metric, at(each)) for each in asked)
+        for metric, target in self._of_scores_and_risks:
+            for each in metric.targets(outcome) if metric.targets else [target]:
+                yield metric, at(each)
         if metrics := self.needing("threshold"):
             for target in self.targets:
                 for treated in self.at_thresholds(at(target)):
@@ -147,6 +144,16 @@ class MetricSet:
                 for target in self.targets_at(cutoff.time):
                     called = at(target).calling(positive, term=term)
                     yield from ((metric, called) for metric in metrics)
+
+    @cached_property
+    def _of_scores_and_risks(self) -> list[tuple[Metric, Target]]:
+        return [
+            (metric, target or Target())
+            for needs in ("score", "risk")
+            for target in (None, *self.targets)
+            for metric in self.needing(needs)
+            if metric.per_target == (target is not None)
+        ]
 
     def scored(self, outcome: object, prediction: Prediction, target: Target) -> Scored:
         """The predictions of one target, with no row positive as yet."""

@@ -136,7 +136,7 @@ declare(
     Metric(
         STATISTICS["observed_expected_ratio"],
         "risk",
-        lambda at: ratio(at.prevalence, at.risk.mean()),
+        lambda at: ratio(at.prevalence * len(at.risk), at.risk.sum()),
         ideal=1,
         interval="log",
         linearised=lambda at: accuracy.observed_expected(at.weighed, at.risk),
@@ -157,9 +157,9 @@ def _calibration_error(name: str, summary: Callable[[np.ndarray], Any]) -> Metri
     )
 
 
-declare(_calibration_error("ici", np.mean))
-declare(_calibration_error("e90", lambda errors: sorted_quantiles(np.sort(errors), 0.9)))
-declare(_calibration_error("emax", np.max))
+declare(_calibration_error("ici", lambda errors: errors.sum() / len(errors)))
+declare(_calibration_error("e90", lambda errors: sorted_quantiles(errors, 0.9)))
+declare(_calibration_error("emax", lambda errors: errors[-1]))
 
 # Net benefit
 
@@ -178,8 +178,8 @@ def _net_benefit(name: str, treated: Callable[[Scored], np.ndarray], *, of_model
         return treated(at) * (at.cases - _odds(at) * at.controls)
 
     def value(at: Scored) -> float:
-        rows = treated(at)
-        return ratio(at.cases @ rows - _odds(at) * (at.controls @ rows), at.total)
+        rows = treated(at).astype(float)
+        return ratio(at.cases.dot(rows) - _odds(at) * at.controls.dot(rows), at.total)
 
     def narrowest(at: Scored, estimate: float, level: float) -> Limits:
         """As in ``decision_curve``, with two more rows of each class than were seen."""

@@ -1,5 +1,7 @@
 """Restricted cubic splines (Harrell 2015, section 2.4), with the knots and scaling of rms."""
 
+from functools import cache
+
 import numpy as np
 
 from radstats.errors import FitError
@@ -7,6 +9,7 @@ from radstats.notes import Sentence
 
 # An end value that this share of rows holds is a floor or ceiling, not part of the spread.
 _PILE_UP = 0.05
+_shares = cache(np.linspace)
 _SPLINE_TOO_FEW = Sentence(
     "spline_too_few",
     "A spline needs at least five distinct values. Use the column as it is, or in C().",
@@ -16,7 +19,7 @@ _SPLINE_TOO_FEW = Sentence(
 def place_knots(x: np.ndarray, n_knots: int) -> list[float]:
     """Knots at Harrell's quantiles. Ties may leave fewer than ``n_knots``."""
     x = np.sort(x)
-    edges = np.flatnonzero(np.concatenate([[True], x[1:] != x[:-1], [True]]))
+    edges = np.concatenate([[True], x[1:] != x[:-1], [True]]).nonzero()[0]
     values, counts = x[edges[:-1]], edges[1:] - edges[:-1]
     if len(values) < 5:
         raise FitError(_SPLINE_TOO_FEW())
@@ -30,7 +33,7 @@ def place_knots(x: np.ndarray, n_knots: int) -> list[float]:
 
     tail = 0.1 if n_knots == 3 else 0.05 if n_knots <= 6 else 0.025
     n_free = n_knots - len(fixed)
-    free = sorted_quantiles(spread, np.linspace(tail if n_free > 2 else 0.5, 1 - tail, n_free))
+    free = sorted_quantiles(spread, _shares(tail if n_free > 2 else 0.5, 1 - tail, n_free))
     if 10 <= len(spread) < 100 and n_free > 1:
         # Small samples keep five values outside each outer knot.
         free[0] = free[0] if floor else spread[4]
@@ -48,9 +51,11 @@ def sorted_quantiles(ordered: np.ndarray, shares: np.ndarray | float) -> np.ndar
 
 def spline_basis(x: np.ndarray, knots: list[float]) -> np.ndarray:
     """``x`` itself, then one cubic column for each knot but the last two."""
-    at = np.asarray(knots)[:, None]
-    beyond = np.maximum(x - at, 0)
-    cubes = beyond * beyond * beyond
-    weight = (at[-1] - at[:-2]) / (at[-1] - at[-2])
-    bends = cubes[:-2] - cubes[-2] * weight + cubes[-1] * (weight - 1)
-    return np.column_stack([x, *(bends / (at[-1] - at[0]) ** 2)])
+    beyond = np.maximum(x - np.array(knots)[:, None], 0)
+    cubes, basis = beyond * beyond * beyond, np.empty((len(x), len(knots) - 1))
+    basis[:, 0], last = x, knots[-1]
+    for k, knot in enumerate(knots[:-2]):
+        weight = (last - knot) / (last - knots[-2])
+        bend = cubes[k] - cubes[-2] * weight + cubes[-1] * (weight - 1)
+        basis[:, k + 1] = bend / (last - knots[0]) ** 2
+    return basis

@@ -67,10 +67,11 @@ def fit_weighted_logistic(
     Without cases, controls or a maximum, the coefficients are missing. Only rows of equal weight
     can have Firth's fit.
     """
-    weights, estimable = cases + controls, np.ones(x.shape[1] + 1, dtype=bool)
-    if cases.any() and controls.any():
-        if (weights == 1).all():
-            return fit_logistic(x, cases, offset, firth=firth)
+    weights, is_mixed = cases + controls, np.count_nonzero(cases) and np.count_nonzero(controls)
+    if is_mixed and not np.count_nonzero(weights != 1):
+        return fit_logistic(x, cases, offset, firth=firth)
+    estimable = np.ones(x.shape[1] + 1, dtype=bool)
+    if is_mixed:
         offset = np.zeros(len(x)) if offset is None else offset
         estimable[1:] = np.ptp(x[weights > 0], axis=0) > 0
         kept = x[:, estimable[1:]]

@@ -4,6 +4,7 @@ A higher score means an earlier event, and positive means score ≥ cutoff. A st
 rows leave undefined is NaN. ``cases`` and ``controls`` are each row's weights, as in ``Horizon``.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -103,10 +104,18 @@ def auc_matrix_with_errors(
 
 def weighted_auc(cases: np.ndarray, controls: np.ndarray, score: np.ndarray) -> float:
     """The weighted share of pairs in which the case outscores the control; ties count half."""
-    if not (cases.sum() > 0 and controls.sum() > 0):
+    from radstats.stats.survival.kernels import concordant_mass
+
+    if not (pairs := float(cases.sum() * controls.sum())) > 0:
         return np.nan
-    rank = np.unique(score, return_inverse=True)[1]
-    return float(_without_rounding(cases @ _share_below(rank, controls) / cases.sum()))
+    rows = np.array([score, cases, controls], dtype=float)
+    order = rows[:1].argsort()
+    if math.isnan(score[order[0, -1]]):
+        return np.nan
+    auc = concordant_mass(rows[:1], order, rows[1, :, None], rows[2, :, None]).item() / pairs
+    # As ``_without_rounding``, which would take a quarter of the time here.
+    nearest = round(2 * auc) / 2
+    return nearest if abs(auc - nearest) < _ROUNDING else auc
 
 
 def linearised_auc(at: Horizon, score: np.ndarray) -> Linearised:
