@@ -156,14 +156,12 @@ def tune_on_folds(
 
 
 def _stretch_end(loss: list[float], loss_se: list[float], best: int) -> int:
-    """As far as the path must go in any case, and further where the loss is flat.
+    """As far as the path must go in any case, and a little further where the loss is flat.
 
-    There it will go further, and each stretch costs a few penalties to start.
+    Each stretch costs a few penalties to start, but those past the end are the dearest of all.
     """
-    n_more = _LEAST_STRETCH
-    if loss and np.ptp(loss[-_PATIENCE // 2 - 1 :]) < loss_se[-1]:
-        n_more = _PATIENCE // 2 + (_PATIENCE if best == len(loss) - 1 else 0)
-    return max(best + _PATIENCE + 1, len(loss) + n_more)
+    is_flat = loss and np.ptp(loss[-_PATIENCE // 2 - 1 :]) < loss_se[-1]
+    return max(best + _PATIENCE + 1, len(loss) + (_PATIENCE // 2 if is_flat else _LEAST_STRETCH))
 
 
 def first_tied(losses: np.ndarray, best: int) -> int:
