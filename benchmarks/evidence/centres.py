@@ -7,12 +7,14 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
+from sklearn.metrics import roc_auc_score
 
 import radstats as rs
 from benchmarks.evidence.experiment import Estimated, Experiment, Tested
 from benchmarks.evidence.populations import HORIZON, Population
 from radstats.models.fit import Fit
 from radstats.notes import QUESTION
+from radstats.outcomes.kinds import kind_of
 from radstats.outcomes.survival.metrics import C_INDEX
 from radstats.result import Result
 from radstats.stats.survival.discrimination import c_index
@@ -64,6 +66,32 @@ def _c_within(centres: Centres, fit: Fit) -> float:
     return np.average([c_index(*own) for own in sites], weights=[own[1].sum() for own in sites])
 
 
+@dataclass(frozen=True)
+class Subtypes(Centres):
+    """The event is one of three classes. In the others, the first feature tells a part of it."""
+
+    def draw(self, n: int, rng: np.random.Generator) -> pd.DataFrame:
+        data, is_second = super().draw(n, rng), rng.random(n) < 0.5
+        data["x0"] -= self.signal * (is_second & ~data["y"])
+        return data.assign(y=np.select([data["y"], is_second], ["a", "b"], "c"))
+
+    def model(self) -> rs.Multinomial:
+        return rs.Multinomial(_BINARY)
+
+    def within(self, fit: Fit) -> float:
+        return _multiclass_within(self, fit)
+
+
+@cache
+def _multiclass_within(centres: Subtypes, fit: Fit) -> float:
+    """Centres weigh by the class that was rarest in development."""
+    data = centres.draw(_TRUTH_ROWS, np.random.default_rng(0))
+    sites = [rows for _, rows in data.groupby("site")]
+    areas = [roc_auc_score(own["y"], fit.predict(own), multi_class="ovo") for own in sites]
+    rarest = fit._layout.response.coding.event
+    return np.average(areas, weights=[(own["y"] == rarest).sum() for own in sites])
+
+
 @cache
 def _frozen(centres: Centres) -> Fit:
     return centres.model().fit(centres.draw(500, np.random.default_rng(1)))
@@ -74,7 +102,8 @@ def _asks(result: Result, code: str) -> bool:
 
 
 def _within(centres: Centres, fit: Fit, result: Result) -> Iterator[Estimated | Tested]:
-    name, label = (C_INDEX.name, "C index") if centres.survival else ("auc", "AUC")
+    primary = kind_of(fit._layout.response).primary
+    name, label = primary.name, primary.statistic.label
     if f"{name}_within_centres" in result.estimates["statistic"].to_numpy():
         row = result[f"{name}_within_centres"]
         truth = centres.within(fit)
@@ -175,6 +204,8 @@ EXPERIMENTS = [
             "Noise and a scanner shift, two centres, n 200": _NOISE,
             "Signal and no shift, three centres, n 200": _SIGNAL,
             "Signal and a shift, twelve centres, n 200": _MANY,
+            "Three classes, noise and a scanner shift, two centres, n 200": Subtypes(shift=1.5),
+            "Three classes, signal and no shift, three centres, n 200": Subtypes(3, signal=0.6),
         }.items()
     ),
     Experiment(

@@ -5,7 +5,7 @@ from scipy import special
 
 from radstats.data.outcome import Outcome, Survival
 from radstats.inference import group_tests
-from radstats.outcomes.kinds import follow_up_kind
+from radstats.outcomes.kinds import follow_up_kind, kind_of
 
 _LEVEL = 0.05
 
@@ -17,17 +17,21 @@ def evidence_of_difference(outcome: Outcome, groups: np.ndarray, clusters: np.nd
     """
     known = groups >= 0
     outcome, codes = outcome.take(known), np.unique(groups[known], return_inverse=True)[1]
-    events = outcome.events
-    if not (codes.any() and events.any()):
+    if not codes.any():
         return 0.0
     if isinstance(outcome, Survival):
+        if not outcome.events.any():
+            return 0.0
         p_value, scores = follow_up_kind("This test", outcome).compare_groups(outcome, codes)
-    elif events.all():
-        return 0.0
     else:
-        excess = np.bincount(codes, events - events.mean())
-        pearson = (excess**2 / np.bincount(codes)).sum() / events.var()
-        p_value = special.chdtrc(codes.max(), pearson)
-        scores = group_tests.association_scores(group_tests.indicators(codes), events[:, None])
+        classes = np.unique(kind_of(outcome).groups(outcome)[0], return_inverse=True)[1]
+        if not classes.any():
+            return 0.0
+        observed = np.zeros((codes.max() + 1, classes.max() + 1))
+        np.add.at(observed, (codes, classes), 1)
+        expected = np.outer(np.bincount(codes), np.bincount(classes)) / len(codes)
+        pearson = ((observed - expected) ** 2 / expected).sum()
+        p_value = special.chdtrc(codes.max() * classes.max(), pearson)
+        scores = group_tests.association_scores(*map(group_tests.indicators, (codes, classes)))
     p_value = group_tests.allow_for_clusters(p_value, scores, clusters[known])
     return float(-np.log(max(p_value, np.finfo(float).tiny))) if p_value < _LEVEL else 0.0

@@ -58,6 +58,24 @@ def test_validate_and_study_give_the_same_auc_within_centres():
         assert asks(each, "recognising the centre")
 
 
+def test_a_scanner_shift_lifts_the_auc_of_classes_and_not_that_within_centres():
+    """The rarest class is as common at one site as at the other."""
+    old, new = (
+        rows.assign(y=np.where(rows.index % 6, np.array(["a", "b"])[rows.y], "c"))
+        for rows in (sites(seed, risks=(0.1, 0.9), n=480) for seed in (0, 1))
+    )
+    model = rs.Multinomial("y ~ cols('x*')")
+    study = rs.study({"M": model}, old, external=new, **QUICK)
+    each = [rows for _, rows in new.groupby("site")]
+    areas = [roc_auc_score(r.y, study.fits["M"].predict(r), multi_class="ovo") for r in each]
+    expected = np.average(areas, weights=[(rows.y == "c").sum() for rows in each])
+    found = study.get("multiclass_auc_within_centres", cohort="External")
+    assert found.estimate == pytest.approx(expected)
+    result = rs.validate(model, old, **QUICK)
+    assert result["multiclass_auc_within_centres"].lower < 0.5 < result["multiclass_auc"].lower
+    assert asks(result, "recognising the centre")
+
+
 def test_centres_with_one_risk_are_left_alone_and_centres_of_one_class_are_questioned(fit):
     assert "centres" not in rs.evaluate(fit, sites(1, risks=(0.3, 0.3)), thresholds=()).tables()
     assert asks(rs.evaluate(fit, sites(1, risks=(0, 1)), thresholds=()), "no site has rows")

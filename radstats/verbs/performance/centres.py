@@ -15,6 +15,7 @@ from radstats.inference.binary.results import with_interval
 from radstats.models.fit import Fit
 from radstats.notes import ROWS_HEADING, Note, Sentence, ask
 from radstats.outcomes.between_groups import evidence_of_difference
+from radstats.outcomes.classes.metrics import MULTICLASS_AUC
 from radstats.outcomes.findings import TidyRow
 from radstats.outcomes.kinds import kind_of
 from radstats.outcomes.metrics import AUC
@@ -22,6 +23,7 @@ from radstats.outcomes.survival.metrics import C_INDEX
 from radstats.stats.ranking import auc_interval, class_counts, hanley_mcneil_se
 from radstats.steps.combat import batch_columns
 from radstats.tables.cells import Cell, Count, Name, Text
+from radstats.tables.labels import in_mid_sentence
 from radstats.tables.statistics import SHARE, STATISTICS, Statistic, label_for
 from radstats.tables.styles import Written
 from radstats.tables.table import Row, Table
@@ -32,7 +34,7 @@ WITHIN = {
     metric.name: Statistic(
         f"{metric.name}_within_centres", f"{metric.statistic.label} within centres", 3, SHARE
     )
-    for metric in (AUC, C_INDEX)
+    for metric in (AUC, C_INDEX, MULTICLASS_AUC)
 }
 STATISTICS.update({each.name: each for each in WITHIN.values()})
 
@@ -124,7 +126,7 @@ class Centres:
         masks = [mask for mask, kept in zip(self.masks, usable, strict=True) if kept]
         within: TidyRow = {"statistic": WITHIN[overall["statistic"]].name, "centres": self.column}
         within |= self._mean(masks, estimates[usable], errors[usable], level)
-        name = label_for(overall["statistic"])
+        name = in_mid_sentence(label_for(overall["statistic"]))
         finding = (_BESIDE if self.evidence else _DECLARED)(
             column=self.column,
             label=name,
