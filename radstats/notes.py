@@ -17,7 +17,8 @@ _TEMPLATES: dict[str, str] = {}
 _DETAILS: set[str] = set()
 _NUMERAL = re.compile(r"\d[\d.]*")
 _WORD = re.compile(r"#(rows|row|event|outcome|unit|fewer)\b")
-_TIME_UNIT = re.compile(r"(?<![a-z])(?:hours|days|weeks|months|years)(?![a-z])")
+# After a number, as in os_5_years, the word is that of a horizon, and no unit of the column.
+_TIME_UNIT = re.compile(r"(?<![a-z\d])(?<!\d[ _.-])(?:hours|days|weeks|months|years)(?![a-z])")
 # The code of the note that says which level is the event, such as "status = dead".
 EVENT_CODING = "event_coding"
 PATIENTS = ("patient", "patients")

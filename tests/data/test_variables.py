@@ -47,6 +47,14 @@ def test_categories_and_a_coded_status_are_counted_by_cohort():
     assert counts["estimate"].tolist() == [1, 1, 2] * 3
 
 
+def test_an_outcome_can_have_a_mean_and_a_cohort_can_lack_a_category():
+    first = DATA.assign(sex=pd.Categorical(list("FMMM")))
+    cohorts = {"A": first, "B": first.assign(sex=None).astype({"sex": "category"})}
+    table = rs.table_one("months ~ sex", cohorts, mean="months", cluster=False)
+    assert table.get("mean", term="months", group="A").estimate == 6.25
+    assert table.get("missing", term="sex", group="B").estimate == 4
+
+
 def test_ids_that_cohorts_share_must_be_declared():
     cohorts = dict.fromkeys("AB", DATA.rename(columns={"id": "patient_id"}))
     with pytest.raises(rs.DataError, match="are in several cohorts"):

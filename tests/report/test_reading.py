@@ -211,6 +211,10 @@ def test_a_unit_that_the_name_of_the_times_contradicts_is_refused():
         repr(rs.Report(fit, words={"time": "days"}))
     with pytest.raises(rs.OptionError, match="said to be in days"):
         rs.benchmark({"Usual": "advice"}, rows, outcome="Surv(months, y)", unit="days")
+    with pytest.raises(rs.OptionError, match="said to be in days"):
+        rs.risk_groups("Surv(months, y) ~ advice", rows, words={"time": "days"})
+    capped = rs.Cox("Surv(os_5_years, y) ~ x0").fit(rows.assign(os_5_years=rows.months))
+    assert "Times have no unit" in text(rs.Report(capped))
 
 
 def test_risk_groups_differ_only_where_the_test_and_the_interval_agree():

@@ -58,6 +58,28 @@ def test_validate_and_study_give_the_same_auc_within_centres():
         assert asks(each, "recognising the centre")
 
 
+def test_compare_asks_what_validate_and_evaluate_do(fit):
+    for model, rows, options, verb in (
+        (MODEL, sites(0), QUICK, rs.validate),
+        (fit, sites(1), {}, rs.evaluate),
+    ):
+        result = rs.compare({"M": model, "Bare": "x0"}, rows, **options)
+        expected = verb(model, rows, **options)["auc_within_centres"].estimate
+        assert result.get("auc_within_centres", model="M").estimate == pytest.approx(expected)
+        assert result.get("auc_within_centres", model="Bare").lower < 0.5
+        assert "AUC within centres" in str(result.table())
+        assert asks(result, "recognising the centre")
+    leaky = {"Leaky": rs.Logistic("y ~ x0"), "Other": rs.Logistic("y ~ x1")}
+    rows = sites(0).assign(x0=lambda rows: rows.x0 + 5 * rows.y)
+    assert asks(rs.compare(leaky, rows, **QUICK), "Leaky: The AUC is 0.99")
+
+
+def test_the_estimate_within_centres_counts_only_the_rows_behind_it(fit):
+    rows = sites(1, risks=(0.15, 0.55, 0), names="ABC")
+    within = rs.evaluate(fit, rows, thresholds=()).table("centres").to_frame().iloc[1]
+    assert int(within.iloc[1]) == (rows.site != "C").sum()
+
+
 def test_a_scanner_shift_lifts_the_auc_of_classes_and_not_that_within_centres():
     """The rarest class is as common at one site as at the other."""
     old, new = (

@@ -33,7 +33,10 @@ def stacked(
                 f"The cohort {name!r} has no column {listed(lacking)}. Spell it as in the first "
                 "cohort or, if it was not recorded, add it as a column of missing values."
             )
-    data = pd.concat(frames.values(), ignore_index=True)
+    # A column that one cohort never recorded takes its type from the others.
+    recorded = [rows.dropna(axis=1, how="all") for rows in frames.values()]
+    every = list(dict.fromkeys(name for rows in frames.values() for name in rows))
+    data = pd.concat(recorded, ignore_index=True).reindex(columns=every)
     for name in described:
         columns = [rows[name] for rows in frames.values()]
         if categories := _categories(columns):

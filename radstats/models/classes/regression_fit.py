@@ -13,7 +13,7 @@ from radstats.models.classes.final import ClassLinearFit
 from radstats.models.classes.fit import ClassFit
 from radstats.models.classes.odds_check import STATISTIC, OddsCheck
 from radstats.models.fit import Fit
-from radstats.models.regression.coefficient_table import ratio_rows
+from radstats.models.regression.coefficient_table import caption_of, ratio_rows, reference_levels
 from radstats.models.regression.fit import RegressionFit, is_clustered
 from radstats.models.regression.withholding import caveat
 from radstats.models.signature.learnt import ScoredChain
@@ -154,9 +154,8 @@ class ClassRegressionFit(ClassFit, RegressionFit):
             notes = [_AGAINST(reference=final.labels[final.reference])]
             if self._score_names:
                 notes.append(_OWN_SCORES())
-        return Table(
-            self.title, columns, lines, notes=[*notes, *caveat(self._flaws(), naive=tested)]
-        )
+        notes += [*reference_levels(final.design), *caveat(self._flaws(), naive=tested)]
+        return Table(caption_of(self.title, self._ratio), columns, lines, notes=notes)
 
     def _printed_notes(self) -> list[str]:
         return [*self._footer, *(self._remedy() for _ in caveat(self._flaws(), naive=False))]

@@ -35,7 +35,11 @@ _REFERENCES = Sentence(
 )
 
 
-def _reference_levels(design: Design) -> list[Note]:
+def caption_of(title: str, ratio: str) -> Cell:
+    return Text("{}: coefficients and {}s", title, label_for(ratio).lower())
+
+
+def reference_levels(design: Design) -> list[Note]:
     """Of the categories that are terms of their own. That of True needs no telling."""
     levels = [
         _LEVEL(level=str(level), column=name)
@@ -87,9 +91,8 @@ class CoefficientTable:
             columns["p"] = [PValue(p) for p in shown["p_value"]]
         is_stated = any(units[term].words for term in shown["term"])
         note = _PER_STATED_UNIT() if is_stated else _PER_UNIT(ratio=label)
-        caption = Text("{}: coefficients and {}s", title, label.lower())
-        notes = [note, *_reference_levels(design)]
-        return self._table(caption, columns, "Selection frequency", notes)
+        notes = [note, *reference_levels(design)]
+        return self._table(caption_of(title, self.ratio), columns, "Selection frequency", notes)
 
     def for_terminal(
         self, title: str, step_units: Mapping[str, str], notes: Sequence[str]

@@ -32,8 +32,8 @@ _FIRTH = Sentence(
 _MONOTONE = Sentence("cox_monotone", "the likelihood was monotone and Firth's fit was used")
 _STRATA = Sentence(
     "cox_strata",
-    "Each stratum has its own baseline hazard. Risks allow for it; the score, and so the C index, "
-    "AUC and cutoffs, do not.",
+    "Each stratum has its own baseline hazard. Risks allow for it; the score, and so any cutoffs, "
+    "do not.",
 )
 TIES = Sentence(
     "cox_ties", "Tied times were handled by Efron's method ({@Efron 1977}).", detail=True

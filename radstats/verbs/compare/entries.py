@@ -11,6 +11,7 @@ import pandas as pd
 from radstats.data.columns import label
 from radstats.data.layout import Layout, Prepared
 from radstats.data.patients import ClusterChoice
+from radstats.data.sample import Sample
 from radstats.errors import FitError, OptionError, check_choice
 from radstats.inference.binary.results import adjustment_sentence
 from radstats.models.fit import Fit
@@ -38,7 +39,10 @@ from radstats.verbs.new_patients.cohort import (
 )
 from radstats.verbs.new_patients.outliers import Outliers
 from radstats.verbs.new_patients.random_split import RANDOM_SPLIT
+from radstats.verbs.performance.breakdown import Breakdown
+from radstats.verbs.performance.centres import Centres
 from radstats.verbs.performance.rows import without_empty_columns
+from radstats.verbs.performance.scrutiny import Trained, scrutinise
 from radstats.verbs.performance.shared_folds import Folding, SharedFolds, unchosen_cutoffs
 from radstats.verbs.performance.subgroups import group_keys, subgroups
 
@@ -115,10 +119,7 @@ class Entries:
         return {name: column_scores(self.data.loc[used, c]) for name, c in self.columns.items()}
 
     def on_shared_folds(
-        self,
-        folding: Folding,
-        centres: Sequence[np.ndarray] = (),
-        fits: Mapping[str, Fit] | None = None,
+        self, folding: Folding, fits: Mapping[str, Fit] | None = None
     ) -> Comparison:
         """``fits`` are of the same models to the same rows, where the caller has them."""
         procedures = {
@@ -133,12 +134,23 @@ class Entries:
         trained = {name: fit._predictor for name, fit in (fits or {}).items()}
         folds = SharedFolds(prepared.sample, metrics, self.level, folding, trained)
         scored = procedures | self.column_scores(prepared.used)
-        findings = folds.compare({name: scored[name] for name in self.order}, groups, centres)
+        rows = self.data[prepared.used]
+        centres = self._centres(rows, prepared.sample)
+        masks = centres.masks if centres else []
+        findings = folds.compare({name: scored[name] for name in self.order}, groups, masks)
+        by_centre = [[r for r in findings.rows if r.get("centre") == k] for k in range(len(masks))]
+        findings = replace(findings, rows=tuple(r for r in findings.rows if "centre" not in r))
+        models = {
+            name: Trained(procedures[name].layout.narrowed(own.needs()), own, own.notes())
+            for name, own in folds.trained.items()
+        }
+        scrutiny = self._scrutiny(models, rows, prepared.sample, findings.rows, centres, by_centre)
         notes += tuple(
             LABELLED(label=name, text=note) for name, p in procedures.items() for note in p.notes
         )
         findings = Findings.joined([Findings(notes=notes), findings])
-        return self.result(layout, prepared, findings, _BY_FOLDS(plan=folds.plan.phrase()))
+        result = self.result(layout, prepared, findings, _BY_FOLDS(plan=folds.plan.phrase()))
+        return replace(result, scrutiny=scrutiny)
 
     def on_new_patients(
         self, prevalence: float | None, cluster: ClusterChoice, ids_reused: bool
@@ -172,6 +184,12 @@ class Entries:
                 name: Outliers.of(fit._extrapolation(rows), rows.index, cohort, outputs[name])
                 for name, fit in fits.items()
             }
+            centres = self._centres(rows, sample)
+            primary = replace(cohort, metrics=metrics.only([metrics.kind.primary]))
+            masks = centres.masks if centres else []
+            by_centre = [self._within(primary, scored, k, m).rows for k, m in enumerate(masks)]
+        models = {name: Trained.of(fit) for name, fit in fits.items()}
+        scrutiny = self._scrutiny(models, rows, sample, findings.rows, centres, by_centre)
         for name, own in outliers.items():
             notes += [LABELLED(label=name, text=note) for note in own.notes()]
         if not any(chance_level(row["statistic"]) for row in findings.rows):
@@ -182,7 +200,33 @@ class Entries:
         opening = Findings(methods=(FROZEN, *RANDOM_SPLIT.among(notes)), notes=tuple(notes))
         findings = Findings.joined([opening, findings, gains, *within])
         result = self.result(layout, prepared, findings, _ON_NEW_PATIENTS)
-        return replace(result, outliers=outliers, reclassified=tuple(reclassified))
+        return replace(
+            result, outliers=outliers, reclassified=tuple(reclassified), scrutiny=scrutiny
+        )
+
+    def _centres(self, rows: pd.DataFrame, sample: Sample) -> Centres | None:
+        models = [_described(n, e) for n, e in self.by_name.items() if not isinstance(e, str)]
+        return Centres.of([step for model in models for step in model.steps], rows, sample)
+
+    def _scrutiny(
+        self,
+        models: Mapping[str, Trained],
+        rows: pd.DataFrame,
+        sample: Sample,
+        overall: Sequence[TidyRow],
+        centres: Centres | None,
+        by_centre: Sequence[Sequence[TidyRow]],
+    ) -> dict[str, Breakdown]:
+        """What else could explain each entry's discrimination."""
+        found = {}
+        for name in self.by_name:
+            own, *each = (
+                [row for row in part if row.get("model") == name] for part in (overall, *by_centre)
+            )
+            found[name] = scrutinise(
+                models.get(name), rows, sample.outcome, own, centres, each, self.level
+            )
+        return found
 
     def _within(
         self,

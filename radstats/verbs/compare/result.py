@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -11,7 +11,7 @@ from radstats.data.columns import label
 from radstats.data.layout import Counts, Response
 from radstats.inference.binary.results import adjustment_sentence, pair_cell, with_interval
 from radstats.models.fit import Fit
-from radstats.notes import LABELLED, ModelMethods, Note, Sentence, ask, the_models
+from radstats.notes import LABELLED, QUESTION, ModelMethods, Note, Sentence, ask, the_models
 from radstats.outcomes.kinds import chance_level
 from radstats.outcomes.metric import METRICS, Key, Metric
 from radstats.result import Plot, Result
@@ -20,6 +20,7 @@ from radstats.tables.styles import Written
 from radstats.tables.table import Row, Table
 from radstats.verbs.compare.reclassification import GAINS, Reclassified, reclassification_table
 from radstats.verbs.new_patients.outliers import Outliers
+from radstats.verbs.performance.breakdown import Breakdown
 from radstats.verbs.performance.rows import by_key, cell_of, label_of
 
 _CAPTIONS = {
@@ -81,6 +82,28 @@ class Comparison(Result):
     outliers: Mapping[str, Outliers] = field(default_factory=dict)
     reclassified: tuple[Reclassified, ...] = ()
     own_tables: Mapping[str, Table] = field(default_factory=dict)
+    scrutiny: Mapping[str, Breakdown] = field(default_factory=dict)
+
+    def _with_scrutiny(self) -> "Comparison":
+        """Show what else could explain each rival's discrimination. A study does so itself."""
+        parts = self.scrutiny.items()
+        rows = [row | {"model": name} for name, own in parts for row in own.rows]
+        every = [self.estimates, pd.DataFrame(rows)]
+        notes = [
+            LABELLED(label=name, text=note)
+            for name, own in parts
+            for note in own.notes
+            if note not in self.notes
+        ]
+        methods = (each for _, own in parts for each in own.methods)
+        asked = [about(name, each) for name, own in parts for each in QUESTION.among(own.concerns)]
+        return replace(
+            self,
+            estimates=pd.concat(every, ignore_index=True) if rows else self.estimates,
+            notes=(*self.notes, *notes),
+            sentences=tuple(dict.fromkeys([*self.sentences, *methods])),
+            caveats=(*self.caveats, *asked),
+        )
 
     def _overall(self) -> pd.DataFrame:
         rows = self.estimates
@@ -205,7 +228,9 @@ def _sections(estimates: pd.DataFrame) -> dict[str, dict[Key, list[Any]]]:
     for key, rows in by_key(estimates).items():
         if key.statistic in GAINS:
             sections["improvement"][key] = rows
-        elif (metric := METRICS[key.statistic]).of_model:
+        elif (metric := METRICS.get(key.statistic)) is None:
+            sections["comparison"][key] = rows
+        elif metric.of_model:
             sections[_table_of(metric)][key] = rows
     return sections
 

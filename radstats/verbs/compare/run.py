@@ -94,10 +94,11 @@ def compare(
         _refuse_options(
             "unfitted models", n_resamples=n_resamples, n_folds=n_folds, checkpoint=checkpoint
         )
-        return entries.on_new_patients(prevalence, cluster, ids_reused)
+        return entries.on_new_patients(prevalence, cluster, ids_reused)._with_scrutiny()
     _refuse_options("fits", prevalence=prevalence, cluster=cluster, ids_reused=ids_reused or None)
     n_folds = DEFAULT_FOLDS if n_folds is None else n_folds
-    return entries.on_shared_folds(Folding(n_folds, n_resamples, seed, n_jobs, checkpoint))
+    folding = Folding(n_folds, n_resamples, seed, n_jobs, checkpoint)
+    return entries.on_shared_folds(folding)._with_scrutiny()
 
 
 def _checked(models: Mapping[str, Fit | Model | str]) -> dict[str, Fit | Model | str]:

@@ -148,7 +148,9 @@ def table_one(
     rows, samples = list(cohort.sizes()), {}
     for name in variables:
         is_counted = name in resolved.terms.levels or _is_boolean(kept[name])
-        if _is_zero_or_one(kept[name]) and name not in named_means:
+        if kept[name].dtype.kind in "iuf" and name in named_means:
+            is_counted = False
+        elif _is_zero_or_one(kept[name]) and name not in named_means:
             is_counted = True
         variable = _Variable.of(kept[name], is_counted, name in means)
         counted = cohort.patients_once(variable) if name in per_patient else cohort.everyone

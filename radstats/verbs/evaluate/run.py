@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from radstats.data.classes import Classes
 from radstats.data.columns import as_frame
 from radstats.data.layout import Layout
 from radstats.data.patients import ClusterChoice
@@ -32,7 +33,7 @@ from radstats.verbs.performance.by_group import ByGroup
 from radstats.verbs.performance.by_stratum import on_new_patients
 from radstats.verbs.performance.centres import Centres, known_centres
 from radstats.verbs.performance.rows import without_empty_columns
-from radstats.verbs.performance.scrutiny import scrutinise
+from radstats.verbs.performance.scrutiny import Trained, scrutinise
 from radstats.verbs.performance.subgroups import check_grouping, subgroups
 
 _NOT_ON_TRAINING_ROWS = (
@@ -57,6 +58,11 @@ _TOO_FEW = Sentence(
     "evaluation_few_events",
     "Only {n} {n:patient|patients} had the event, where an external validation usually needs "
     "{needed}.",
+)
+_TOO_FEW_IN_CLASS = Sentence(
+    "evaluation_few_in_class",
+    "Only {n} {n:patient was|patients were} in class {label}, where an external validation usually "
+    "needs {needed}.",
 )
 _NARROW_ENOUGH = Sentence(
     "evaluation_narrow_enough", "Are the intervals narrow enough to conclude anything?"
@@ -165,14 +171,14 @@ def evaluate(
         outliers = Outliers.of(outside, rows.index, cohort, scored)
         strata = fit._predictor.strata(fit._complete_rows(rows)[0])
         own, breakdown = on_new_patients(strata, cohort, scored, overall.rows)
-        centres = Centres.of([fit], rows, sample, centre)
+        centres = Centres.of(fit._model_methods.steps, rows, sample, centre)
         by_centre = _in_each(centres, cohort, scored)
-        scrutiny = scrutinise(fit, rows, sample.outcome, own, centres, by_centre, level)
+        scrutiny = scrutinise(Trained.of(fit), rows, sample.outcome, own, centres, by_centre, level)
         scrutiny = Breakdown.joined([scrutiny, removed_by_adapting(fit, rows, sample, mix.time)])
         overall = replace(overall, rows=(*own[:1], *scrutiny.rows, *own[1:]))
         breakdown, groups = breakdown.beside(masks), None
         if by is not None:
-            are_centres = by in (centre, *known_centres([fit], rows))
+            are_centres = by in (centre, *known_centres(fit._model_methods.steps, rows))
             groups = _by_group(by, masks, cohort, scored, layout, sample, are_centres)
         ratios = AdjustedRatios()
         if not apparent:
@@ -245,7 +251,11 @@ def _by_group(
 
 
 def _few_events(sample: Sample) -> tuple[str, ...]:
-    events = len(np.unique(sample.clusters[sample.outcome.events == 1]))
-    if events >= _FEW_EVENTS:
+    outcome, sentence = sample.outcome, _TOO_FEW
+    cases, named = outcome.events == 1, {}
+    if isinstance(outcome, Classes):
+        rarest, sentence = outcome.sizes.argmin(), _TOO_FEW_IN_CLASS
+        cases, named = outcome.codes == rarest, {"label": outcome.labels[rarest]}
+    if (n := len(np.unique(sample.clusters[cases]))) >= _FEW_EVENTS:
         return ()
-    return (ask(_TOO_FEW(n=events, needed=_FEW_EVENTS), _NARROW_ENOUGH),)
+    return (ask(sentence(n=n, needed=_FEW_EVENTS, **named), _NARROW_ENOUGH),)

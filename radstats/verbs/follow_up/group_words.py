@@ -1,13 +1,10 @@
 """What the tables and figures of risk groups call the event and the time."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from radstats.errors import OptionError, check_choice
-from radstats.notes import Note, Sentence, in_figure
-
-_UNIT = re.compile(r"(?<![a-z])(?:hours|days|weeks|months|years)(?![a-z])")
+from radstats.notes import Note, Sentence, check_time_unit, in_figure, time_unit_in
 
 # What is not given here is left to the words of a report.
 _THE_EVENT = Sentence("risk_groups_the_event", "{#event}")()
@@ -35,8 +32,8 @@ class GroupWords:
             raise OptionError("words must be a dict, such as {'event': 'death', 'time': 'months'}.")
         for key in words:
             check_choice("words", key, ("event", "time"))
-        named = _UNIT.findall(column.lower())
-        unit = words.get("time") or (named[0] if len(named) == 1 else "")
+        unit = words.get("time") or time_unit_in(column)
+        check_time_unit(unit, column)
         return cls(words.get("event") or _THE_EVENT, unit, column)
 
     @property

@@ -1,6 +1,6 @@
 """Discrimination among rows of the same centre, which owes nothing to the centres' own risks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
 
@@ -12,7 +12,6 @@ from radstats.data.columns import label
 from radstats.data.outcome import Outcome
 from radstats.data.sample import Sample
 from radstats.inference.binary.results import with_interval
-from radstats.models.fit import Fit
 from radstats.notes import ROWS_HEADING, Note, Sentence, ask
 from radstats.outcomes.between_groups import evidence_of_difference
 from radstats.outcomes.classes.metrics import MULTICLASS_AUC
@@ -53,8 +52,8 @@ _DECLARED = Sentence(
 )
 _NO_PAIRS = Sentence(
     "centres_no_pairs",
-    "The outcome differs by {column:term}, and no {column:term} has {#rows} whose outcomes can be "
-    "compared.",
+    "The outcome differs by {column:term}, and no {column:term} has {#rows} enough of each outcome "
+    "for an estimate of its own.",
 )
 _ONLY_THE_CENTRE = Sentence(
     "centres_question", "How much of that comes from recognising the centre or scanner?"
@@ -73,10 +72,10 @@ _LEFT_OUT = Sentence(
 )
 
 
-def known_centres(fits: Iterable[Fit], rows: pd.DataFrame) -> list[str]:
-    """The batches of these fits' ``ComBat`` steps, and the columns that are named as centres."""
-    batches = (name for fit in fits for name in batch_columns(fit._model_methods.steps))
-    return list(dict.fromkeys([*(name for name in batches if name in rows), *centre_columns(rows)]))
+def known_centres(steps: Sequence[str], rows: pd.DataFrame) -> list[str]:
+    """The batches of any ``ComBat`` in these Methods, and the columns that are named as centres."""
+    batches = (name for name in batch_columns(steps) if name in rows)
+    return list(dict.fromkeys([*batches, *centre_columns(rows)]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,13 +91,13 @@ class Centres:
 
     @classmethod
     def of(
-        cls, fits: Iterable[Fit], rows: pd.DataFrame, sample: Sample, declared: str | None = None
+        cls, steps: Sequence[str], rows: pd.DataFrame, sample: Sample, declared: str | None = None
     ) -> "Centres | None":
         """The ``declared`` column, or else that by which the outcome differs most clearly."""
         outcome, found = sample.outcome, []
         if kind_of(outcome).primary.name not in WITHIN:
             return None
-        for name in [declared] if declared else known_centres(fits, rows):
+        for name in [declared] if declared else known_centres(steps, rows):
             codes, levels = pd.factorize(rows[name], sort=True)
             evidence = evidence_of_difference(outcome, codes, sample.clusters)
             if evidence or (declared and len(levels) > 1):
@@ -134,14 +133,15 @@ class Centres:
             within=Written.of(_cell(within)),
         )
         is_inflated = self.evidence and overall["estimate"] - within["estimate"] > _LARGE_GAP
-        left_out = len(self.codes) - int(np.sum(masks))
+        used = np.any(masks, axis=0)
+        left_out = int((~used).sum())
         notes = [_LEFT_OUT(n=left_out, column=self.column)] if left_out else []
         return Breakdown(
             rows=(within,),
             notes=(finding,),
             methods=(_METHODS(label=name, column=self.column, few=_FEW_PATIENTS),),
             concerns=(ask(finding, _ONLY_THE_CENTRE),) if is_inflated else (),
-            tables={"centres": self._table(overall, within, each, level, notes)},
+            tables={"centres": self._table(overall, within, each, used, level, notes)},
         )
 
     def _mean(
@@ -170,6 +170,7 @@ class Centres:
         overall: TidyRow,
         within: TidyRow,
         each: Sequence[TidyRow],
+        used: np.ndarray,
         level: float,
         notes: list[Note],
     ) -> Table:
@@ -180,7 +181,7 @@ class Centres:
         column, name = Name(self.column), label_for(overall["statistic"])
         lines = [
             line("Overall", np.ones(len(self.codes), dtype=bool), overall),
-            line(Text("Within {}", column), self.codes >= 0, within),
+            line(Text("Within {}", column), used, within),
             *(line(*own, 1) for own in zip(self.labels, self.masks, each, strict=True)),
         ]
         columns = ["Compared", ROWS_HEADING, "Events", with_interval(name, level)]

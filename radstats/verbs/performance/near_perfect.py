@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from radstats.data.layout import Layout
 from radstats.data.outcome import Outcome
-from radstats.models.fit import Fit
 from radstats.notes import Sentence, ask, names
 from radstats.outcomes.findings import TidyRow
 from radstats.outcomes.kinds import kind_of
@@ -37,7 +37,9 @@ _LEAKED = Sentence(
 )()
 
 
-def near_perfect(fit: Fit, rows: pd.DataFrame, outcome: Outcome, overall: TidyRow) -> Breakdown:
+def near_perfect(
+    needed: Layout, rows: pd.DataFrame, outcome: Outcome, overall: TidyRow
+) -> Breakdown:
     """``overall`` is the held-out estimate of the primary statistic, on these ``rows``."""
     kind, estimate = kind_of(outcome), overall["estimate"]
     is_high = estimate >= _NEAR_PERFECT
@@ -46,7 +48,7 @@ def near_perfect(fit: Fit, rows: pd.DataFrame, outcome: Outcome, overall: TidyRo
     may_copy_status = kind.has_horizons and min(counts) >= _FEWEST_IN_A_CLASS
     if not (is_high or may_copy_status) or kind.limiting(*counts) < _FEWEST_IN_A_CLASS:
         return Breakdown()
-    columns = _as_scores(fit, rows, outcome)
+    columns = _as_scores(needed, rows, outcome)
     if columns.empty:
         return Breakdown()
     if is_high:
@@ -68,9 +70,8 @@ def near_perfect(fit: Fit, rows: pd.DataFrame, outcome: Outcome, overall: TidyRo
     return Breakdown(notes=(finding,), concerns=(ask(finding, _LEAKED),))
 
 
-def _as_scores(fit: Fit, rows: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:
-    """Each column that the fit reads. A category counts by its share of events."""
-    layout = fit.needed
+def _as_scores(layout: Layout, rows: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:
+    """Each column that the model reads. A category counts by its share of events."""
     sample = layout.read_predictors(rows)
     columns = dict(zip(sample.names, sample.block.T, strict=True)) | dict(sample.named)
     for name in columns.keys() & layout.levels.keys():

@@ -1,12 +1,15 @@
 """What else could explain a model's discrimination: the centre, or a leaked outcome."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from radstats.data.layout import Layout
 from radstats.data.outcome import Outcome
 from radstats.models.fit import Fit
+from radstats.models.procedure import Predictor
 from radstats.notes import ask, paragraph
 from radstats.outcomes.findings import TidyRow
 from radstats.outcomes.kinds import kind_of
@@ -18,8 +21,20 @@ from radstats.verbs.performance.near_perfect import near_perfect
 from radstats.verbs.performance.subgroup_tests import subgroup_tests
 
 
+class Trained(NamedTuple):
+    """What is scrutinised of a model, which need have no ``Fit``."""
+
+    needed: Layout
+    predictor: Predictor
+    notes: Sequence[str]
+
+    @classmethod
+    def of(cls, fit: Fit) -> "Trained":
+        return cls(fit.needed, fit._predictor, fit.notes)
+
+
 def scrutinise(
-    fit: Fit,
+    model: Trained | None,
     rows: pd.DataFrame,
     outcome: Outcome,
     overall: Iterable[TidyRow],
@@ -27,9 +42,9 @@ def scrutinise(
     by_centre: Iterable[Iterable[TidyRow]],
     level: float,
 ) -> Breakdown:
-    """From a fit's held-out estimates on these ``rows``: overall, and in each of the ``centres``.
+    """From held-out estimates on these ``rows``: overall, and in each of the ``centres``.
 
-    ``by_centre`` is read only if it is needed.
+    A bare column has no ``model``. ``by_centre`` is read only if it is needed.
     """
     name = kind_of(outcome).primary.name
 
@@ -37,17 +52,20 @@ def scrutinise(
         return next((row for row in found if row["statistic"] == name), {})
 
     parts = []
-    for note in REMOVES_SIGNAL.within(fit.notes):
+    for note in REMOVES_SIGNAL.within(model.notes if model else ()):
         remedy = ADD_THE_BATCH(column=note.values["column"])
         parts.append(Breakdown(notes=(paragraph([note, remedy]),), concerns=(ask(note, remedy),)))
-    strata = fit._predictor.stratum_codes(fit.needed.read_predictors(rows))
+    strata = np.zeros(len(rows), dtype=int)
+    if model:
+        strata = model.predictor.stratum_codes(model.needed.read_predictors(rows))
     if strata.any():
         parts.append(Breakdown(notes=(WITHIN_STRATA,), methods=(WITHIN_STRATA,)))
     whole = primary(overall)
     if not np.isnan(whole.get("estimate", np.nan)):
         if centres and not centres.are_kept_apart_by(strata):
             parts.append(centres.breakdown(whole, list(map(primary, by_centre)), level))
-        parts.append(near_perfect(fit, rows, outcome, whole))
+        if model:
+            parts.append(near_perfect(model.needed, rows, outcome, whole))
     return Breakdown.joined(parts)
 
 
@@ -62,9 +80,10 @@ def scrutinise_resampled(
     training = fit._require_training("validate")
     rows = pd.concat([training.data, training.unused], axis=1)
     first = [row for row in estimates if row["method"] == estimates[0]["method"]]
-    centres = Centres.of([fit], rows, training.sample)
+    centres = Centres.of(fit._model_methods.steps, rows, training.sample)
     by_centre = map(among, centres.masks if centres else ())
-    found = scrutinise(fit, rows, training.sample.outcome, first, centres, by_centre, level)
+    model, outcome = Trained.of(fit), training.sample.outcome
+    found = scrutinise(model, rows, outcome, first, centres, by_centre, level)
     if by is None:
         return found
     groups = [row for row in first if "group" in row]

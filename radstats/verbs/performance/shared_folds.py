@@ -73,13 +73,14 @@ class SharedFolds:
     """One sample and one plan, on which every model is replayed.
 
     ``trained`` holds, by name, those that the caller has already fitted to all of the sample.
+    ``compare`` adds the others.
     """
 
     sample: Sample
     metrics: MetricSet
     level: float
     folding: Folding
-    trained: Mapping[str, Predictor] = field(default_factory=dict)
+    trained: dict[str, Predictor] = field(default_factory=dict)
 
     @cached_property
     def plan(self) -> FoldPlan:
@@ -157,10 +158,10 @@ class SharedFolds:
         if isinstance(entry, np.ndarray):
             return refits.done[0]
         own = self.folding
-        trained = self.trained.get(name) or entry.train(
-            self.sample, seed=own.seed, n_jobs=own.n_jobs
-        )
-        return Replay(entry, self.sample, own.seed, self.metrics.risk_times).apparent(trained)
+        if name not in self.trained:
+            self.trained[name] = entry.train(self.sample, seed=own.seed, n_jobs=own.n_jobs)
+        replay = Replay(entry, self.sample, own.seed, self.metrics.risk_times)
+        return replay.apparent(self.trained[name])
 
     def _scoring(self, entry: Procedure | np.ndarray, included: np.ndarray) -> Estimand:
         estimand = Estimand(self.metrics, self.sample.outcome, included)

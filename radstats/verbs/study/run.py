@@ -22,14 +22,15 @@ from radstats.resampling.sharing import sharing
 from radstats.runner.checkpoint import Checkpoint, Folder
 from radstats.runner.progress import working
 from radstats.stats.splits import DEFAULT_SEED
+from radstats.steps.combat import REMOVES_SIGNAL
 from radstats.verbs.added_value.block_test import block_test
 from radstats.verbs.compare.entries import Entries
 from radstats.verbs.evaluate.run import evaluate
+from radstats.verbs.performance.breakdown import Breakdown
 from radstats.verbs.performance.shared_folds import Folding
 from radstats.verbs.study.cohort import DEVELOPMENT, LONE_EXTERNAL, Cohort
 from radstats.verbs.study.principal import principal_of, with_risk_groups
 from radstats.verbs.study.result import Study
-from radstats.verbs.study.scrutiny import beyond_development, development
 
 
 @working("Running the study")
@@ -109,8 +110,7 @@ def study(
     for name, model in unfitted.items():
         with _about(name):
             procedures[name] = model.resolve(data)
-    prepared = entries.prepare(Layout.union([each.layout for each in procedures.values()]))[1]
-    used = prepared.used
+    used = entries.prepare(Layout.union([each.layout for each in procedures.values()]))[1].used
     with sharing():
         for name, model in unfitted.items():
             with _about(name):
@@ -134,8 +134,8 @@ def study(
         if isinstance(chain, Chain) and _extends(chain, (by_name | procedures)[reference]):
             with _about(name):
                 tests[name] = block_test(chain, training.sample, level, seed)
-    developed = development(entries, fits, folding, data[used], prepared.sample)
-    cohorts = {DEVELOPMENT: developed, **tested}
+    comparison = entries.on_shared_folds(folding, fits)
+    cohorts = {DEVELOPMENT: Cohort(comparison, {}, scrutiny=comparison.scrutiny), **tested}
     principal = with_risk_groups(
         principal,
         grouped,
@@ -194,8 +194,17 @@ def _tested(entries: Entries, fits: Mapping[str, Fit], ids_reused: bool) -> Coho
         for name, fit in fits.items()
         for sentence in adapted[name]._model_methods.steps[len(fit._model_methods.steps) :]
     )
-    scrutiny = {name: beyond_development(own) for name, own in evaluations.items()}
+    scrutiny = {name: _beyond_development(own.scrutiny) for name, own in evaluations.items()}
     return Cohort(comparison, evaluations, tuple(dict.fromkeys(added)), scrutiny)
+
+
+def _beyond_development(found: Breakdown) -> Breakdown:
+    """What was found in a further cohort, without what development has said of the model."""
+    notes, concerns = (
+        tuple(text for text in texts if not REMOVES_SIGNAL.within([text]))
+        for texts in (found.notes, found.concerns)
+    )
+    return replace(found, notes=notes, concerns=concerns)
 
 
 def _adapted(fit: Fit, data: pd.DataFrame) -> Fit:
