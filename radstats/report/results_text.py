@@ -37,6 +37,7 @@ from radstats.verbs.evaluate.result import Evaluation
 from radstats.verbs.follow_up.benchmark_result import Benchmark
 from radstats.verbs.follow_up.risk_groups_result import RiskGroups
 from radstats.verbs.new_patients.random_split import is_internal
+from radstats.verbs.performance import centres
 from radstats.verbs.performance.one_coefficient import fixed_slope_notes
 from radstats.verbs.performance.rows import by_key
 from radstats.verbs.performance.within_strata import WITHIN
@@ -109,7 +110,7 @@ def statements(result: Result, name: str) -> list[_Paragraph]:
             return [[Statement(each, shown) for each in separated(result, model)]]
         case Validation():
             first = result.method_names[0]
-            rows = result.estimates[result.estimates["method"] == first]
+            rows = result.estimates[result.estimates["method"].fillna(first) == first]
             setting = _ON_FOLDS if first == "cv" else _ON_BOOTSTRAPS
             if first == "cv":
                 rows = _without_fixed_slope(rows, result.fit)
@@ -167,11 +168,21 @@ def _of_one(estimates: pd.DataFrame, setting: Note, model: Note, level: float) -
     if model != _THE_MODEL:
         setting = _SETTING_OF(model=model, setting=setting)
     paragraph = [Statement(_CLAUSES(setting=setting, clauses=ranking), ["performance", CURVES])]
+    paragraph += _within_centres(rows, level, (), ["performance"])
     if clauses := [measured(rows, key, level) for key in calibration(rows)]:
         paragraph.append(
             Statement(_SENTENCE(clause=_AND(clauses=clauses)), ["performance"], cites=False)
         )
     return paragraph
+
+
+def _within_centres(
+    rows: pd.DataFrame, level: float, models: Sequence[str], shown_in: Sequence[str]
+) -> _Paragraph:
+    """Where the outcome differs by centre, the overall figure must not stand alone."""
+    found = [each.name for each in centres.WITHIN.values() if each.name in {*rows["statistic"]}]
+    clauses = (_SENTENCE(clause=measured(rows, Key(name), level, models)) for name in found)
+    return [Statement(clause, shown_in, cites=False) for clause in clauses]
 
 
 def _without_fixed_slope(rows: pd.DataFrame, fit: Fit) -> pd.DataFrame:
@@ -222,6 +233,7 @@ def _of_several(
         return [
             Statement(clause, values_in),
             *(Statement(gap, differences_in, cites and gap is gaps[-1]) for gap in gaps),
+            *_within_centres(rows, level, models, values_in),
         ]
     return []
 

@@ -74,6 +74,17 @@ def test_compare_asks_what_validate_and_evaluate_do(fit):
     assert asks(rs.compare(leaky, rows, **QUICK), "Leaky: The AUC is 0.99")
 
 
+def test_the_results_text_gives_the_auc_within_centres(fit):
+    data = sites(0)
+    for result in (
+        rs.evaluate(fit, sites(1), thresholds=()),
+        rs.validate(MODEL, data, **QUICK),
+        rs.study({"M": MODEL}, data, **QUICK),
+    ):
+        expected = f"The AUC within centres was {result['auc_within_centres'].estimate:.3f}"
+        assert expected in " ".join(repr(rs.Report(result)).split())
+
+
 def test_the_estimate_within_centres_counts_only_the_rows_behind_it(fit):
     rows = sites(1, risks=(0.15, 0.55, 0), names="ABC")
     within = rs.evaluate(fit, rows, thresholds=()).table("centres").to_frame().iloc[1]
