@@ -51,7 +51,7 @@ EXPERIMENTS = [
         Experiment(
             "Signature",
             f"{name}; n 150, 200 features",
-            10 if groups.effect else 25,
+            10 if groups.effect else 200,
             partial(_signature, groups),
         )
         for name, groups in SETTINGS.items()
