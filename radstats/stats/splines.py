@@ -9,6 +9,7 @@ from radstats.notes import Sentence
 
 # An end value that this share of rows holds is a floor or ceiling, not part of the spread.
 _PILE_UP = 0.05
+# Every resample asks for the same few, and making them takes as long as its sort.
 _shares = cache(np.linspace)
 _SPLINE_TOO_FEW = Sentence(
     "spline_too_few",

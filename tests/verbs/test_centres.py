@@ -69,6 +69,9 @@ def test_compare_asks_what_validate_and_evaluate_do(fit):
         assert result.get("auc_within_centres", model="Bare").lower < 0.5
         assert "AUC within centres" in str(result.table())
         assert asks(result, "recognising the centre")
+    study = rs.study({"M": MODEL, "Bare": "x0"}, sites(0), external=sites(1), **QUICK)
+    found = study.get("auc_within_centres", model="Bare", cohort="External")
+    assert found.estimate == result.get("auc_within_centres", model="Bare").estimate
     leaky = {"Leaky": rs.Logistic("y ~ x0"), "Other": rs.Logistic("y ~ x1")}
     rows = sites(0).assign(x0=lambda rows: rows.x0 + 5 * rows.y)
     assert asks(rs.compare(leaky, rows, **QUICK), "Leaky: The AUC is 0.99")

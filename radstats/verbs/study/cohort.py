@@ -67,8 +67,11 @@ class Cohort:
             own.estimates[~own.estimates["statistic"].isin(rows["statistic"])].assign(model=name)
             for name, own in self.evaluations.items()
         ]
-        if not self.evaluations:
-            further += [pd.DataFrame(own.rows).assign(model=n) for n, own in self.scrutiny.items()]
+        further += [
+            pd.DataFrame(own.rows).assign(model=name)
+            for name, own in self.scrutiny.items()
+            if name not in self.evaluations
+        ]
         return pd.concat([rows, *(each.dropna(axis=1, how="all") for each in further)])
 
     def concerns(self) -> Iterator[tuple[str, str]]:

@@ -194,7 +194,8 @@ def _tested(entries: Entries, fits: Mapping[str, Fit], ids_reused: bool) -> Coho
         for name, fit in fits.items()
         for sentence in adapted[name]._model_methods.steps[len(fit._model_methods.steps) :]
     )
-    scrutiny = {name: _beyond_development(own.scrutiny) for name, own in evaluations.items()}
+    found = {**comparison.scrutiny, **{name: own.scrutiny for name, own in evaluations.items()}}
+    scrutiny = {name: _beyond_development(own) for name, own in found.items()}
     return Cohort(comparison, evaluations, tuple(dict.fromkeys(added)), scrutiny)
 
 
