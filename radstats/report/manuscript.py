@@ -9,6 +9,7 @@ from itertools import chain
 from radstats.figures.style import model_colours
 from radstats.notes import Sentence, figures_written_by, the_models
 from radstats.report.checklists import Checklist
+from radstats.report.citations import cited_by, cited_once
 from radstats.report.contents import MAIN, SERIES, SUPPLEMENT, Entry, Shown, numbers_of
 from radstats.report.evidence import locations
 from radstats.report.measures_shown import about_other_measures
@@ -25,7 +26,6 @@ from radstats.report.placed import Placed, cited, numbered
 from radstats.report.prose import prose
 from radstats.report.questions import questions
 from radstats.report.quoted import Printed
-from radstats.report.references import cited_by, cited_once
 from radstats.report.results_text import statements
 from radstats.report.size import Size
 from radstats.report.sources import provenance, references, simulated_statement, software
@@ -109,10 +109,13 @@ class Manuscript:
     def _details(self) -> dict[str, list[Sentences]]:
         return self._methods_sections(details=True)
 
+    @cached_property
+    def _omitted(self) -> set[str]:
+        return about_other_measures(list(self._tables.values()))
+
     def _methods_sections(self, *, details: bool) -> dict[str, list[Sentences]]:
-        omitted = about_other_measures(list(self._tables.values()))
         return methods_sections(
-            list(self._placed), details=details, moved=self._moved, omitted=omitted
+            list(self._placed), details=details, moved=self._moved, omitted=self._omitted
         )
 
     def blocks(self, wanted: Sequence[str]) -> list[Block]:

@@ -19,7 +19,8 @@ from radstats.models.learners.link import learn_link
 from radstats.models.learners.named import LEARNERS
 from radstats.models.learners.ripper import Ripper
 from radstats.models.learners.tuning import finer_settings
-from radstats.report.references import REFERENCES, citations_in
+from radstats.report.citations import citations_in
+from radstats.report.references import REFERENCES
 from radstats.resampling.replay import inner_splits
 from radstats.stats.splits import child_seed
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import radstats
 from radstats.notes import templates
-from radstats.report.references import REFERENCES, citations_in
+from radstats.report.citations import citations_in
+from radstats.report.references import REFERENCES
 
 ROOT = Path(__file__).parents[2]
 

@@ -9,7 +9,8 @@ from radstats.errors import OptionError, RadstatsWarning
 from radstats.figures.style import new_figure, styled
 from radstats.inference.binary.auc import auc
 from radstats.notes import LABELLED, Sentence, ask
-from radstats.report.references import REFERENCES, citations_in
+from radstats.report.citations import citations_in
+from radstats.report.references import REFERENCES
 from radstats.report.report import Report
 from radstats.result import FINGERPRINT, Plot, Result, Source, marked_simulated, tidy_frame
 from radstats.tables.cells import Name, Text

@@ -7,7 +7,7 @@ import pandas as pd
 from radstats.data.classes import MOST_CLASSES
 from radstats.data.columns import as_frame
 from radstats.data.formula.parse import resolve_formula
-from radstats.data.formula.variables import variables
+from radstats.data.formula.variables import Variables
 from radstats.data.patients import ClusterChoice, find_patients
 from radstats.errors import DataError, listed
 from radstats.result import SIMULATED_COLUMN, is_simulated
@@ -24,8 +24,8 @@ def stacked(
 ) -> tuple[str, pd.DataFrame, ClusterChoice, str | None]:
     """The formula, table and ids that describe a model's columns by cohort; and any status."""
     frames = {str(name): as_frame(rows) for name, rows in cohorts.items()}
-    first = next(iter(frames.values()))
-    found = variables(formula, first, cluster=cluster)
+    resolved = resolve_formula(formula, next(iter(frames.values())), cluster=cluster)
+    found = Variables.of(resolved)
     described = [*found.named, *found.features, *filter(None, [found.outcome])]
     for name, rows in frames.items():
         if lacking := [column for column in described if column not in rows]:
@@ -41,7 +41,7 @@ def stacked(
         columns = [rows[name] for rows in frames.values()]
         if categories := _categories(columns):
             data[name] = pd.Categorical(data[name], categories)
-    counted = set(resolve_formula(formula, first, cluster=cluster).terms.levels)
+    counted = set(resolved.terms.levels)
     if found.outcome and data[found.outcome].nunique() <= MOST_CLASSES:
         counted.add(found.outcome)
     ids = find_patients(data, cluster).column

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from radstats.data.columns import as_frame
-from radstats.data.formula.parse import resolve_formula
-from radstats.data.patients import ClusterChoice, find_patients
+from radstats.data.formula.parse import ResolvedFormula, resolve_formula
+from radstats.data.patients import ClusterChoice
 
 
 class Variables(NamedTuple):
@@ -17,6 +17,13 @@ class Variables(NamedTuple):
     named: list[str]
     features: list[str]
     cluster: str | None
+
+    @classmethod
+    def of(cls, resolved: ResolvedFormula) -> "Variables":
+        block, ids = set(resolved.block), resolved.patients.column
+        named = [name for name in resolved.variables if name not in block]
+        named = list(dict.fromkeys([*named, *resolved.terms.strata]))
+        return cls(resolved.outcome, resolved.time, named, list(resolved.block), ids)
 
 
 def variables(formula: str, data: pd.DataFrame, *, cluster: ClusterChoice = None) -> Variables:
@@ -48,10 +55,4 @@ def variables(formula: str, data: pd.DataFrame, *, cluster: ClusterChoice = None
     >>> found.outcome, found.named, found.features
     ('malignant', ['volume'], ['shape_axial_long_axis', 'shape_axial_short_axis'])
     """
-    data = as_frame(data)
-    resolved = resolve_formula(formula, data, cluster=cluster)
-    block = set(resolved.block)
-    named = [name for name in resolved.variables if name not in block]
-    named = list(dict.fromkeys([*named, *resolved.terms.strata]))
-    ids = find_patients(data, cluster).column
-    return Variables(resolved.outcome, resolved.time, named, list(resolved.block), ids)
+    return Variables.of(resolve_formula(formula, as_frame(data), cluster=cluster))

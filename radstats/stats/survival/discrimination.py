@@ -112,10 +112,8 @@ def weighted_auc(cases: np.ndarray, controls: np.ndarray, score: np.ndarray) -> 
     order = rows[:1].argsort()
     if math.isnan(score[order[0, -1]]):
         return np.nan
-    auc = concordant_mass(rows[:1], order, rows[1, :, None], rows[2, :, None]).item() / pairs
-    # As ``_without_rounding``, which would take a quarter of the time here.
-    nearest = round(2 * auc) / 2
-    return nearest if abs(auc - nearest) < _ROUNDING else auc
+    mass = concordant_mass(rows[:1], order, rows[1, :, None], rows[2, :, None])
+    return _without_rounding(mass / pairs).item()
 
 
 def linearised_auc(at: Horizon, score: np.ndarray) -> Linearised:

@@ -13,6 +13,7 @@ from radstats.models.classes.final import ClassLinearFit
 from radstats.models.display.spreads import spreads_from_case_mix
 from radstats.models.display.units import Units
 from radstats.models.fit import Fit
+from radstats.models.regression.coefficient_table import ratio_rows
 from radstats.models.signature.by_outcome import score_plots
 from radstats.models.signature.learnt import ScoredChain
 from radstats.notes import Sentence
@@ -20,7 +21,6 @@ from radstats.outcomes.findings import TidyRow
 from radstats.outcomes.kinds import kind_of
 from radstats.result import Plot
 from radstats.stats.clusters import has_repeats
-from radstats.stats.regression.coefficients import INTERCEPT
 from radstats.stats.regression.term_tests import few_clusters_notes
 from radstats.tables.cells import PValue, Text
 from radstats.tables.statistics import cell_for, label_for
@@ -101,22 +101,17 @@ def _tested(
     if isinstance(chain.final, ClassLinearFit):
         found["level"] = [level for _, level in chain.final.term_levels()]
     found = found.dropna(subset="se")
-    # One column of a spline cannot change alone, so it has no ratio.
-    found = found[(found["term"] != INTERCEPT) & ~found["term"].str.contains("rcs(", regex=False)]
     rows: list[TidyRow] = []
     lines = []
-    for row in found.itertuples():
-        with np.errstate(over="ignore"):
-            estimate, lower, upper = np.exp([row.estimate, row.lower, row.upper]).tolist()
-        ratio = {"estimate": estimate, "lower": lower, "upper": upper, "p_value": row.p_value}
+    per_unit, as_shown = (ratio_rows(each).itertuples() for each in (found, units.scaled(found)))
+    for row, shown in zip(per_unit, as_shown, strict=True):
+        ratio = {name: getattr(row, name) for name in ("estimate", "lower", "upper", "p_value")}
         rows.append({"statistic": kind.ratio, "term": row.term} | ratio)
         term = units.cell(row.term)
         if isinstance(chain.final, ClassLinearFit) and pd.notna(row.level):
             rows[-1]["level"] = row.level
             term = Text("{}: {}", chain.final.against(row.level), term)
-        scaled = units[row.term].size * np.array([row.estimate, row.lower, row.upper])
-        with np.errstate(over="ignore"):
-            cell = cell_for(kind.ratio, *np.exp(scaled).tolist())
+        cell = cell_for(kind.ratio, shown.estimate, shown.lower, shown.upper)
         lines.append(Row([term, cell, PValue(row.p_value)]))
     if clusters is not None:
         notes = [*notes, _ROBUST(), *few_clusters_notes(clusters)]

@@ -227,8 +227,9 @@ class Study(Result):
                 plots |= _owned_plots(f"{model}, {name}", owner, _hidden(own.ratios.plots))
         for suffix, owner, result in self._of_principal():
             plots |= _owned_plots(suffix, owner, _first_alone(result._plots()))
+        illustrated = self._illustrated()
         for name, fit in self.fits.items():
-            own_plots = fit._plots() if name == self._illustrated() else _hidden(fit._plots())
+            own_plots = fit._plots() if name == illustrated else _hidden(fit._plots())
             plots |= _owned_plots(name, the_models(name), own_plots)
         return {
             name: replace(plot, draw=partial(_in_colours, plot, names))
